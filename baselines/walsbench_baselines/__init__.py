@@ -1,0 +1,1 @@
+"""The simple systems that every other one should beat."""

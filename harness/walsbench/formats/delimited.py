@@ -1,0 +1,46 @@
+"""Rows of tab-, comma- or semicolon-separated text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from walsbench.errors import InputError
+from walsbench.limits import LIMITS
+
+Record = tuple[int, list[str]]
+"""A row's line number and its fields."""
+
+csv.field_size_limit(LIMITS["bytes"])
+
+
+def delimiter_of(text: str) -> str:
+    """The separator that most of the first lines have. Tabs win ties: prose has no tabs."""
+    lines = [re.sub(r'"[^"]*"', "", line[0]) for line in islice(re.finditer(r"[^\r\n]+", text), 20)]
+    return max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+
+
+def records(text: str, path: object) -> Iterator[Record]:
+    """The rows that hold anything, with their fields stripped."""
+    delimiter = delimiter_of(text)
+    lines = io.StringIO(text, newline=None)
+    if delimiter == "\t" and not re.search(r'(?:^|[\t\r\n])"', text if '"' in text else ""):
+        rows = enumerate((line.split("\t") for line in lines), 1)  # several times faster
+    else:
+        rows = _quoted(lines, delimiter, path)  # type: ignore[assignment]
+    for number, row in rows:
+        fields = [field.strip() for field in row]
+        if any(fields):
+            yield number, fields
+
+
+def _quoted(lines: io.StringIO, delimiter: str, path: object) -> Iterator[Record]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for row in reader:
+            yield start, row
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"a quotation mark is out of place ({error})", path, start) from None

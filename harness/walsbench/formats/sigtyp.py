@@ -1,0 +1,85 @@
+"""The rows of the shared task's format: a language's columns, and then all its cells."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from walsbench.errors import InputError
+from walsbench.formats.cells import escape, key, unescape
+from walsbench.formats.delimited import Record
+from walsbench.limits import refuse_above
+
+COLUMNS = ("wals_code", "name", "latitude", "longitude", "genus", "family", "countrycodes")
+_LAYOUTS = (COLUMNS, ("wals_code", "name", "family"), ("name", "family"), ("wals_code",))
+_CELLS = re.compile(r"[^=|]+=")
+
+
+class Row(NamedTuple):
+    line: int
+    columns: dict[str, str]
+    items: list[str]
+    """The text between the bars, for `cells.parse`."""
+
+
+def holds_cells(head: Sequence[Record]) -> bool:
+    """Whether a file that starts with these rows is in this format."""
+    return any(_header(fields) for _, fields in head) or any(
+        _first_cell(fields) and re.search(r"=\s*[\d?]|=.*\|.*=", fields[_first_cell(fields)])
+        for _, fields in head
+    )
+
+
+def read_rows(records: Iterable[Record], path: object) -> Iterator[Row]:
+    """Rows in any of the layouts that the task and its teams used, with or without a header."""
+    records = (r for r in records if not (r[1][0].startswith("#") and not _first_cell(r[1])))
+    head = list(islice(records, 20))
+    header = next((at for at, (_, fields) in enumerate(head) if _header(fields)), -1)
+    named = _header(head[header][1]) if header >= 0 else ()
+    head = head[header + 1 :]
+    layout = _layout(named, head, path)
+    for count, (line, fields) in enumerate(chain(head, records), 1):
+        refuse_above("languages", count, path, line)
+        first = _first_cell(fields)
+        if not first and _header(fields):  # files were joined
+            continue
+        if (first != len(layout)) if first else (len(fields) < len(layout)):
+            found = first or len(fields)
+            cause = f"expected {len(layout)} columns before the features, found {found}"
+            raise InputError(f"{cause} ({', '.join(layout)}, separated by tabs)", path, line)
+        columns = dict(zip(layout, map(unescape, fields), strict=False))
+        yield Row(line, columns, "\t".join(fields[len(layout) :]).split("|"))
+
+
+def write_rows(rows: Iterable[tuple[Sequence[str], Iterable[str]]]) -> str:
+    """A file from each language's seven columns and spelt cells."""
+    lines = ["\t".join((*COLUMNS, "features"))]
+    lines += ["\t".join((*map(escape, columns), "|".join(cells))) for columns, cells in rows]
+    return "\n".join(lines) + "\n"
+
+
+def _header(fields: list[str]) -> tuple[str, ...]:
+    """The columns that a header names before `features`. The official ones are split by spaces."""
+    filled = [field for field in fields if field]
+    if not filled[-1][-8:].lower() == "features":
+        return ()
+    names = filled[0].split() if len(filled) == 1 else fields[: fields.index(filled[-1]) + 1]
+    names = [key(name).replace(" ", "_") for name in names]
+    return tuple(names[:-1]) if names[-1] == "features" and set(names) & set(COLUMNS) else ()
+
+
+def _first_cell(fields: list[str]) -> int:
+    """The column where the cells start, or 0 if there are none."""
+    return next((at for at in range(1, len(fields)) if _CELLS.match(fields[at])), 0)
+
+
+def _layout(named: tuple[str, ...], head: list[Record], path: object) -> tuple[str, ...]:
+    widths = [width for _, fields in head if (width := _first_cell(fields))]
+    if not head:
+        raise InputError("the file holds no languages", path)
+    if not widths and not named:
+        cause = "no row has tab-separated columns and then cells such as 'Name=3 Label'"
+        raise InputError(cause, path, head[0][0])
+    width = max(widths, key=widths.count, default=len(named))
+    layouts = (named, *_LAYOUTS)
+    return next((layout for layout in layouts if len(layout) == width), named or COLUMNS)

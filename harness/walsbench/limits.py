@@ -1,0 +1,24 @@
+"""The largest input that is accepted. Each limit is several times the largest real use."""
+
+from walsbench.errors import InputError
+
+LIMITS = {
+    "bytes": 256 * 2**20,  # of one file, or of what an archive unpacks to
+    "languages": 50_000,
+    "features": 5_000,
+    "cells": 20_000_000,  # languages times features, known or not
+    "values": 20_000,  # summed over the features
+}
+
+
+def refuse_above(unit: str, count: int, path: object = None, line: int | None = None) -> None:
+    """Raise an `InputError` if `count` is past the limit for `unit`."""
+    if count > LIMITS[unit]:
+        raise InputError(f"too large: the limit is {LIMITS[unit]:,} {unit}", path, line)
+
+
+def refuse_larger_table(languages: int, features: int, path: object = None) -> None:
+    """Hold a table of languages by features to the limits, before it is allocated."""
+    refuse_above("languages", languages, path)
+    refuse_above("features", features, path)
+    refuse_above("cells", languages * features, path)

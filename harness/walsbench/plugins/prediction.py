@@ -1,0 +1,114 @@
+"""What a system returns, and whether it makes sense."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from walsbench.errors import WalsbenchError
+from walsbench.plugins.system import Context, System, resources_of
+from walsbench.tasks.model import UNKNOWN, Task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class NonsenseError(WalsbenchError):
+    """A system returned something other than a value for each asked cell."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Answers in arrays with a row per language of the task. Only asked cells are read."""
+
+    values: NDArray[np.int32]
+    """Value numbers, shaped like `task.known`."""
+    probabilities: NDArray[np.float32] | None = None
+    """With the columns of `task.encoding`. Those of one cell sum to one."""
+    explain: Callable[[int, int], list[str]] | None = None
+    """From a language's and a feature's index to the evidence for the answer, in sentences."""
+
+    @classmethod
+    def from_scores(cls, task: Task, scores: NDArray[Any]) -> Prediction:
+        """From scores that are not negative, with the columns of `task.encoding`.
+
+        Give a row per language, per language with an asked cell, or one row for all.
+        """
+        encoding, rows = task.encoding, np.flatnonzero(task.asked.any(axis=1))
+        scores = np.atleast_2d(scores).astype(np.float32, copy=False)
+        scores = scores[rows] if len(scores) == len(task.languages) else scores
+        scores = np.where(encoding.totals(scores) == 0, np.float32(1), scores)
+        values = np.full(task.known.shape, UNKNOWN, np.int32)
+        probabilities = np.zeros((len(values), encoding.width), np.float32)
+        values[rows], probabilities[rows] = encoding.best(scores), scores / encoding.totals(scores)
+        return cls(values, probabilities)
+
+
+def predict(system: System, task: Task, context: Context) -> Prediction:
+    """Run a system in this process, on a blind task, and refuse an answer that is nonsense."""
+    returned: object = system.predict(task, context)
+    if not isinstance(returned, Prediction):
+        import pandas as pd
+
+        if not isinstance(returned, pd.DataFrame):
+            kind = type(returned).__name__
+            raise NonsenseError(f"predict returned {kind}, not a DataFrame or a Prediction")
+        returned = _from_frame(returned, task)
+    values, encoding = np.asarray(returned.values), task.encoding
+    if values.shape != task.known.shape or values.dtype.kind not in "iu":
+        raise NonsenseError(f"values must be whole numbers in the shape {task.known.shape}")
+    answerable = task.asked & (encoding.sizes > 0)
+    _refuse(task, answerable & (values < 0), "no answer")
+    if not resources_of(system):  # only an outside resource can know a value that no cell shows
+        unlisted = encoding.columns_of(values) < 0
+        _refuse(task, answerable & unlisted, "a value that its feature does not have")
+    if (probabilities := returned.probabilities) is not None:
+        if np.shape(probabilities) != (len(values), encoding.width):
+            raise NonsenseError(f"probabilities must have the shape {len(values), encoding.width}")
+        if not (probabilities[task.asked[:, encoding.feature]] >= 0).all():
+            raise NonsenseError("some probabilities are negative or NaN")
+    return returned
+
+
+def _refuse(task: Task, cells: NDArray[np.bool_], fault: str) -> None:
+    for row, column in np.argwhere(cells)[:1]:
+        cell = f"{task.features[column].name} of {task.languages[row].code!r}"
+        raise NonsenseError(f"{fault} in {cells.sum():,} asked cell(s), such as {cell}")
+
+
+def _from_frame(frame: pd.DataFrame, task: Task) -> Prediction:
+    import pandas as pd
+
+    if lacking := [name for name in ("language", "feature", "value") if name not in frame]:
+        raise NonsenseError(f"the DataFrame has no column {lacking[0]!r}")
+    frame = frame[frame["value"].notna()]
+    rows = pd.Index([x.code for x in task.languages]).get_indexer(pd.Index(frame["language"]))
+    columns = pd.Index([x.name for x in task.features]).get_indexer(pd.Index(frame["feature"]))
+    numbers = pd.to_numeric(frame["value"], errors="coerce").to_numpy(float, na_value=np.nan)
+    whole = (numbers >= 0) & (numbers < 1e9) & (numbers == np.floor(numbers))
+    for name, wrong in {"language": rows < 0, "feature": columns < 0, "value": ~whole}.items():
+        if wrong.any():
+            expected = "a value number" if name == "value" else f"a {name} of the task"
+            raise NonsenseError(f"{frame[name][wrong].tolist()[0]!r} is not {expected}")
+
+    values = np.full(task.known.shape, UNKNOWN, np.int32)
+    if "probability" not in frame:
+        values[rows, columns] = numbers
+        twice = np.zeros(values.shape, bool)
+        np.logical_or.at(twice, (rows, columns), values[rows, columns] != numbers)
+        _refuse(task, twice & task.asked, "two different answers")
+        return Prediction(values)
+
+    shares = pd.to_numeric(frame["probability"], errors="coerce").to_numpy(float, na_value=np.nan)
+    rising = np.lexsort((-numbers, shares))  # the likeliest is written last; ties go to the lower
+    values[rows[rising], columns[rising]] = numbers[rising]
+    encoding = task.encoding
+    layout = pd.MultiIndex.from_arrays([encoding.feature, encoding.number])
+    at = layout.get_indexer(pd.MultiIndex.from_arrays([columns, numbers.astype(np.int32)]))
+    probabilities = np.zeros((len(values), encoding.width), np.float32)
+    probabilities[rows[at >= 0], at[at >= 0]] = shares[at >= 0]
+    return Prediction(values, probabilities)

@@ -1,0 +1,112 @@
+"""Finding systems: by entry point, in a `.py` file, or as a command in a `.toml` file."""
+
+import logging
+import os
+import sys
+import traceback
+from importlib import metadata, util
+from pathlib import Path
+from typing import Any
+
+from walsbench.errors import InputError, WalsbenchError, unknown
+from walsbench.plugins.settings import configure, setting_types
+from walsbench.plugins.system import System
+
+log = logging.getLogger("walsbench")
+
+
+def load_system(
+    source: str | os.PathLike[str], preset: str | None = None, **settings: Any
+) -> System:
+    """A registered system, or the one in a `.py` or `.toml` file, with these settings."""
+    return configure(find(os.fspath(source)), preset, **settings)
+
+
+def registered() -> dict[str, type[System]]:
+    """Every registered system. One that fails to import is reported and left out."""
+    systems = {}
+    for name, entry in sorted(_entry_points().items()):
+        try:
+            systems[name] = _from_entry_point(entry)
+        except WalsbenchError as error:
+            log.warning("%s", error)
+    return systems
+
+
+def find(source: str) -> type[System]:
+    path = Path(source)
+    if path.suffix in (".py", ".toml"):
+        if not path.is_file():
+            raise unknown("file", source, map(str, path.parent.glob(f"*{path.suffix}")))
+        if path.suffix == ".py":
+            return _from_file(path)
+        from walsbench.plugins.command import command_system
+
+        return command_system(path)
+    entries = _entry_points()
+    if source not in entries:
+        raise unknown("system", source, [*entries, *map(str, Path().glob(f"{source[:1]}*.py"))])
+    return _from_entry_point(entries[source])
+
+
+def describe_crash(error: BaseException) -> str:
+    """An exception on one line, with the innermost place that is in a system's own code."""
+    if isinstance(error, WalsbenchError):
+        return str(error)
+    libraries = (
+        "site-packages",
+        "<frozen",
+        sys.base_prefix,
+        str(Path(__file__).parents[1]) + os.sep,
+    )
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [x for x in frames if not any(library in x.filename for library in libraries)] or frames
+    place = "" if isinstance(error, SyntaxError) else f" ({own[-1].filename}:{own[-1].lineno})"
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def _entry_points() -> dict[str, metadata.EntryPoint]:
+    entries: dict[str, metadata.EntryPoint] = {}
+    for entry in metadata.entry_points(group="walsbench.systems"):
+        if (first := entries.setdefault(entry.name, entry)).value != entry.value:
+            raise WalsbenchError(
+                f"Two systems are named {entry.name!r}: {first.value} and {entry.value}. "
+                "Rename or uninstall one."
+            )
+    return entries
+
+
+def _from_entry_point(entry: metadata.EntryPoint) -> type[System]:
+    try:
+        cls = entry.load()
+        if not (isinstance(cls, type) and issubclass(cls, System)):
+            raise WalsbenchError("it is not a subclass of walsbench.System")
+        setting_types(cls)
+    except (Exception, SystemExit) as error:
+        cause = describe_crash(error)
+        raise WalsbenchError(f"{entry.name} ({entry.value}) failed to load: {cause}") from None
+    cls.name = entry.name
+    return cls
+
+
+def _from_file(path: Path) -> type[System]:
+    spec = util.spec_from_file_location(f"walsbench_file_{path.stem}", path.resolve())
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[spec.name] = util.module_from_spec(spec)
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # so that it can import the modules beside it
+    try:
+        # Compiled afresh: a cached copy can miss an edit made within the same second.
+        exec(compile(path.read_bytes(), path.resolve(), "exec", dont_inherit=True), vars(module))
+        own = [x for x in vars(module).values() if getattr(x, "__module__", "") == spec.name]
+        classes = {x for x in own if isinstance(x, type) and issubclass(x, System)}
+        leaves = [x for x in classes if not classes.intersection(x.__subclasses__())]
+        for cls in leaves:
+            setting_types(cls)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"failed to load: {describe_crash(error)}", path) from None
+    if len(leaves) != 1:
+        raise InputError(f"expected one subclass of walsbench.System, found {len(leaves)}", path)
+    cls = leaves[0]
+    cls.name = vars(cls).get("name") or path.stem
+    return cls

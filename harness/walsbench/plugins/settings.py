@@ -1,0 +1,84 @@
+"""A system's settings: from a preset and `KEY=VALUE` text to typed values, and back."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from walsbench.errors import UsageError, unknown
+from walsbench.plugins.system import System
+
+S = TypeVar("S", bound=System)
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_KINDS = {int: "a whole number", float: "a number", bool: "true or false"}
+
+
+def configure(cls: type[S], preset: str | None = None, /, **settings: Any) -> S:
+    """The system with its defaults, overridden by a preset and then by `settings`.
+
+    Text is converted to the setting's type. A `ValueError` from `__post_init__` is a wrong call.
+    """
+    if preset not in (None, "default", *cls.presets):
+        raise unknown(f"preset of {cls.name}", str(preset), ["default", *cls.presets])
+    chosen = {**cls.presets.get(preset or "default", {}), **settings}
+    kinds = setting_types(cls)
+    for name, value in chosen.items():
+        if name not in kinds:
+            raise unknown(f"setting of {cls.name}", name, kinds)
+        chosen[name] = _convert(name, value, kinds[name]) if isinstance(value, str) else value
+    try:
+        return cls(**chosen)
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"{cls.name}: {error}") from None
+
+
+def setting_types(cls: type[System]) -> dict[str, Any]:
+    hints = get_type_hints(cls)
+    return {field.name: hints[field.name] for field in dataclasses.fields(cls) if field.init}
+
+
+def settings_of(system: System) -> dict[str, Any]:
+    """The settings as JSON values."""
+    return {name: _plain(getattr(system, name)) for name in setting_types(type(system))}
+
+
+def changed_settings(system: System, base: System) -> Mapping[str, str]:
+    """The settings that differ from `base`, spelt as `--set` takes them."""
+    theirs = settings_of(base)
+    return {k: spell(v) for k, v in settings_of(system).items() if v != theirs[k]}
+
+
+def spell(value: Any) -> str:
+    if isinstance(value, list):
+        return ",".join(map(spell, value))
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    return value if isinstance(value, bool | int | float | str | None) else str(value)
+
+
+def _convert(name: str, text: str, kind: Any) -> Any:
+    origin, options = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        if NoneType in options and text.lower() in ("", "none"):
+            return None
+        return _convert(name, text, next(x for x in options if x is not NoneType))
+    if origin is Literal:
+        choices = {spell(option): option for option in options}
+        if text not in choices:
+            raise unknown(name, text, choices)
+        return choices[text]
+    if origin in (tuple, list):
+        return origin(_convert(name, x.strip(), options[0]) for x in text.split(",") if x.strip())
+    try:
+        value = _TRUTH[text.lower()] if kind is bool else kind(text)
+        if kind is float and not math.isfinite(value):
+            raise ValueError(text)
+    except (KeyError, TypeError, ValueError):
+        raise UsageError(f"{name} must be {_KINDS.get(kind, kind)}, not {text!r}.") from None
+    return value.expanduser() if isinstance(value, Path) else value

@@ -1,0 +1,94 @@
+"""The class that every system extends."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from walsbench.plugins.prediction import Prediction
+    from walsbench.tasks.model import Task
+
+_DECLARATIONS = ("name", "presets", "resources", "deterministic", "time_limit")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What one run gives a system besides the task."""
+
+    seed: int = 0
+    progress: Callable[[float, float], None] = lambda done, total: None
+    """Call it with the work done and the total, to move the progress bar."""
+    say: Callable[[str], None] = lambda message: None
+    """Tell the user something now, such as how long the run will take."""
+    checkpoints: Path | None = None
+    """A folder, not yet made, that outlives an interrupted run and is handed to its resumption."""
+    notes: dict[str, Any] = field(default_factory=dict)
+    """Plain facts to keep in the run's record."""
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+@dataclass(frozen=True, kw_only=True)
+class System:
+    """A predictor. Its docstring describes it, and its annotated attributes are its settings.
+
+    A subclass is a frozen dataclass. `resources`, `deterministic` and `time_limit` may be plain
+    attributes or, where they depend on the settings, properties.
+    """
+
+    name: ClassVar[str] = ""
+    """By default, the name of its entry point or file."""
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        annotations = inspect.get_annotations(cls)
+        cls.__annotations__ = {k: v for k, v in annotations.items() if k not in _DECLARATIONS}
+        dataclass(frozen=True, kw_only=True)(cls)
+
+    @property
+    def resources(self) -> Sequence[str]:
+        """What it uses besides the task's files. Anything here makes the run unconstrained."""
+        return ()
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether the same seed gives the same answers."""
+        return True
+
+    @property
+    def time_limit(self) -> float | None:
+        """The seconds that a run may take unless the user says otherwise. `None` is no limit."""
+        return 1800
+
+    def skip_reason(self, task: Task) -> str | None:
+        """Why the system does not apply to this task, if it does not."""
+        return None
+
+    def predict(self, task: Task, context: Context) -> Prediction | pd.DataFrame:
+        """A value for each asked cell.
+
+        A DataFrame has the columns `language`, `feature` and `value`. With a `probability` column
+        too, it lists a cell's candidates, and the likeliest is the answer.
+        """
+        raise NotImplementedError(f"{type(self).__name__} has no predict method")
+
+
+def resources_of(system: System) -> tuple[str, ...]:
+    declared = system.resources
+    return (declared,) if isinstance(declared, str) and declared else tuple(map(str, declared))
+
+
+def track_of(system: System) -> str:
+    return "unconstrained" if resources_of(system) else "constrained"
+
+
+def description_of(system: System) -> str:
+    """The first paragraph of the docstring, on one line."""
+    text = inspect.cleandoc(type(system).__doc__ or "")
+    generated = text.startswith(f"{type(system).__name__}(")  # by `dataclass`, if there is none
+    return "" if generated else " ".join(text.split("\n\n")[0].split())

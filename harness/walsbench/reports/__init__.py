@@ -1,0 +1,1 @@
+"""Renderers of plain data. They compute nothing."""

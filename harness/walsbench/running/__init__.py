@@ -1,0 +1,1 @@
+"""Running systems in processes of their own, and recording what they did."""

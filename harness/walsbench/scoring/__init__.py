@@ -1,0 +1,1 @@
+"""From submission files to marks, and from marks to leaderboards."""

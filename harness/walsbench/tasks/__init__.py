@@ -1,0 +1,1 @@
+"""Tasks: their data model, where they come from, and how they are split."""

@@ -1,0 +1,109 @@
+"""The named datasets: where their files are, and downloading those that are absent."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from walsbench.errors import InputError, WalsbenchError, some, unknown
+from walsbench.formats.files import read_bytes, sha256
+from walsbench.progress import progress_bar
+
+_GITHUB = "https://raw.githubusercontent.com"
+_WALS = f"{_GITHUB}/cldf-datasets/wals"
+_PATIENCE = (3, 10)  # seconds to connect, and to wait for more bytes
+
+
+@dataclass(frozen=True)
+class Dataset:
+    address: str
+    elsewhere: dict[str, str] = field(default_factory=dict)
+    """The addresses of files that do not lie under `address`."""
+
+    def address_of(self, file: str) -> str:
+        return self.elsewhere.get(file, f"{self.address}/{file}")
+
+
+DATASETS = {
+    "sigtyp2020": Dataset(f"{_GITHUB}/sigtyp/ST2020/b585e4954b84aa05496e7d7064990151238f14eb/data"),
+    "wals": Dataset(
+        f"{_WALS}/014143f81be70ab2923a009035e03e051f4cc2f6/cldf",
+        {
+            "languages-v2020.1.csv": f"{_WALS}/bc8a5f961013162ee1fb628d37c5ba0a8decdd28"
+            "/cldf/languages.csv"
+        },
+    ),
+    "udhr": Dataset(
+        f"{_GITHUB}/eric-muller/udhr/f93dd614154c47fc4b85ec03d8d6f1abe97869ef/data/udhr"
+    ),
+}
+
+
+def fetch(name: str, files: Iterable[str] | None = None) -> Path:
+    """The folder that holds these files of a dataset (by default, all), each of them verified.
+
+    That is `$WALSBENCH_DATA/<name>` if it has them, and else the user's cache, into which what is
+    absent or damaged is downloaded. The data folder is the user's, and is never written to.
+    """
+    if name not in DATASETS:
+        raise unknown("dataset", name, DATASETS)
+    listing = (Path(__file__).with_name("checksums") / f"{name}.sha256").read_text("utf-8")
+    pinned = {file: digest for digest, file in map(str.split, listing.splitlines())}
+    wanted = {file: pinned[file] for file in files or pinned}
+
+    if root := os.environ.get("WALSBENCH_DATA"):
+        folder = Path(root).expanduser().absolute() / name
+        faulty = _faulty(folder, wanted)
+        if altered := [file for file in faulty if (folder / file).exists()]:
+            cause = "its checksum is not the pinned one, so it is damaged or was edited"
+            address = DATASETS[name].address_of(altered[0])
+            raise InputError(f"{cause}. Replace it with {address}", folder / altered[0])
+        if not faulty:
+            return folder
+
+    from platformdirs import user_cache_path
+
+    folder = user_cache_path("walsbench") / name
+    if faulty := _faulty(folder, wanted):
+        _download(name, {file: wanted[file] for file in faulty}, folder)
+    return folder
+
+
+def _faulty(folder: Path, files: dict[str, str]) -> list[str]:
+    return [
+        file
+        for file, digest in files.items()
+        if not (folder / file).is_file() or sha256(read_bytes(folder / file)) != digest
+    ]
+
+
+def _download(name: str, files: dict[str, str], folder: Path) -> None:
+    import pooch
+
+    pooch.get_logger().setLevel("ERROR")
+    downloader = pooch.HTTPDownloader(timeout=_PATIENCE, chunk_size=2**16)
+    with progress_bar(f"Downloading {name}") as report:
+        for done, (file, digest) in enumerate(files.items()):
+            report(done, len(files))
+            address = DATASETS[name].address_of(file)
+            try:
+                pooch.retrieve(address, digest, file, folder, downloader=downloader)
+            except (OSError, ValueError) as error:
+                raise WalsbenchError(
+                    f"Could not download {address}: {_cause(error)}.\n"
+                    f"Put {some(list(files)[done:], 10)} into {folder}, or set WALSBENCH_DATA to "
+                    f"a folder that has all the files in {name}/.\n"
+                    "`--task demo` needs no data."
+                ) from None
+
+
+def _cause(error: Exception) -> str:
+    import requests
+
+    if isinstance(error, requests.HTTPError):
+        return f"the server answered {error.response.status_code}"
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
+        return "no connection"
+    if isinstance(error, requests.RequestException):
+        return "the transfer was cut off"
+    return str(error) if isinstance(error, OSError) else "its checksum is not the pinned one"

@@ -1,0 +1,121 @@
+"""Files in the shared task's format, read into a task."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from walsbench.errors import InputError
+from walsbench.formats import cells
+from walsbench.formats.cells import Cell, key
+from walsbench.formats.delimited import records
+from walsbench.formats.files import read_text
+from walsbench.formats.sigtyp import Row, read_rows
+from walsbench.limits import refuse_above, refuse_larger_table
+from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
+
+_ASKED = UNKNOWN - 1
+_NO_COORDINATE = {"", "na", "n/a", "#n/a", "nan", "none", "null", "?", "-"}
+
+
+def read_files(name: str, parts: Mapping[str, Path], numbered_like: Iterable[Feature] = ()) -> Task:
+    """The task in these files, keyed by part. Every `?` in the `test` file is asked.
+
+    A label without a number gets the one it has elsewhere or in `numbered_like`, or else a new one.
+    """
+    rows = [(part, path, row) for part, path in parts.items() for row in _rows(path)]
+    languages = _languages(rows)
+    spelt = _distinct_items(rows)
+    features, meaning = _features(spelt, {key(x.name): x.labels for x in numbered_like})
+    refuse_above("values", sum(len(feature.labels) for feature in features), rows[-1][1])
+    refuse_larger_table(len(rows), len(features), rows[-1][1])
+
+    values = np.full((len(rows), len(features)), UNKNOWN, np.int32)
+    for at, (_, path, row) in enumerate(rows):
+        pairs = [pair for item in row.items for pair in meaning[item]]
+        given = dict(pairs)
+        if len(given) < len(pairs) and (clash := [f for f, n in pairs if given[f] != n]):
+            raise InputError(f"two different values for {features[clash[0]].name}", path, row.line)
+        values[at, list(given)] = list(given.values())
+    part = np.array([part for part, _, _ in rows], "U5")
+    asked = (values == _ASKED) & (part == "test")[:, None]
+    return Task(name, languages, features, values.clip(min=UNKNOWN), asked, part)
+
+
+def coordinate(text: str, axis: str, path: object, line: int | None) -> float:
+    """A `latitude` or `longitude` in degrees, or NaN where it is marked as unknown."""
+    if text.strip().casefold() in _NO_COORDINATE:
+        return math.nan
+    plain = text.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-").removesuffix("°")
+    bound = 90 if axis == "latitude" else 360
+    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", plain):
+        raise InputError(f"the {axis} {text[:40]!r} is not a number of degrees", path, line)
+    if abs(float(plain)) > bound:
+        raise InputError(f"the {axis} {text[:40]} is not between -{bound} and {bound}", path, line)
+    return float(plain)
+
+
+def _rows(path: Path) -> Iterator[Row]:
+    return read_rows(records(read_text(path), path), path)
+
+
+def _languages(rows: list[tuple[str, Path, Row]]) -> tuple[Language, ...]:
+    languages, first = [], dict[str, str]()
+    for _, path, (line, columns, _) in rows:
+        if not (code := columns.get("wals_code")):
+            raise InputError("a language needs a code in the first column", path, line)
+        if code in first:
+            raise InputError(f"the code {code!r} is already used at {first[code]}", path, line)
+        first[code] = f"{path}:{line}"
+        languages.append(
+            Language(
+                code,
+                columns.get("name", ""),
+                coordinate(columns.get("latitude", ""), "latitude", path, line),
+                coordinate(columns.get("longitude", ""), "longitude", path, line),
+                columns.get("genus", ""),
+                columns.get("family", ""),
+                tuple(columns.get("countrycodes", "").split()),
+            )
+        )
+    return tuple(languages)
+
+
+def _distinct_items(rows: list[tuple[str, Path, Row]]) -> dict[str, list[Cell]]:
+    """Each distinct spelling, parsed once: some 1,300 stand for WALS's 50,000 cells."""
+    spelt: dict[str, list[Cell]] = {}
+    for _, path, row in rows:
+        try:
+            for item in row.items:
+                if item not in spelt:
+                    refuse_above("values", len(spelt) // 4, path, row.line)  # several per value
+                    spelt[item] = cells.parse(item)
+        except ValueError as error:
+            raise InputError(str(error), path, row.line) from None
+    return spelt
+
+
+def _features(
+    spelt: dict[str, list[Cell]], inventories: Mapping[str, Mapping[int, str]]
+) -> tuple[tuple[Feature, ...], dict[str, list[tuple[int, int]]]]:
+    """The features in order of name, and each spelling as pairs of feature and value number."""
+    by_feature: dict[str, list[Cell]] = {}
+    for parsed in spelt.values():
+        for cell in parsed:
+            by_feature.setdefault(key(cell.feature), []).append(cell)
+    features, pairs = [], {}
+    for at, (name, seen) in enumerate(sorted(by_feature.items())):
+        labels = {cell.number: cell.label for cell in reversed(seen) if cell.number is not None}
+        labels.update(inventories.get(name, {}))
+        numbers = {key(label): number for number, label in labels.items()}
+        for cell in sorted(c for c in seen if c.number is None and c.label):  # a label by itself
+            if key(cell.label) not in numbers:
+                numbers[key(cell.label)] = max(labels, default=0) + 1
+                labels[numbers[key(cell.label)]] = cell.label
+        for cell in seen:
+            unnumbered = numbers.get(key(cell.label), _ASKED) if cell.label else _ASKED
+            pairs[cell] = (at, unnumbered if cell.number is None else cell.number)
+        features.append(Feature(seen[0].feature, dict(sorted(labels.items()))))
+    return tuple(features), {item: [pairs[c] for c in parsed] for item, parsed in spelt.items()}

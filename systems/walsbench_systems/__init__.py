@@ -1,0 +1,1 @@
+"""The learned systems. Each package declares its system without importing its model."""

@@ -1,0 +1,72 @@
+"""Fixtures for every test. No test reads the user's cache or leaves this machine."""
+
+import os
+import socket
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+import walsbench
+from walsbench.tasks import datasets
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+if os.environ.get("WALSBENCH_DATA"):
+    os.environ["WALSBENCH_DATA"] = str(Path(os.environ["WALSBENCH_DATA"]).resolve())
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real data. Without it a test is skipped, or in CI fails."""
+    folder = os.environ.get("WALSBENCH_DATA")
+    if not folder or not Path(folder, "submissions").is_dir():
+        stop = pytest.fail if os.environ.get("WALSBENCH_REQUIRE_DATA") else pytest.skip
+        stop("needs the real data: set WALSBENCH_DATA")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def real_task(data):
+    return walsbench.load_task("sigtyp2020")
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return walsbench.load_task("demo")
+
+
+@pytest.fixture(autouse=True)
+def offline(tmp_path, monkeypatch):
+    """Work in an empty folder, with an empty cache and downloads sent to a closed local port."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for name in datasets.DATASETS:
+            address = f"http://127.0.0.1:{closed.getsockname()[1]}/{name}"
+            monkeypatch.setitem(datasets.DATASETS, name, datasets.Dataset(address))
+        yield
+
+
+@pytest.fixture
+def cli():
+    """Call the command line in this process, and check its exit status."""
+    from walsbench.cli import main
+
+    def call(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return call
