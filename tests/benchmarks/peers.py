@@ -1,0 +1,67 @@
+"""General-purpose imputers as systems, to measure ours against. All work on one-hot features."""
+
+import numpy as np
+
+from walsbench import Prediction, System
+
+
+def onehot_and_seen(task):
+    """The known cells as ones, and which entries of that matrix belong to a known cell."""
+    encoding = task.encoding
+    return encoding.onehot().astype(float), (encoding.column >= 0)[:, encoding.feature]
+
+
+class SoftImpute(System):
+    """Matrix completion by repeated soft-thresholded SVD (Mazumder, Hastie and Tibshirani 2010)."""
+
+    name = "softimpute"
+    iterations: int = 40
+    shrinkage: float = 3
+
+    def predict(self, task, context):
+        ones, seen = onehot_and_seen(task)
+        means = ones.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+        estimate = np.zeros_like(ones)
+        for done in range(self.iterations):
+            context.progress(done, self.iterations)
+            filled = np.where(seen, ones - means, estimate)
+            left, strengths, right = np.linalg.svd(filled, full_matrices=False)
+            estimate = (left * np.maximum(strengths - self.shrinkage, 0)) @ right
+        return Prediction.from_scores(task, np.maximum(estimate + means, 0))
+
+
+class RandomForest(System):
+    """A scikit-learn random forest per feature, on the other features."""
+
+    name = "forest"
+    trees: int = 100
+
+    def predict(self, task, context):
+        from sklearn.ensemble import RandomForestClassifier
+
+        encoding = task.encoding
+        ones = encoding.onehot()
+        scores = np.zeros_like(ones)
+        for feature in np.flatnonzero(task.asked.any(axis=0) & (encoding.sizes > 0)):
+            context.progress(feature, len(task.features))
+            inputs, answers = ones[:, encoding.feature != feature], encoding.column[:, feature]
+            known, asked = answers >= 0, task.asked[:, feature]
+            forest = RandomForestClassifier(self.trees, random_state=context.seed)
+            forest.fit(inputs[known], answers[known])
+            scores[np.ix_(asked, forest.classes_)] = forest.predict_proba(inputs[asked])
+        return Prediction.from_scores(task, scores)
+
+
+class KnnImputer(System):
+    """scikit-learn's `KNNImputer`."""
+
+    name = "knnimputer"
+    neighbours: int = 20
+
+    def predict(self, task, context):
+        from sklearn.impute import KNNImputer
+
+        ones, seen = onehot_and_seen(task)
+        table = np.where(seen, ones, np.nan)
+        imputer = KNNImputer(n_neighbors=self.neighbours, keep_empty_features=True).fit(table)
+        return Prediction.from_scores(task, imputer.transform(table[task.asked.any(axis=1)]))
