@@ -1,6 +1,9 @@
 """The errors that users see as a message, without a traceback."""
 
+import re
 from collections.abc import Iterable
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class WalsbenchError(Exception):
@@ -41,3 +44,8 @@ def some(names: Iterable[object], most: int = 5) -> str:
     every = [str(name) for name in names]
     more = f" and {len(every) - most:,} more" if len(every) > most else ""
     return ", ".join(every[:most]) + more
+
+
+def printable(text: str) -> str:
+    """Text on one line, with a space for each character that would steer a terminal."""
+    return _CONTROL.sub(" ", text)

@@ -4,6 +4,7 @@ from walsbench.errors import InputError
 
 LIMITS = {
     "bytes": 256 * 2**20,  # of one file, or of what an archive unpacks to
+    "bytes in a submission": 64 * 2**20,
     "languages": 50_000,
     "features": 5_000,
     "cells": 20_000_000,  # languages times features, known or not

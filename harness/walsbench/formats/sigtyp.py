@@ -61,7 +61,7 @@ def write_rows(rows: Iterable[tuple[Sequence[str], Iterable[str]]]) -> str:
 def _header(fields: list[str]) -> tuple[str, ...]:
     """The columns that a header names before `features`. The official ones are split by spaces."""
     filled = [field for field in fields if field]
-    if not filled[-1][-8:].lower() == "features":
+    if filled[-1][-8:].lower() != "features":
         return ()
     names = filled[0].split() if len(filled) == 1 else fields[: fields.index(filled[-1]) + 1]
     names = [key(name).replace(" ", "_") for name in names]

@@ -34,6 +34,15 @@ def load_task(task: TaskLike = "sigtyp2020", split: str | None = None) -> Task:
     return take_split(loaded, split) if split else loaded
 
 
+def with_areas(task: Task, by: str | None) -> Task:
+    """The task with what a breakdown needs. For `sigtyp2020`, areas come from two WALS tables."""
+    if by in ("area", "macroarea") and task.title == _SIGTYP2020["title"]:
+        from walsbench.tasks.wals import with_wals_areas
+
+        return with_wals_areas(task)
+    return task
+
+
 def _load(task: str | os.PathLike[str]) -> Task:
     if task == "sigtyp2020":
         return read_folder(fetch("sigtyp2020"), "sigtyp2020", _SIGTYP2020)

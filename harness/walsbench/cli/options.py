@@ -1,0 +1,79 @@
+"""The options that several commands share, those of plug-ins included."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from walsbench.reports.table import Table
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+task_option = click.option(
+    "--task",
+    default="sigtyp2020",
+    show_default=True,
+    metavar="NAME|FOLDER",
+    help="sigtyp2020, demo, demo:LANGUAGES, or a task's folder.",
+)
+split_option = click.option(
+    "--split",
+    metavar="test|dev|fold-N",
+    help="Use blanked dev languages, or a fresh split, in place of the test set.",
+)
+by_option = click.option(
+    "--by",
+    type=click.Choice(
+        ["group", "genus", "family", "macroarea", "language", "known", "area", "feature", "cell"]
+    ),
+    help="Break the scores down. `known` is how many features a language showed.",
+)
+format_option = click.option(
+    "--format",
+    type=click.Choice(["table", "markdown", "csv", "json"]),
+    default="table",
+    show_default=True,
+    help="How to print the results.",
+)
+
+
+def settings_options(command: F) -> F:
+    """`--preset`, `--set` and `--seed`, passed as `preset`, `settings` (a dict) and `seed`."""
+    options = (
+        click.option(
+            "--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="The random seed."
+        ),
+        click.option(
+            "--set",
+            "settings",
+            multiple=True,
+            metavar="KEY=VALUE",
+            callback=_pairs,
+            help="Change one setting. `walsbench list` shows them.",
+        ),
+        click.option("--preset", metavar="NAME", help="Start from these named settings."),
+    )
+    for option in options:
+        command = option(command)
+    return command
+
+
+def show(tables: Table | Sequence[Table], format: str = "table") -> None:
+    """Print results to standard output."""
+    from walsbench.reports.render import render
+
+    echo(render(tables, format))
+
+
+def echo(text: str) -> None:
+    """Print UTF-8 with its own line ends, whatever the locale."""
+    click.echo(text.encode(errors="replace"), nl=False)
+
+
+def _pairs(ctx: click.Context, parameter: click.Parameter, items: Sequence[str]) -> dict[str, str]:
+    if wrong := [item for item in items if "=" not in item]:
+        raise click.BadParameter(f"write KEY=VALUE, not {wrong[0]!r}")
+    return {key.strip(): value for key, _, value in (item.partition("=") for item in items)}

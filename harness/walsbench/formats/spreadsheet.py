@@ -1,0 +1,20 @@
+"""CSV that a spreadsheet opens without running any of it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+_FORMULA = re.compile(r"(?![+-]?\d*\.?\d*$)\s*[=+\-@]|[\t\r]")
+
+
+def as_text(value: object) -> object:
+    """Text that would be taken for a formula gets a leading apostrophe. `-1` or `+` is none."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Rows as CSV, with `None` as an empty field. Save it as `utf-8-sig` for Excel."""
+    out = io.StringIO()
+    csv.writer(out).writerows(map(as_text, row) for row in rows)
+    return out.getvalue()
