@@ -97,7 +97,7 @@ def _described(path: Path) -> tuple[dict[str, Table], dict[str, str], list[Path]
         tables = {
             component: _table(entry, path.parent)
             for entry in about["tables"]
-            if (component := entry.get("dc:conformsTo", "").removeprefix(TERMS)) in FILES
+            if (component := str(entry.get("dc:conformsTo")).removeprefix(TERMS)) in FILES
         }
         files = [path, *(path.parent / entry["url"] for entry in about["tables"])]
     except json.JSONDecodeError as error:
@@ -112,7 +112,7 @@ def _described(path: Path) -> tuple[dict[str, Table], dict[str, str], list[Path]
 def _table(entry: dict[str, Any], folder: Path) -> Table:
     terms, value = {}, {}
     for column in entry["tableSchema"]["columns"]:
-        if column.get("propertyUrl", "").startswith(TERMS):
+        if str(column.get("propertyUrl")).startswith(TERMS):
             terms[column["name"]] = column["propertyUrl"].removeprefix(TERMS).lower()
             value = column if terms[column["name"]] == "value" else value
     null, separator = value.get("null") or [], value.get("separator")
