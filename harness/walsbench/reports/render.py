@@ -2,12 +2,12 @@
 
 import json
 import re
-import shutil
 from collections.abc import Callable, Sequence
 
-from walsbench.errors import unknown
+from walsbench.errors import printable, unknown
 from walsbench.formats.spreadsheet import csv_text
-from walsbench.reports.table import Table
+from walsbench.reports.table import Figure, Table
+from walsbench.reports.terminal import terminal
 
 
 def render(tables: Table | Sequence[Table], format: str = "table") -> str:
@@ -17,35 +17,17 @@ def render(tables: Table | Sequence[Table], format: str = "table") -> str:
     return RENDERERS[format]([tables] if isinstance(tables, Table) else tables)
 
 
-def _terminal(tables: Sequence[Table]) -> str:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table as Grid
-
-    width = shutil.get_terminal_size().columns
-    console = Console(width=width, color_system=None, markup=False, emoji=False, highlight=False)
-    with console.capture() as captured:
-        for table in tables:
-            grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
-            for column in table.columns:
-                numeric = table.is_numeric(column)
-                heading = column.text(column.heading or column.key)
-                grid.add_column(heading, justify="right" if numeric else "left", overflow="fold")
-            for row in table.texts():
-                grid.add_row(*row)
-            console.print(table.title, "", grid, *table.notes, "", sep="\n")
-    return re.sub(r" +\n", "\n", captured.get()).rstrip() + "\n"
-
-
 def _markdown(tables: Sequence[Table]) -> str:
     def escape(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(text.split()))
+        return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(printable(text).split()))
+
+    def spelt(cell: Figure) -> str:
+        return (f"**{escape(cell.text)}**" if cell.bold else escape(cell.text)) + escape(cell.mark)
 
     blocks = []
     for table in tables:
-        head = [escape(column.heading or column.key) for column in table.columns]
         rule = ["---:" if table.is_numeric(column) else "---" for column in table.columns]
-        rows = [head, rule, *([escape(text) for text in row] for row in table.texts())]
+        rows = [map(escape, table.headings()), rule, *(map(spelt, x) for x in table.figures())]
         grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         blocks += [f"### {escape(table.title)}", grid, *map(escape, table.notes)]
     return "\n\n".join(blocks) + "\n"
@@ -63,7 +45,7 @@ def _json(tables: Sequence[Table]) -> str:
 
 
 RENDERERS: dict[str, Callable[[Sequence[Table]], str]] = {
-    "table": _terminal,
+    "table": terminal,
     "markdown": _markdown,
     "csv": _csv,
     "json": _json,

@@ -8,6 +8,19 @@ from walsbench.errors import printable
 
 
 @dataclass(frozen=True)
+class Figure:
+    """A number that is already spelt, for people only."""
+
+    text: str
+    bold: bool = False
+    mark: str = ""
+    """A sign that follows it, which a note explains."""
+
+    def __str__(self) -> str:
+        return self.text + self.mark
+
+
+@dataclass(frozen=True)
 class Column:
     key: str
     """Its name in the rows, and in CSV and JSON."""
@@ -25,7 +38,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are Python's own `str`, `int`, `float` and `bool`, or `None` where there is nothing."""
+    """A cell is Python's own `str`, `int`, `float` or `bool`, a `Figure`, or `None` for nothing."""
 
     title: str
     columns: Sequence[Column]
@@ -33,7 +46,14 @@ class Table:
     notes: Sequence[str] = ()
 
     def is_numeric(self, column: Column) -> bool:
-        return any(type(row.get(column.key)) in (int, float) for row in self.rows)
+        return any(type(row.get(column.key)) in (int, float, Figure) for row in self.rows)
 
-    def texts(self) -> list[list[str]]:
-        return [[column.text(row.get(column.key)) for column in self.columns] for row in self.rows]
+    def headings(self) -> list[str]:
+        return [printable(column.heading or column.key) for column in self.columns]
+
+    def figures(self) -> list[list[Figure]]:
+        """Every cell, spelt."""
+        cells = ([(x, row.get(x.key)) for x in self.columns] for row in self.rows)
+        return [
+            [v if isinstance(v, Figure) else Figure(x.text(v)) for x, v in row] for row in cells
+        ]
