@@ -38,5 +38,6 @@ from .tasks.model import Language as Language
 from .tasks.model import Task as Task
 from .tasks.recipe import Recipe as Recipe
 from .tasks.recipe import blank as blank
+from .tasks.wals import iso_codes as iso_codes
 from .tasks.wals import wals_languages as wals_languages
 from .version import __version__ as __version__

@@ -28,17 +28,15 @@ class _Commands(click.Group):
         return sorted({*self._own(), *self._registered()})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command: click.Command
         if cmd_name in self._own():
             module = vars(import_module(f"{__name__}.commands.{cmd_name}"))
-            command = next(x for x in module.values() if isinstance(x, click.Command))
-            return command
+            return next(x for x in module.values() if isinstance(x, click.Command))
         if (entry := self._registered().get(cmd_name)) is None:
             if ctx.resilient_parsing:
                 return None
             raise unknown("command", cmd_name, self.list_commands(ctx))
         try:
-            command = entry.load()
+            command: click.Command = entry.load()
         except Exception as error:
             log.warning("The command %s (%s) failed to load: %s", cmd_name, entry.value, error)
             return None

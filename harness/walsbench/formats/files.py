@@ -2,11 +2,9 @@
 
 import hashlib
 import os
-import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
 
 import webencodings
 
@@ -40,13 +38,6 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), path)
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"not valid TOML: {error}", path) from None
-
-
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -68,7 +59,16 @@ def atomic_path(path: Path) -> Iterator[Path]:
         raise InputError(f"cannot be written: {error.strerror or error}", path) from None
 
 
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """Write every file in full before any of them replaces an earlier one."""
+    with ExitStack() as stack:
+        for path, data in files.items():
+            with stack.enter_context(atomic_path(path)).open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())  # now, so that the renames follow each other at once
+
+
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 atomically, with the line ends that `text` has."""
-    with atomic_path(path) as draft:
-        draft.write_bytes(text.encode())
+    write_together({path: text.encode()})

@@ -75,9 +75,7 @@ def _first_cell(fields: list[str]) -> int:
 
 def _layout(named: tuple[str, ...], head: list[Record], path: object) -> tuple[str, ...]:
     widths = [width for _, fields in head if (width := _first_cell(fields))]
-    if not head:
-        raise InputError("the file holds no languages", path)
-    if not widths and not named:
+    if head and not widths and not named:
         cause = "no row has tab-separated columns and then cells such as 'Name=3 Label'"
         raise InputError(cause, path, head[0][0])
     width = max(widths, key=widths.count, default=len(named))

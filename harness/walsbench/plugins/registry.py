@@ -4,11 +4,13 @@ import logging
 import os
 import sys
 import traceback
+from contextlib import redirect_stdout
 from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
 from walsbench.errors import InputError, WalsbenchError, unknown
+from walsbench.plugins.command import command_system
 from walsbench.plugins.settings import configure, setting_types
 from walsbench.plugins.system import System
 
@@ -22,28 +24,28 @@ def load_system(
     return configure(find(os.fspath(source)), preset, **settings)
 
 
-def registered() -> dict[str, type[System]]:
-    """Every registered system. One that fails to import is reported and left out."""
+def registered() -> dict[str, System]:
+    """Every registered system, with its defaults. One that fails to import is reported and left out."""
     systems = {}
-    for name, entry in sorted(_entry_points().items()):
+    for name, entry in sorted(entry_points().items()):
         try:
-            systems[name] = _from_entry_point(entry)
+            systems[name] = configure(_from_entry_point(entry))
         except WalsbenchError as error:
             log.warning("%s", error)
     return systems
 
 
+def is_file(source: str) -> bool:
+    return source.endswith((".py", ".toml"))
+
+
 def find(source: str) -> type[System]:
     path = Path(source)
-    if path.suffix in (".py", ".toml"):
+    if is_file(source):
         if not path.is_file():
             raise unknown("file", source, map(str, path.parent.glob(f"*{path.suffix}")))
-        if path.suffix == ".py":
-            return _from_file(path)
-        from walsbench.plugins.command import command_system
-
-        return command_system(path)
-    entries = _entry_points()
+        return _from_file(path) if path.suffix == ".py" else command_system(path)
+    entries = entry_points()
     if source not in entries:
         raise unknown("system", source, [*entries, *map(str, Path().glob(f"{source[:1]}*.py"))])
     return _from_entry_point(entries[source])
@@ -65,7 +67,7 @@ def describe_crash(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{place}"
 
 
-def _entry_points() -> dict[str, metadata.EntryPoint]:
+def entry_points() -> dict[str, metadata.EntryPoint]:
     entries: dict[str, metadata.EntryPoint] = {}
     for entry in metadata.entry_points(group="walsbench.systems"):
         if (first := entries.setdefault(entry.name, entry)).value != entry.value:
@@ -97,7 +99,9 @@ def _from_file(path: Path) -> type[System]:
         sys.path.append(folder)  # so that it can import the modules beside it
     try:
         # Compiled afresh: a cached copy can miss an edit made within the same second.
-        exec(compile(path.read_bytes(), path.resolve(), "exec", dont_inherit=True), vars(module))
+        code = compile(path.read_bytes(), path.resolve(), "exec", dont_inherit=True)
+        with redirect_stdout(sys.stderr):
+            exec(code, vars(module))
         own = [x for x in vars(module).values() if getattr(x, "__module__", "") == spec.name]
         classes = {x for x in own if isinstance(x, type) and issubclass(x, System)}
         leaves = [x for x in classes if not classes.intersection(x.__subclasses__())]

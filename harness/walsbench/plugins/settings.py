@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -18,7 +19,7 @@ _KINDS = {int: "a whole number", float: "a number", bool: "true or false"}
 def configure(cls: type[S], preset: str | None = None, /, **settings: Any) -> S:
     """The system with its defaults, overridden by a preset and then by `settings`.
 
-    Text is converted to the setting's type. A `ValueError` from `__post_init__` is a wrong call.
+    Text and numbers are held to the setting's type. A `ValueError` from `__post_init__` is a wrong call.
     """
     if preset not in (None, "default", *cls.presets):
         raise unknown(f"preset of {cls.name}", str(preset), ["default", *cls.presets])
@@ -27,7 +28,8 @@ def configure(cls: type[S], preset: str | None = None, /, **settings: Any) -> S:
     for name, value in chosen.items():
         if name not in kinds:
             raise unknown(f"setting of {cls.name}", name, kinds)
-        chosen[name] = _convert(name, value, kinds[name]) if isinstance(value, str) else value
+        if isinstance(value, str | int | float) and kinds[name] is not Any:
+            chosen[name] = _convert(name, spell(value), kinds[name])
     try:
         return cls(**chosen)
     except (TypeError, ValueError) as error:
@@ -44,14 +46,18 @@ def settings_of(system: System) -> dict[str, Any]:
     return {name: _plain(getattr(system, name)) for name in setting_types(type(system))}
 
 
-def changed_settings(system: System, base: System) -> Mapping[str, str]:
-    """The settings that differ from `base`, spelt as `--set` takes them."""
-    theirs = settings_of(base)
-    return {k: spell(v) for k, v in settings_of(system).items() if v != theirs[k]}
+def changed_settings(system: System, preset: str | None) -> Mapping[str, str]:
+    """The settings that differ from the preset's or the defaults, spelt as `--set` takes them."""
+    base = {
+        field.name: field.default_factory() if callable(field.default_factory) else field.default
+        for field in dataclasses.fields(system)
+    }
+    base.update(system.presets.get(preset or "default", {}))
+    return {k: spell(v) for k, v in settings_of(system).items() if v != _plain(base[k])}
 
 
 def spell(value: Any) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return ",".join(map(spell, value))
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
@@ -67,7 +73,11 @@ def _convert(name: str, text: str, kind: Any) -> Any:
     if origin in (Union, UnionType):
         if NoneType in options and text.lower() in ("", "none"):
             return None
-        return _convert(name, text, next(x for x in options if x is not NoneType))
+        *others, last = (option for option in options if option is not NoneType)
+        for option in others:
+            with suppress(UsageError):
+                return _convert(name, text, option)
+        return _convert(name, text, last)
     if origin is Literal:
         choices = {spell(option): option for option in options}
         if text not in choices:

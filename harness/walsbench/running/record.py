@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from walsbench.errors import InputError
-from walsbench.formats.files import decode
+from walsbench.formats.files import decode, sha256
 
 FORMAT, VERSION = "walsbench-run", 1
-_TYPES = {"str": str, "int": int, "float": int | float, "list": list, "dict": dict}
+_TYPES: dict[str, Any] = {"str": str, "int": int, "float": int | float, "list": list, "dict": dict}
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Record:
 
     def to_json(self) -> str:
         document = {"format": FORMAT, "format_version": VERSION, **asdict(self)}
+        document["record_sha256"] = _seal(document)
         return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
     @classmethod
@@ -55,8 +56,18 @@ class Record:
             raise InputError(f"record format {version} needs a newer walsbench", path)
         for field in fields(cls):
             kind = _TYPES[str(field.type).partition("[")[0]]
-            if not isinstance(document.get(field.name), kind):  # type: ignore[arg-type]
+            if not isinstance(document.get(field.name), kind):
                 raise InputError(f"the run record has no valid {field.name!r}", path)
         if document["track"] not in ("constrained", "unconstrained"):
             raise InputError("the run record has no valid 'track'", path)
         return cls(**{field.name: document[field.name] for field in fields(cls)})
+
+
+def is_unedited(data: bytes, path: object) -> bool:
+    """Whether a record that parses still says what `run` wrote."""
+    document = json.loads(decode(data, path))
+    return bool(document.pop("record_sha256", None) == _seal(document))
+
+
+def _seal(document: dict[str, Any]) -> str:
+    return sha256(json.dumps(document, sort_keys=True).encode())

@@ -13,10 +13,10 @@ from walsbench.errors import InputError, WalsbenchError, locate
 from walsbench.formats.files import decode, sha256
 from walsbench.running.record import Record
 from walsbench.scoring.marks import Marks
-from walsbench.scoring.submission import Fault, SubmissionReader
 from walsbench.scoring.uploads import Submissions, find_uploads
 from walsbench.tasks.model import Task
 from walsbench.tasks.splits import take_split
+from walsbench.tasks.submission import Fault, SubmissionReader
 
 log = logging.getLogger("walsbench")
 _TRACK = re.compile(r"(?<![a-z])(?:un)?constrained(?![a-z])")

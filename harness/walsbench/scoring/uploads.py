@@ -57,8 +57,10 @@ class Upload:
 def find_uploads(given: Submissions) -> list[Upload]:
     """Each submission once, under a name of its own. Only one run's folds and seeds share one."""
     if isinstance(given, Mapping):
-        return [Upload(name, x if _is_frame(x) else Path(x)) for name, x in given.items()]
-    single = isinstance(given, str | os.PathLike) or _is_frame(given)
+        return [
+            Upload(k, Path(x) if isinstance(x, str | os.PathLike) else x) for k, x in given.items()
+        ]
+    single = isinstance(given, str | os.PathLike) or hasattr(given, "to_csv")
     items: list[Any] = [given] if single else list(given)  # type: ignore[arg-type]
     files = {f.resolve(): f for x in items if not _is_frame(x) for f in _files(Path(x))}
     frames = [Upload(f"DataFrame {n}", x) for n, x in enumerate(filter(_is_frame, items), 1)]
@@ -66,7 +68,7 @@ def find_uploads(given: Submissions) -> list[Upload]:
 
 
 def _is_frame(item: object) -> bool:
-    return hasattr(item, "to_csv")
+    return not isinstance(item, str | os.PathLike)
 
 
 def _is_submission(path: PurePath, suffixes: set[str]) -> bool:
@@ -74,13 +76,16 @@ def _is_submission(path: PurePath, suffixes: set[str]) -> bool:
     return path.suffix.lower() in suffixes and not hidden and not _LITTER.fullmatch(path.name)
 
 
+def submissions_in(folder: Path, pattern: str = "**/*") -> list[Path]:
+    """The files in a folder that are neither records nor litter."""
+    inside = folder.glob(pattern)
+    found = (x for x in inside if _is_submission(x.relative_to(folder), {*_SUFFIXES, ".zip"}))
+    return sorted(filter(Path.is_file, found))
+
+
 def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    suffixes = _SUFFIXES | {".zip"}
-    inside = (x for x in path.rglob("*") if _is_submission(x.relative_to(path), suffixes))
-    if not (files := sorted(x for x in inside if x.is_file())):
-        raise InputError(f"no submission ({', '.join(sorted(suffixes))}) in this folder", path)
+    if not (files := submissions_in(path) if path.is_dir() else [path]):
+        raise InputError("no submission (.tsv, .tab, .csv, .txt or .zip) in this folder", path)
     return files
 
 

@@ -100,7 +100,7 @@ def _download(name: str, files: dict[str, str], folder: Path) -> None:
 def _cause(error: Exception) -> str:
     import requests
 
-    if isinstance(error, requests.HTTPError):
+    if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code}"
     if isinstance(error, requests.ConnectionError | requests.Timeout):
         return "no connection"

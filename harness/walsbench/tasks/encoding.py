@@ -23,7 +23,7 @@ class Encoding:
         self.column = self.columns_of(known)
         """Per language and feature, the column of the known value, or -1."""
 
-    def span(self, feature: int) -> slice:
+    def span(self, feature: int | np.integer[Any]) -> slice:
         """The columns of one feature."""
         return slice(self.starts[feature], self.starts[feature + 1])
 

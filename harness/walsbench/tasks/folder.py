@@ -9,18 +9,18 @@ import numpy as np
 
 from walsbench.errors import InputError, unknown
 from walsbench.formats.cells import key
-from walsbench.formats.files import read_toml
+from walsbench.formats.toml import read_toml
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.reading import read_files
 
-_KEYS: dict[str, type] = {
+KEYS: dict[str, Any] = {
     "title": str,
-    "controlled_genera": list,
-    "controlled_families": list,
+    "controlled_genera": list[str],
+    "controlled_families": list[str],
     "simulated": bool,
-    "areas": dict,  # by feature name
-    "macroareas": dict,  # by language code
-    "iso_codes": dict,  # by language code
+    "areas": dict[str, str],  # by feature name
+    "macroareas": dict[str, str],  # by language code
+    "iso_codes": dict[str, str],  # by language code
     "recipe": dict,  # how `split` made the task; nothing here reads it
 }
 
@@ -83,15 +83,7 @@ def _with_gold(task: Task, path: Path) -> Task:
 
 
 def _read_about(path: Path) -> dict[str, Any]:
-    about = read_toml(path)
-    for name, value in about.items():
-        if name not in _KEYS:
-            raise InputError(str(unknown("key", name, _KEYS)), path)
-        texts = value.values() if isinstance(value, dict) else value
-        nested = name != "recipe" and isinstance(value, dict | list)
-        if not isinstance(value, _KEYS[name]) or (nested and {type(x) for x in texts} - {str}):
-            kinds = {str: "text", bool: "true or false", list: "a list of names"}
-            raise InputError(f"{name} must be {kinds.get(_KEYS[name], 'a table of names')}", path)
+    about = read_toml(path, KEYS)
     if about.get("controlled_genera") and about.get("controlled_families"):
         raise InputError("give controlled_genera or controlled_families, not both", path)
     return about

@@ -26,6 +26,9 @@ def read_files(name: str, parts: Mapping[str, Path], numbered_like: Iterable[Fea
     A label without a number gets the one it has elsewhere or in `numbered_like`, or else a new one.
     """
     rows = [(part, path, row) for part, path in parts.items() for row in _rows(path)]
+    for part, path in parts.items():
+        if part != "dev" and not any(row[0] == part for row in rows):
+            raise InputError("the file holds no languages", path)
     languages = _languages(rows)
     spelt = _distinct_items(rows)
     features, meaning = _features(spelt, {key(x.name): x.labels for x in numbered_like})
@@ -39,9 +42,9 @@ def read_files(name: str, parts: Mapping[str, Path], numbered_like: Iterable[Fea
         if len(given) < len(pairs) and (clash := [f for f, n in pairs if given[f] != n]):
             raise InputError(f"two different values for {features[clash[0]].name}", path, row.line)
         values[at, list(given)] = list(given.values())
-    part = np.array([part for part, _, _ in rows], "U5")
-    asked = (values == _ASKED) & (part == "test")[:, None]
-    return Task(name, languages, features, values.clip(min=UNKNOWN), asked, part)
+    part_of = np.array([part for part, _, _ in rows], "U5")
+    asked = (values == _ASKED) & (part_of == "test")[:, None]
+    return Task(name, languages, features, values.clip(min=UNKNOWN), asked, part_of)
 
 
 def coordinate(text: str, axis: str, path: object, line: int | None) -> float:

@@ -29,6 +29,18 @@ def wals_languages() -> dict[str, Language]:
     }
 
 
+def iso_codes(task: Task) -> list[str]:
+    """Each language's ISO 639-3 code, or "": the task's own, or else those of WALS.
+
+    A code counts as a WALS code only if the language's name or genus is the same in WALS too.
+    """
+    if task.simulated or any(language.iso for language in task.languages):
+        return [language.iso for language in task.languages]
+    wals = wals_languages()
+    pairs = ((ours, wals.get(ours.code, ours)) for ours in task.languages)
+    return [b.iso if a.name == b.name or a.genus == b.genus != "" else "" for a, b in pairs]
+
+
 def with_wals_areas(task: Task) -> Task:
     """The task with WALS's macro-areas and feature areas, which reports break scores down by."""
     macroareas = {code: language.macroarea for code, language in wals_languages().items()}

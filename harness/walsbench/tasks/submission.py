@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from walsbench.errors import InputError, some
 from walsbench.formats.predictions import read_answers
 from walsbench.limits import refuse_above
-from walsbench.scoring.matching import NO_SUCH_FEATURE, NO_SUCH_LABEL, Languages, Meanings
+from walsbench.tasks.matching import NO_SUCH_FEATURE, NO_SUCH_LABEL, Languages, Meanings
 from walsbench.tasks.model import UNKNOWN, Task
 
 

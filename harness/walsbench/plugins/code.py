@@ -1,0 +1,39 @@
+"""The files that decide what a system answers: to tell when they change, and to send them on."""
+
+import re
+import sys
+from pathlib import Path
+
+from walsbench.plugins.command import Command
+from walsbench.plugins.settings import setting_types
+from walsbench.plugins.system import System
+
+
+def code_files(system: System) -> list[Path]:
+    """The file that declares a system, and then the files beside it that belong to it."""
+    if isinstance(system, Command):
+        return system.files
+    first = Path(sys.modules[type(system).__module__].__file__ or "")
+    if first.name == "__init__.py":
+        return [first, *sorted(set(first.parent.rglob("*.py")) - {first})]
+    files = [first]
+    for file in files:  # grows as it goes
+        imports = re.findall(r"^\s*(?:from|import)\s.*", file.read_text("utf-8", "replace"), re.M)
+        for name in re.findall(r"\w+", " ".join(imports)):
+            module, package = first.with_name(f"{name}.py"), first.with_name(name)
+            found = (
+                sorted(package.rglob("*.py")) if (package / "__init__.py").is_file() else [module]
+            )
+            files += [x for x in found if x.is_file() and x not in files]
+    return files
+
+
+def setting_files(system: System) -> dict[str, Path]:
+    """The files and folders that its settings name, by setting."""
+    values = {name: getattr(system, name) for name in setting_types(type(system))}
+    paths = {
+        name: Path(value)
+        for name, value in values.items()
+        if isinstance(value, Path) or (isinstance(value, str) and 0 < len(value) < 200)
+    }
+    return {name: path for name, path in paths.items() if path.exists() and path.name}
