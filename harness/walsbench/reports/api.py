@@ -89,11 +89,12 @@ def publish(
     if format == "html":
         from walsbench.reports.page import as_html
 
-        text = as_html(board, [split.task for split in pool.splits])
+        text = as_html(board, pool)
     elif format in ("csv", "json"):
         text = as_csv(board) if format == "csv" else as_json(board)
     else:
         text = render(board_tables(board, format), format)
+    text = text.encode(errors="replace").decode()  # a file's name need not be Unicode
     if out is not None:  # Excel needs the byte-order mark to read UTF-8
         write_text(Path(out), "\ufeff" * (format == "csv") + text)
     return text, board

@@ -4,11 +4,17 @@ from dataclasses import replace
 
 from walsbench.reports.parts import part_tables
 from walsbench.reports.table import Column, Figure, Table
-from walsbench.reports.wording import interval, method, p_value, published_micro, rank_range
+from walsbench.reports.wording import (
+    PUBLISHED,
+    interval,
+    method,
+    p_value,
+    published_micro,
+    rank_range,
+)
 from walsbench.scoring.breakdowns import Row
 from walsbench.scoring.leaderboard import Leaderboard
 from walsbench.scoring.pool import METRICS
-from walsbench.scoring.published import SOURCE
 from walsbench.scoring.standings import OUTCOMES
 
 
@@ -71,8 +77,7 @@ def _against_baseline(board: Leaderboard) -> Table:
 def _published(board: Leaderboard) -> Table:
     rows = [row | {"micro": Figure(published_micro(row))} for row in board.published]
     columns = [Column("name", "system"), Column("track"), Column("macro", digits=2)]
-    note = f"From {SOURCE}. A figure with ~ is read off a chart."
-    return Table("Published in 2020, not rescored", [*columns, Column("micro")], rows, [note])
+    return Table("Published in 2020, not rescored", [*columns, Column("micro")], rows, [PUBLISHED])
 
 
 def _summary(board: Leaderboard, by: str) -> Table:

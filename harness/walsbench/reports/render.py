@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from walsbench.errors import printable, unknown
 from walsbench.formats.spreadsheet import csv_text
+from walsbench.reports.latex import latex
 from walsbench.reports.table import Figure, Table
 from walsbench.reports.terminal import terminal
 
@@ -47,6 +48,7 @@ def _json(tables: Sequence[Table]) -> str:
 RENDERERS: dict[str, Callable[[Sequence[Table]], str]] = {
     "table": terminal,
     "markdown": _markdown,
+    "latex": latex,
     "csv": _csv,
     "json": _json,
 }

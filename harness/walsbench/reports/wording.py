@@ -1,8 +1,10 @@
 """Phrases and figures that the tables and the page spell alike."""
 
 from walsbench.scoring.breakdowns import Row
-from walsbench.scoring.leaderboard import Leaderboard
+from walsbench.scoring.leaderboard import Leaderboard, rank_key
+from walsbench.scoring.published import SOURCE
 
+PUBLISHED = f"Published figures are from {SOURCE}; ~ marks one read off a chart."
 PARTS = {"macroarea": "macro-area", "known": "known features"}
 """The breakdowns that people know by another name."""
 
@@ -35,8 +37,7 @@ def interval(system: Row, metric: str) -> str:
 
 
 def rank_range(system: Row, metric: str) -> str:
-    prefix = "" if metric == "macro" else f"{metric}_"
-    best, worst = system[f"{prefix}rank_best"], system[f"{prefix}rank_worst"]
+    best, worst = (system[f"{rank_key(metric)}_{end}"] for end in ("best", "worst"))
     return f"{best}" if best == worst else f"{best}–{worst}"
 
 
@@ -45,4 +46,4 @@ def p_value(p: float) -> str:
 
 
 def published_micro(row: Row) -> str:
-    return "~" * row["micro_from_chart"] + str(row["micro"])
+    return f"{'~' * row['micro_from_chart']}{row['micro']}"

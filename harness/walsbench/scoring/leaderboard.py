@@ -137,19 +137,23 @@ def _described(name: str, files: list[Entry]) -> Row:
     return row
 
 
+def rank_key(metric: str) -> str:
+    return "rank" if metric == "macro" else f"{metric}_rank"
+
+
 def _rank(rows: list[Row], tests: list[Row], metric: str, baseline: str | None) -> None:
     """Add each system's rank in its track, and what the tests say of it.
 
     `significant` is whether it differs from the baseline or else from its track's best system.
     """
-    prefix = "" if metric == "macro" else f"{metric}_"
+    key = rank_key(metric)
     apart = {(x["a"], x["b"]) for x in tests if x["p_corrected"] < statistics.ALPHA}
     apart |= {(b, a) for a, b in apart}
     for row in rows:
         rivals = [x for x in rows if x["track"] == row["track"]]
         distinct = [x[metric] > row[metric] for x in rivals if (x["name"], row["name"]) in apart]
         reference = baseline or max(rivals, key=lambda x: x[metric])["name"]
-        row[f"{prefix}rank"] = 1 + sum(x[metric] > row[metric] for x in rivals)
-        row[f"{prefix}rank_best"] = None if baseline else 1 + sum(distinct)
-        row[f"{prefix}rank_worst"] = None if baseline else len(rivals) - distinct.count(False)
+        row[key] = 1 + sum(x[metric] > row[metric] for x in rivals)
+        row[f"{key}_best"] = None if baseline else 1 + sum(distinct)
+        row[f"{key}_worst"] = None if baseline else len(rivals) - distinct.count(False)
         row[f"{metric}_significant"] = (reference, row["name"]) in apart

@@ -90,6 +90,11 @@ class Pool:
         return self._numbered("feature")
 
     @cached_property
+    def cell(self) -> Indices:
+        """A number per column, equal where folds ask the same cell."""
+        return np.asarray(self.language * (self.feature.max() + 1) + self.feature)
+
+    @cached_property
     def strata(self) -> Indices:
         """Each language's group. One that a fold holds out stays with that group in all folds."""
         names = [OTHER] * (self.language.max() + 1)
@@ -129,7 +134,8 @@ class Pool:
         def summed(rows: Floats) -> Floats:
             return np.array([np.bincount(self.language, row * weights) for row in rows])
 
-        return np.bincount(self.language, weights), summed(self.right), summed(self.right - means)
+        whole = summed(np.ones((1, len(weights))))[0]
+        return whole, summed(self.right), summed(self.right - means)
 
     def _numbered(self, by: str) -> Indices:
         numbers = np.zeros(sum(len(split.marks) for split in self.splits), np.intp)

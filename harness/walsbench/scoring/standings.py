@@ -19,15 +19,14 @@ def standings(pool: Pool, by: str, names: Sequence[str], details: bool = False) 
     A group's accuracy is the mean over its languages, as in macro. Any other is over its cells.
     """
     rows, order = [], [list(pool.runs).index(name) for name in names]
-    cell = pool.language * (pool.feature.max() + 1) + pool.feature
     for label, columns in pool.parts(by).items():
         _, language, counts = np.unique(
             pool.language[columns], return_inverse=True, return_counts=True
         )
         weights = 1 / counts[language] if by == "group" else None
         scores = np.average(pool.right[:, columns], 1, weights)[order].round(12).tolist()
-        cells, top = len(set(cell[columns].tolist())), max(scores)
-        row = {by: label, "cells": cells, "languages": len(counts), "thin": cells < THIN}
+        cells, top = len(set(pool.cell[columns].tolist())), max(scores)
+        row: Row = {by: label, "cells": cells, "languages": len(counts), "thin": cells < THIN}
         row["accuracy"] = dict(zip(names, scores, strict=True))
         row["best"] = [name for name, score in zip(names, scores, strict=True) if score == top]
         rows.append(row)

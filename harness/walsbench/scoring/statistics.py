@@ -30,7 +30,8 @@ def deviations(residuals: Floats, weights: Floats, strata: Indices, seed: int) -
     """
     moved = np.zeros((len(residuals), RESAMPLES))
     if len(weights) == 1:
-        return moved + np.resize([-2.0, 2.0], RESAMPLES)  # one language rules nothing out
+        moved[:, ::2], moved[:, 1::2] = -1, 1  # one language rules nothing out
+        return moved
     rng = np.random.default_rng(seed)
     sizes = np.bincount(strata)
     for stratum, size in enumerate(sizes.tolist()):

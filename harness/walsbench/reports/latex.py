@@ -1,0 +1,94 @@
+"""Tables for a paper. They need `booktabs` alone, and compile with any engine."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from walsbench.errors import printable
+from walsbench.reports.table import Figure, Table
+
+_ROWS = 30  # to a float, since a float cannot cross a page
+_WAITING = 12  # floats that LaTeX is sure to have room for
+_LONG = 32  # characters in a cell before it wraps
+_SPELLINGS = {
+    **{x: f"\\{x}" for x in "&%$#{}"},
+    **{x: f"{{{x}}}" for x in "[]*'"},  # after \\ these start an argument, or else a ligature
+    **{x: x for x in "ßæÆœŒøØłŁı¡¿‘’“”—§°±×"},
+    "_": r"\_",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "–": "--",
+    "†": r"\dag{}",
+}
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+
+
+def latex(tables: Sequence[Table]) -> str:
+    floats = [x for table in tables for x in _floats(table)]
+    for at in range(_WAITING, len(floats), _WAITING):
+        floats[at] = f"\\clearpage\n{floats[at]}"
+    return "% Needs \\usepackage{booktabs}.\n" + "\n\n".join(floats) + "\n"
+
+
+def _floats(table: Table) -> list[str]:
+    numeric = [table.is_numeric(column) for column in table.columns]
+    align = "".join("r" if x else "l" for x in numeric)
+    rows = [" & ".join(map(_cell, row, numeric)) + r" \\" for row in table.figures()]
+    floats = []
+    for start in range(0, len(rows) or 1, _ROWS):
+        notes = table.notes if start + _ROWS >= len(rows) else ()
+        lines = [
+            r"\begin{table*}[tp]\centering\small\setlength{\tabcolsep}{4pt}",
+            rf"\begin{{tabular}}{{{align}}}",
+            r"\toprule",
+            " & ".join(map(_escape, table.headings())) + r" \\",
+            r"\midrule",
+            *rows[start : start + _ROWS],
+            r"\bottomrule",
+            r"\end{tabular}",
+            rf"\caption{{{_escape(table.title)}{' (continued)' * bool(start)}.}}",
+            *(rf"{{\footnotesize\raggedright {_escape(note)}\par}}" for note in notes),
+            r"\end{table*}",
+        ]
+        floats.append("\n".join(lines))
+    return floats
+
+
+def _cell(cell: Figure, numeric: bool) -> str:
+    text = _escape(cell.text)
+    if numeric:
+        text = re.sub(r"(^| )-", r"\1$-$", text)
+    elif len(cell.text) > _LONG:
+        broken = re.sub(r"(\\_|/)", r"\1\\allowbreak{}", text)
+        text = rf"\parbox[t]{{0.42\linewidth}}{{\raggedright {broken}\strut}}"
+    mark = rf"\rlap{{\textsuperscript{{{_escape(cell.mark)}}}}}" if cell.mark else ""
+    return (rf"\textbf{{{text}}}" if cell.bold else text) + mark
+
+
+def _escape(text: str) -> str:
+    text = unicodedata.normalize("NFC", " ".join(printable(text).split()))
+    return re.sub(r"-(?=-)|[^A-Za-z0-9 .,-]", lambda found: _spelt(found[0]), text)
+
+
+def _spelt(piece: str) -> str:
+    if piece == "-":
+        return "-{}"
+    if piece in _SPELLINGS or piece.isascii():
+        return _SPELLINGS.get(piece, piece)
+    letter, *accents = unicodedata.normalize("NFD", piece)
+    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
+        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
+    return (
+        rf"\ifdefined\Umathchar{{}}{piece}\else{{[U+{ord(piece):04X}]}}\fi{{}}"  # pdfTeX lacks it
+    )
