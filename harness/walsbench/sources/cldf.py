@@ -1,19 +1,17 @@
 """A database with a row per value: a CLDF StructureDataset, or its value table alone."""
 
-import logging
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from walsbench.errors import InputError
 from walsbench.limits import refuse_above
-from walsbench.sources.cldf_tables import Table, find_tables
+from walsbench.sources.cldf_tables import VALUE_TERMS, Table, find_tables
 from walsbench.sources.languages import field_of, language
 from walsbench.sources.source import Source, Spelling, Values, assemble
 from walsbench.tasks.model import Feature, Language
 
-log = logging.getLogger("walsbench")
-
+_MOST_IN_A_CELL = 100
 PREDICTED = "predicted"
 """The status that `impute` gives its answers. Read back, they are gaps again, never data."""
 
@@ -37,7 +35,7 @@ def read_tables(name: str, tables: Mapping[str, Table], unknown: Collection[str]
     cells: dict[str, dict[str, Spelling]] = {feature: {} for feature in features}
     spelt: dict[tuple[str, str], dict[str, str]] = {}
     guesses = 0
-    for line, row in table.rows("languagereference", "parameterreference", "value"):
+    for line, row in table.rows(*VALUE_TERMS):
         who, what, value = row["languagereference"], row["parameterreference"], row["value"]
         if who not in languages:
             _admit("language", who, len(languages), "LanguageTable" in tables, table, line)
@@ -56,8 +54,10 @@ def read_tables(name: str, tables: Mapping[str, Table], unknown: Collection[str]
         for part in map(str.strip, value.split(table.separator)) if table.separator else (value,):
             if part not in marks:
                 before = cells[what].get(who)
-                refuse_above("values", len(before) * 100, table.path, line) if before else None
                 cells[what][who] = tuple(sorted({*before, part})) if before else (part,)
+                if before and len(before) >= _MOST_IN_A_CELL:
+                    cause = f"more than {_MOST_IN_A_CELL} values for {what!r} of {who!r}"
+                    raise InputError(cause, table.path, line)
 
     labels: dict[str, dict[str, str]] = {feature: {} for feature in features}
     order = {code: at for at, code in enumerate(codes)}

@@ -16,12 +16,14 @@ from walsbench.formats.files import read_text
 from walsbench.sources.languages import plain
 
 TERMS = "http://cldf.clld.org/v1.0/terms.rdf#"
+METADATA = "StructureDataset-metadata.json"
 FILES = {
     "ValueTable": "values.csv",
     "LanguageTable": "languages.csv",
     "ParameterTable": "parameters.csv",
     "CodeTable": "codes.csv",
 }
+VALUE_TERMS = ("languagereference", "parameterreference", "value")
 _REFERENCES = {
     "languageid": "languagereference",
     "parameterid": "parameterreference",

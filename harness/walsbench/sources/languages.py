@@ -37,7 +37,7 @@ def field_of(header: str) -> str | None:
 
 
 def language(fields: Mapping[str, str], path: object, line: int | None) -> Language:
-    """From text by field name. `Isolate` is no family, and `NA` is nothing but a code or country."""
+    """From text by field name. `Isolate` is no family, and `NA` can only be a code or country."""
     text = {name: value for name, value in fields.items() if value not in _BLANK}
     groups = {name: value for name, value in text.items() if value.casefold() not in _NO_GROUP}
     return Language(

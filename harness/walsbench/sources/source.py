@@ -74,7 +74,18 @@ def assemble(
         spellings.append({number: spelling for spelling, number in numbers.items()})
     names = distinct([x.name for x in features], key, [x.id for x in features])
     named = (replace(x, name=new, id=x.id or new) for x, new in zip(features, names, strict=True))
-    return Source(Task.database(name, tuple(languages), tuple(named), known), tuple(spellings))
+    task = Task.database(name, with_one_spelling(languages), tuple(named), known)
+    return Source(task, tuple(spellings))
+
+
+def with_one_spelling(languages: Sequence[Language]) -> tuple[Language, ...]:
+    """`Mayan` and `mayan` are one group: else half of a held-out genus would stay in train."""
+    for level in ("genus", "family", "macroarea"):
+        names = dict.fromkeys(getattr(x, level) for x in languages)
+        first = {key(name): name for name in reversed(names)}
+        if len(first) < len(names):
+            languages = [replace(x, **{level: first[key(getattr(x, level))]}) for x in languages]
+    return tuple(languages)
 
 
 def distinct(

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import UsageError, WalsbenchError, unknown
+from walsbench.formats.cells import key
 from walsbench.tasks.geography import distances
 from walsbench.tasks.model import UNKNOWN, Task
 
@@ -21,7 +22,7 @@ class Recipe:
     hold_out: tuple[str, ...] | None = None
     """The genera or families to hold out. `None` draws one per macro-area."""
     level: str | None = None
-    """`genus` or `family`. `None` takes genera if the database has any."""
+    """`genus` or `family`. `None` is genus, unless only families exist or are named."""
     radius: float = 1000
     """Other languages within this many kilometres of a held-out one are dropped."""
     min_features: int = 4
@@ -39,17 +40,24 @@ def make_task(
     """
     if not 0 <= recipe.blanking[0] <= recipe.blanking[1] <= 1:
         raise UsageError("The blanking range must rise, and lie between 0 and 1.")
+    if not all(x >= 0 for x in (recipe.radius, recipe.min_features, recipe.seed)):
+        raise UsageError("The radius, the thresholds and the seed must not be negative.")
+    if recipe.min_languages < 1:
+        raise UsageError("A feature needs at least one language.")
     rng = np.random.default_rng(recipe.seed)
-    level = recipe.level or ("genus" if any(x.genus for x in database.languages) else "family")
+    level = _level(database, recipe)
     groups = np.array([getattr(language, level) for language in database.languages])
     filled = database.known != UNKNOWN
     rich = filled.sum(axis=1) >= recipe.min_features
 
-    names = recipe.hold_out
-    if names is None:
+    if not rich.any():
+        raise WalsbenchError(
+            f"No language has {recipe.min_features} features. Lower the threshold."
+        )
+    if recipe.hold_out is None:
         names = _draw(database, groups, rich, avoid, rng)
-    if absent := [name for name in names if not name or name not in groups[rich]]:
-        raise unknown(level, absent[0], set(groups[rich].tolist()) - {""})
+    else:
+        names = _named(recipe.hold_out, set(groups[rich].tolist()) - {""}, level)
     held = rich & np.isin(groups, names)
     near = np.zeros(len(held), bool)
     for place in database.coordinates[held] if recipe.radius > 0 else ():
@@ -72,7 +80,8 @@ def make_task(
         part[members] = "test"
         part[members[: round(0.2 * len(members))]] = "dev"
 
-    task = replace(database, part=part, controlled=tuple(sorted(set(names))), controlled_by=level)
+    controlled = tuple(sorted(set(groups[held & kept].tolist())))
+    task = replace(database, part=part, controlled=controlled, controlled_by=level)
     task = task.select(kept, features)
     task = task.hide(blank(task.known != UNKNOWN, task.part == "test", rng, recipe.blanking))
     if not task.asked.any():
@@ -100,6 +109,23 @@ def blank(
     asked = np.zeros_like(filled)
     asked[languages] = cells & (ranks < counts[:, None])
     return asked
+
+
+def _level(database: Task, recipe: Recipe) -> str:
+    if recipe.level not in (None, "genus", "family"):
+        raise unknown("level", str(recipe.level), ["genus", "family"])
+    genera = {key(language.genus) for language in database.languages} - {""}
+    families = {key(language.family) for language in database.languages}
+    named = set(map(key, recipe.hold_out or ()))
+    only_families = named <= families and not named <= genera
+    return recipe.level or ("family" if only_families or not genera else "genus")
+
+
+def _named(names: Collection[str], groups: set[str], level: str) -> tuple[str, ...]:
+    """The groups with these names, as the database spells them."""
+    if absent := [name for name in names if key(name) not in map(key, groups)]:
+        raise unknown(level, absent[0], groups)
+    return tuple(sorted(group for group in groups if key(group) in map(key, names)))
 
 
 def _draw(

@@ -1,0 +1,49 @@
+"""What to look up in the grammars first."""
+
+import numpy as np
+import pandas as pd
+
+from walsbench.errors import UsageError
+from walsbench.imputing.asking import Answers, Cells, Oracle
+from walsbench.imputing.filling import Filling, Status
+from walsbench.imputing.frames import Speller
+from walsbench.tasks.model import UNKNOWN
+
+_FOLDS = 5
+_CONFIDENT = 0.8
+
+
+def contradicted(oracle: Oracle, selected: Cells, speller: Speller) -> pd.DataFrame:
+    """Observed cells that a prediction made without them contradicts, the surest first."""
+    known = oracle.database.known
+    observed, rng = selected & (known != UNKNOWN), np.random.default_rng(oracle.seed)
+    ranks = np.where(observed, rng.random(known.shape), 2).argsort(axis=1).argsort(axis=1)
+    folds = (ranks + rng.integers(_FOLDS, size=(len(known), 1))) % _FOLDS  # even in each language
+    every = Answers.none(known.shape)
+    for fold in range(_FOLDS):
+        cells = observed & (folds == fold)
+        answers = oracle.ask(cells, f"Checking the observed cells ({fold + 1} of {_FOLDS})")
+        every.value[cells], every.probability[cells] = (
+            answers.value[cells],
+            answers.probability[cells],
+        )
+        if (answers.value != UNKNOWN).any() and np.isnan(answers.probability).all():
+            raise UsageError(f"{oracle.system.name} gives no probabilities, which a review needs.")
+    cells = (every.value != known) & (every.probability >= _CONFIDENT)
+    frame = speller.frame(
+        cells, Observed=known, Predicted=every.value, Probability=every.probability
+    )
+    return frame.sort_values("Probability", ascending=False, kind="stable", ignore_index=True)
+
+
+def least_certain(filling: Filling, speller: Speller) -> pd.DataFrame:
+    """The gaps to which the feature applies, the least certain first, with their runners-up."""
+    answers = filling.answers
+    frame = speller.frame(
+        filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN),
+        Predicted=answers.value,
+        Probability=answers.probability,
+        Runner_Up=answers.runner_up,
+        Runner_Up_Probability=answers.runner_up_probability,
+    )
+    return frame.sort_values("Probability", kind="stable", ignore_index=True)

@@ -1,0 +1,113 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from walsbench import Prediction, System, UsageError, WalsbenchError, impute, load_system
+
+
+def test_gaps_are_filled_and_observed_cells_stay(survey, bayes):
+    before = survey.copy()
+    filled = impute(survey, bayes)
+    cells = filled.cells.set_index(["Language_ID", "Parameter_ID"])
+    given = survey.set_index("code").filter(regex="^F").stack().dropna()
+    observed, predicted = (cells[cells["Status"] == x] for x in ("observed", "predicted"))
+    assert observed["Value"].to_dict() == given.to_dict() and observed["Probability"].isna().all()
+    assert len(observed) + len(predicted) == 1500 and predicted["Probability"].between(0, 1).all()
+    assert list(filled.wide) == list(survey) and filled.wide.notna().all(axis=None)
+    pd.testing.assert_frame_equal(survey, before)
+
+
+def test_doubtful_cells_stay_empty_and_the_rest_are_more_accurate(survey, bayes):
+    every, sure = impute(survey, bayes), impute(survey, bayes, min_probability=0.7)
+    doubtful = every.cells["Probability"] < 0.7
+    assert doubtful.any() and (sure.cells["Status"] == "too uncertain").equals(doubtful)
+    assert sure.cells["Value"].isna().equals(doubtful)
+    assert sure.accuracy["Accuracy"][0] > every.accuracy["Accuracy"][0]
+
+
+def test_a_feature_without_data_and_a_language_without_any(survey, bayes):
+    survey["Empty"], survey["Same"] = None, ["x", None] * 75
+    survey.loc[1, "F0":] = None
+    cells = impute(survey, bayes, languages="sim2").cells.set_index("Parameter_ID")
+    assert cells["Status"].drop("Empty").eq("predicted").all()
+    assert (cells["Status"]["Empty"], cells["Value"]["Same"]) == ("no data", "x")
+
+
+def test_a_table_without_gaps(survey, bayes):
+    filled = impute(survey.fillna("v1"), bayes, review=True)
+    assert set(filled.cells["Status"]) == {"observed"} and filled.uncertain.empty
+
+
+def test_selecting_changes_no_answer(survey, bayes):
+    survey["Glottocode"] = [f"abcd{1000 + n}" for n in range(150)]
+    survey["ISO"] = ["xyz", "xyz", "sim9", *[None] * 147]
+    names = ["xyz", "abcd1003", "language 5", "sim9"]
+    some = impute(survey, bayes, languages=names, features=["f1", "F2"]).cells
+    assert list(some["Language_ID"].unique()) == ["sim1", "sim2", "sim4", "sim5", "sim9"]
+    assert len(some) == 10 == len(some.merge(impute(survey, bayes).cells))
+
+
+@pytest.mark.parametrize(
+    ("kinds", "blank"),
+    [("genealogy", [1, 1, 0]), (["geography"], [0, 0, 1]), ("genealogy, geography", [1, 1, 1])],
+)
+def test_the_system_sees_nothing_that_is_withheld_or_asked(survey, kinds, blank):
+    tasks = []
+
+    class Spy(System):
+        def predict(self, task, context):
+            tasks.append(task)
+            return load_system("frequency").predict(task, context)
+
+    filled = impute(survey, Spy(), without=kinds, review=True)
+    assert len(tasks) > 6 and filled.wide["genus"].notna().all()
+    for task in tasks:
+        first = task.languages[0]
+        assert [not first.genus, not first.family, np.isnan(first.latitude)] == blank
+        assert task.gold is None and (task.known[task.asked] < 0).all() and task.split == "gaps"
+
+
+def test_a_system_without_probabilities(survey):
+    class Plain(System):
+        def predict(self, task, context):
+            return Prediction(load_system("frequency").predict(task, context).values)
+
+    filled = impute(survey, Plain())
+    assert filled.cells["Value"].notna().all() and filled.cells["Probability"].isna().all()
+    for options in ({"min_probability": 0.5}, {"review": True}, {"explain": True}):
+        with pytest.raises(UsageError, match=r"no probabilities|does not explain"):
+            impute(survey, Plain(), **options)
+
+
+def test_a_crash_is_a_message(survey):
+    class Broken(System):
+        name = "broken"
+
+        def predict(self, task, context):
+            return 1 / 0
+
+    with pytest.raises(WalsbenchError, match="broken failed: ZeroDivisionError"):
+        impute(survey, Broken())
+
+
+def test_evidence_goes_with_its_cell(survey, bayes):
+    survey.loc[1, "F4"] = None
+    cells = impute(survey, bayes, languages="sim2", explain=True).cells
+    gaps = cells[cells["Status"] == "predicted"]
+    assert len(gaps) and gaps["Note"].tolist() == [f"row 1\ncolumn {n}" for n in gaps.index]
+
+
+def test_a_review_finds_planted_errors(bayes):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(dict.fromkeys("ABCDEF", rng.choice(["x", "y"], 100)))
+    planted = {("7", "B"), ("20", "E"), ("61", "A")}
+    for row, column in planted:
+        table.loc[int(row), column] = "x" if table.loc[int(row), column] == "y" else "y"
+    table.loc[3, "B":] = table.loc[4, :] = None
+    filled = impute(table.rename_axis("ID"), bayes, review=True)
+    found = filled.contradicted
+    assert set(zip(found["Language_ID"], found["Parameter_ID"], strict=True)) == planted
+    assert (found["Observed"].astype(str) != found["Predicted"].astype(str)).all()
+    first = filled.uncertain.iloc[0]
+    assert first["Language_ID"] == "4" and {first["Predicted"], first["Runner_Up"]} == {"x", "y"}
+    assert first["Probability"] + first["Runner_Up_Probability"] == pytest.approx(1)

@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+QUICK = ("impute", "survey.csv", "--system", "frequency")
+
+
+def test_it_writes_a_long_csv_and_prints_what_to_expect(cli, survey):
+    result = cli(*QUICK, "--out", "out.csv")
+    header = Path("out.csv").read_text().splitlines()[0]
+    assert header.startswith("Language_ID,Parameter_ID,Value,Probability,Status,Language_Name")
+    text = " ".join(result.stdout.split())
+    assert f"{survey.isna().sum(axis=None)} predicted" in text
+    assert "No better than the majority answer: F0; F1;" in text
+    assert "Taken as features (10 columns)" in result.stderr
+
+
+def test_a_review_is_printed_and_written(cli, survey):
+    survey["F0"] = ["odd", *["usual"] * 149]
+    survey.to_csv("survey.csv", index=False)
+    result = cli(*QUICK, "--review-out", "review.csv")
+    assert "Possible coding errors" in result.stdout and "runner-up" in result.stdout
+    review = pd.read_csv("review.csv")
+    assert review.loc[0, ["Check", "Observed", "Predicted"]].tolist() == [
+        "contradicted",
+        "odd",
+        "usual",
+    ]
+    assert (review["Check"] == "uncertain").sum() == survey.isna().sum(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Give --out"),
+        (["--out", "survey.csv"], "is the source"),
+        (["--review-out", "survey.csv"], "is the source"),
+        (["--out", "a.csv", "--review-out", "a.csv"], "the same file"),
+        (["--out", "."], "is a folder"),
+        (["--out", "a.csv", "--format", "xlsx"], ".xlsx"),
+        (["--out", "a.csv", "--language", "Langauge 12"], "Did you mean 'Language 12'"),
+        (["--out", "a.csv", "--without", "geneology"], "Did you mean 'genealogy'"),
+        (["--out", "a.csv", "--min-probability", "80"], "between 0 and 1"),
+        (["--explain"], "does not explain"),
+    ],
+)
+def test_a_wrong_call_says_why_and_writes_nothing(cli, survey, arguments, message):
+    before = Path("survey.csv").read_bytes()
+    assert message in cli(*QUICK, *arguments, status=2).stderr
+    assert [path.read_bytes() for path in Path().glob("*.csv")] == [before]

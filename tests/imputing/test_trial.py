@@ -1,0 +1,32 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from walsbench import impute
+from walsbench.imputing.trial import calibration_error
+
+
+def test_the_accuracy_is_that_of_the_gaps_not_of_random_cells(bayes):
+    """Features come in topics that give each other away, and a language lacks whole topics."""
+    rng = np.random.default_rng(0)
+    truth = np.repeat(rng.integers(2, size=(1500, 4)), 4, axis=1)
+    known = np.repeat(rng.random((1500, 4)) < 0.6, 4, axis=1)
+    filled = impute(pd.DataFrame(truth).where(known).add_prefix("F").rename_axis("ID"), bayes)
+    actual = (filled.wide.drop(columns="ID").astype(int).to_numpy() == truth)[~known].mean()
+    expected = filled.accuracy.iloc[0]
+    assert actual == pytest.approx(0.5, abs=0.05)  # a cell hidden at random is always got right
+    assert expected["Accuracy"] == pytest.approx(actual, abs=expected["Margin"])
+    assert expected["Margin"] < 0.08 and expected["Filled"] == (~known).sum()
+
+
+def test_features_no_better_than_the_majority_are_told_apart(bayes):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(dict.fromkeys("ABC", rng.integers(2, size=400))).assign(Flat=1, Rare=1)
+    table = table.where(rng.random(table.shape) < [0.8, 0.8, 0.8, 0.8, 0.01])
+    better = impute(table.rename_axis("ID"), bayes).features.set_index("Parameter_ID")["Better"]
+    assert better.dropna().to_dict() == {"A": True, "B": True, "C": True, "Flat": False}
+
+
+def test_calibration_error_by_hand():
+    probability, right = np.array([0.95, 0.95, 0.5, 0.5]), np.array([True, False, True, False])
+    assert calibration_error(probability, right, np.ones(4)) == pytest.approx(0.225)
