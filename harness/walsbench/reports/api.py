@@ -120,9 +120,7 @@ def _rank(
         try:
             loaded = with_areas(loaded, "area")
         except WalsbenchError as error:
-            log.warning(
-                "The page has no WALS areas. %s", str(error).rpartition("\n`--task")[0] or error
-            )
+            log.warning("The page comes without WALS's areas. %s", str(error).splitlines()[0])
 
     with progress_bar("Ranking") as progress:
         entries, failures = read_entries(submissions, loaded)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from walsbench.errors import printable
 from walsbench.reports.table import Figure, Table
 
-_ROWS = 30  # to a float, since a float cannot cross a page
+_ROWS = 25  # to a float, since a float cannot cross a page
 _WAITING = 12  # floats that LaTeX is sure to have room for
 _LONG = 32  # characters in a cell before it wraps
 _SPELLINGS = {
@@ -16,14 +16,14 @@ _SPELLINGS = {
     **{x: x for x in "ßæÆœŒøØłŁı¡¿‘’“”—§°±×"},
     "_": r"\_",
     "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
+    "~": r"\ensuremath{\sim}",
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     "–": "--",
-    "†": r"\dag{}",
+    "†": r"\ensuremath{\dagger}",
 }
 _ACCENTS = dict(
     zip(
@@ -49,7 +49,7 @@ def _floats(table: Table) -> list[str]:
     for start in range(0, len(rows) or 1, _ROWS):
         notes = table.notes if start + _ROWS >= len(rows) else ()
         lines = [
-            r"\begin{table*}[tp]\centering\small\setlength{\tabcolsep}{4pt}",
+            r"\begin{table*}[tp]\centering\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"\begin{{tabular}}{{{align}}}",
             r"\toprule",
             " & ".join(map(_escape, table.headings())) + r" \\",
@@ -58,7 +58,7 @@ def _floats(table: Table) -> list[str]:
             r"\bottomrule",
             r"\end{tabular}",
             rf"\caption{{{_escape(table.title)}{' (continued)' * bool(start)}.}}",
-            *(rf"{{\footnotesize\raggedright {_escape(note)}\par}}" for note in notes),
+            *(rf"{{\raggedright {_escape(note)}\par}}" for note in notes),
             r"\end{table*}",
         ]
         floats.append("\n".join(lines))

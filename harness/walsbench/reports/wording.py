@@ -5,6 +5,7 @@ from walsbench.scoring.leaderboard import Leaderboard, rank_key
 from walsbench.scoring.published import SOURCE
 
 PUBLISHED = f"Published figures are from {SOURCE}; ~ marks one read off a chart."
+OUTCOME = "By {}, a system wins where it alone is best of all, and ties where it shares that."
 PARTS = {"macroarea": "macro-area", "known": "known features"}
 """The breakdowns that people know by another name."""
 
@@ -39,6 +40,11 @@ def interval(system: Row, metric: str) -> str:
 def rank_range(system: Row, metric: str) -> str:
     best, worst = (system[f"{rank_key(metric)}_{end}"] for end in ("best", "worst"))
     return f"{best}" if best == worst else f"{best}–{worst}"
+
+
+def percent(share: float) -> int:
+    """Halves round up, as in the page's script."""
+    return int(100 * share + 0.5)
 
 
 def p_value(p: float) -> str:

@@ -26,7 +26,9 @@ def deviations(residuals: Floats, weights: Floats, strata: Indices, seed: int) -
 
     `weights` are the languages' shares of the score, and `residuals` what each adds beyond the
     average. Drawing n - 1 of a stratum's n makes the variance unbiased. A language alone in its
-    stratum shows no variance, so it is redrawn from all the languages.
+    stratum shows no variance, so it is redrawn from the other strata. Where few languages carry
+    the score its variance is itself uncertain, so the moves widen as Student's t does, with
+    Satterthwaite's degrees of freedom.
     """
     moved = np.zeros((len(residuals), RESAMPLES))
     if len(weights) == 1:
@@ -34,11 +36,13 @@ def deviations(residuals: Floats, weights: Floats, strata: Indices, seed: int) -
         return moved
     rng = np.random.default_rng(seed)
     sizes = np.bincount(strata)
+    behind = np.where(sizes > 1, sizes, len(weights))[strata]  # the languages behind a variance
+    bias = behind / (behind - 1)
     for stratum, size in enumerate(sizes.tolist()):
         own = residuals[:, strata == stratum]
         if size == 1:
-            others = sizes[strata] > 1 if sizes.max() > 1 else slice(None)
-            own = (residuals / weights)[:, others] * weights[strata == stratum]
+            lenders = sizes[strata] > 1 if sizes.max() > 1 else slice(None)
+            own = (residuals / weights * np.sqrt(bias))[:, lenders] * weights[strata == stratum]
         drawn, choices = max(1, size - 1), own.shape[1]
         own = (own - own.mean(axis=1, keepdims=True)) * size / drawn
         for block in _blocks(RESAMPLES, choices):
@@ -46,9 +50,7 @@ def deviations(residuals: Floats, weights: Floats, strata: Indices, seed: int) -
             draws = rng.integers(choices, size=(len(rows), drawn)) + rows
             counts = np.bincount(draws.ravel(), minlength=len(rows) * choices)
             moved[:, block] += own @ counts.reshape(-1, choices).T.astype(float)
-    shares = np.bincount(strata, weights**2)
-    freedom = np.where(sizes > 1, sizes, len(weights)) - 1
-    return moved * _student(shares.sum() ** 2 / (shares**2 / freedom).sum())
+    return moved * _student(np.sum(weights**2) ** 2 / np.sum(weights**4 * bias))
 
 
 def _student(freedom: float) -> float:

@@ -4,19 +4,18 @@ import math
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
+from walsbench.reports.page.geometry import Axis, view_box
 from walsbench.scoring.breakdowns import NOT_GIVEN, Row
 from walsbench.scoring.disclosure import FEWEST, withheld_languages
 from walsbench.scoring.leaderboard import Leaderboard
 from walsbench.scoring.pool import METRICS, Pool
-from walsbench.tasks.model import OTHER, Task
+from walsbench.tasks.model import OTHER
 
 
 class Content:
     def __init__(self, board: Leaderboard, pool: Pool) -> None:
         self.board, self.names = board, [row["name"] for row in board.systems]
-        self.tasks: list[Task] = [split.task for split in pool.splits]
+        self.tasks = [split.task for split in pool.splits]
         self.languages = {x.code: x for task in self.tasks for x in task.languages}
         of_languages = [by for by in board.breakdowns if by not in ("feature", "area", "language")]
         self.withheld = withheld_languages(pool, of_languages)
@@ -41,19 +40,11 @@ class Content:
         return [] if [row["label"] for row in rows] == [NOT_GIVEN] else rows
 
     @cached_property
-    def ticks(self) -> list[float]:
-        """The ranking's axis: round numbers around every interval and published figure."""
-        rows = self.board.systems
-        ends = [
-            row[f"{metric}_{end}"] for row in rows for metric in METRICS for end in ("low", "high")
-        ]
-        ends += [row[metric] for row in self.board.published for metric in METRICS]
-        steps = 20 if max(ends) - min(ends) < 0.2 else 10 if max(ends) - min(ends) < 0.6 else 5
-        first = min(math.floor(min(ends) * steps), steps - 1)
-        return [x / steps for x in range(first, max(math.ceil(max(ends) * steps), first + 1) + 1)]
-
-    def along(self, score: float) -> str:
-        return f"{(score - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.1%}"
+    def axis(self) -> Axis:
+        """The ranking's, around every interval and published figure."""
+        keys = [f"{metric}_{end}" for metric in METRICS for end in ("low", "high")]
+        ends = [row[key] for row in self.board.systems for key in keys]
+        return Axis(ends + [row[metric] for row in self.board.published for metric in METRICS])
 
     @cached_property
     def map(self) -> Row:
@@ -72,10 +63,10 @@ class Content:
             for language, group in zip(task.languages, task.groups, strict=True):
                 if group != OTHER and language.code in places:
                     groups.setdefault(group, []).append(places[language.code])
-        views = {group: _view(members, 0.3) for group, members in sorted(groups.items())}
+        views = {group: view_box(members, 0.3) for group, members in sorted(groups.items())}
         base = sorted({(round(x, 1), round(y, 1)) for x, y in places.values()})
         return {
-            "whole": _view(base, 0.02),
+            "whole": view_box(base, 0.02),
             "views": views,
             "base": "".join(f"M{x:g} {y:g}h0" for x, y in base),
             "dots": sorted(dots, key=lambda dot: (bool(dot["accuracy"]), -dot["cells"])),
@@ -91,10 +82,3 @@ class Content:
             tests[test["metric"]][f"{at[test['a']]} {at[test['b']]}"] = figures
         parts = {by: self.parts[by] for by in ("feature", "language")}
         return {"systems": self.names, "tests": tests, **parts}
-
-
-def _view(places: list[tuple[float, float]], margin: float) -> list[float]:
-    """An SVG view box around these places, always of one shape."""
-    low, high = np.min(places, axis=0), np.max(places, axis=0)
-    size = max(*(high - low) / (2.3, 1), 2) * (1 + 2 * margin) * np.array([2.3, 1])
-    return [round(float(x), 2) for x in (*(low + high - size) / 2, *size)]

@@ -33,7 +33,7 @@ function showWins(panel, pair) {
     const gain = (part) => (part.accuracy[own] - part.accuracy[other]) * part.cells;
     const won = parts.filter((part) => gain(part) > 0).sort((x, y) => gain(y) - gain(x));
     const items = won.map((part) => {
-      const figures = `${percent(part.accuracy[own])} to ${percent(part.accuracy[other])} of ${part.cells}`;
+      const figures = `${percent(part.accuracy[own])} vs ${percent(part.accuracy[other])} of ${part.cells}`;
       const item = element("li", element("span", part.name), element("small", figures));
       item.classList.toggle("thin", part.thin);
       return item;

@@ -1,4 +1,4 @@
-const caption = (part, system) => `${part.name}: ${percent(part.accuracy[system])} of ${part.cells}`;
+const caption = (part, system) => `${part.name}: ${percent(part.accuracy[system])} of ${part.cells} cell(s)`;
 
 follow([one("#system")], () => {
   const system = Number(one("#system").value);
