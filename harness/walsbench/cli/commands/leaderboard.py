@@ -41,12 +41,13 @@ def leaderboard(
     The exit status is 1 if a file could not be ranked.
     """
     from walsbench.reports.api import FORMATS, publish
+    from walsbench.running.api import default_folder
     from walsbench.tasks.loading import load_task
 
     if not (format := format or (FORMATS.get(out.suffix.lower()) if out else "table")):
         raise UsageError(f"Give --format, or end --out in one of {', '.join(FORMATS)}.")
     loaded = load_task(task, split)
-    folder = Path("submissions", loaded.name + "-dev" * (loaded.split == "dev"))
+    folder = default_folder(loaded)
     if not paths and not folder.is_dir():
         raise InputError("no such folder. Name the submissions, or make some with `run`", folder)
     text, board = publish(paths or folder, loaded, format, by, baseline, seed, out)
