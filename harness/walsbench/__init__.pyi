@@ -8,6 +8,7 @@ from .formats.files import atomic_path as atomic_path
 from .formats.files import read_text as read_text
 from .formats.files import write_text as write_text
 from .imputing.api import impute as impute
+from .imputing.result import Imputation as Imputation
 from .plugins.contract import CHECKS as CHECKS
 from .plugins.contract import check as check
 from .plugins.prediction import Prediction as Prediction
@@ -20,12 +21,15 @@ from .reports.api import report as report
 from .reports.render import render as render
 from .reports.table import Column as Column
 from .reports.table import Table as Table
+from .running.api import Run as Run
 from .running.api import run as run
 from .scoring.api import score as score
 from .scoring.api import validate as validate
 from .scoring.marks import Marks as Marks
 from .sources.api import read_source as read_source
 from .sources.api import split as split
+from .sources.source import Source as Source
+from .sources.splitting import Split as Split
 from .tasks.datasets import fetch as fetch
 from .tasks.demo import simulate as simulate
 from .tasks.encoding import Encoding as Encoding

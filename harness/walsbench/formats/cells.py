@@ -9,13 +9,14 @@ import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
+_TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 _CODE = "(?:09|0A|0D|22|25|3D|7C)"
 _ALWAYS = rf'[\t\n\r]|^"|%(?={_CODE})'
-_IN_COLUMN = re.compile(rf"{_ALWAYS}|(?<=.)=")
+_IN_COLUMN = re.compile(rf"{_ALWAYS}|(?<!^)=")
 _IN_NAME = re.compile(rf"{_ALWAYS}|[|=]")
 _IN_LABEL = re.compile(rf"{_ALWAYS}|\||=(?=\s*[\d?])")
 _ESCAPED = re.compile(f"%{_CODE}")
-_NUMBERED = re.compile(r"([0-9]{1,9})(?:\.0+)?(?:[\s_]+(.*))?", re.DOTALL)
+_NUMBERED = re.compile(r"([0-9]{1,9})(?:\.0+)?(?:(?:\s+|_)(.*))?", re.DOTALL)
 _CELL_AFTER_TAB = re.compile(r"\t(?=[^\t=]+=\s*[\d?])")
 _SIGN_BEFORE_VALUE = re.compile(r"=(?=\s*[\d?])")
 
@@ -29,8 +30,9 @@ class Cell(NamedTuple):
 
 
 def key(name: str) -> str:
-    """The form in which names are compared: case, underscores and spacing do not count."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
+    """The form in which names are compared: case, spacing and typography do not count."""
+    plain = name if name.isascii() else unicodedata.normalize("NFC", name).translate(_TYPED)
+    return " ".join(plain.casefold().replace("_", " ").split())
 
 
 def escape(text: str, pattern: re.Pattern[str] = _IN_COLUMN) -> str:

@@ -25,20 +25,22 @@ class Row(NamedTuple):
 def holds_cells(head: Sequence[Record]) -> bool:
     """Whether a file that starts with these rows is in this format."""
     return any(_header(fields) for _, fields in head) or any(
-        _first_cell(fields) and re.search(r"=\s*[\d?]|=.*\|.*=", fields[_first_cell(fields)])
+        _first_cell(fields) and re.search(r"=\s*[\d?]|\|[^=|]+=", fields[_first_cell(fields)])
         for _, fields in head
     )
 
 
 def read_rows(records: Iterable[Record], path: object) -> Iterator[Row]:
     """Rows in any of the layouts that the task and its teams used, with or without a header."""
-    records = (r for r in records if not (r[1][0].startswith("#") and not _first_cell(r[1])))
+    records = (r for r in records if not (r[1][0].startswith("#") and len(r[1]) == 1))
     head = list(islice(records, 20))
-    header = next((at for at, (_, fields) in enumerate(head) if _header(fields)), -1)
-    named = _header(head[header][1]) if header >= 0 else ()
-    head = head[header + 1 :]
-    layout = _layout(named, head, path)
-    for count, (line, fields) in enumerate(chain(head, records), 1):
+    at = next((at for at, (_, fields) in enumerate(head) if _header(fields)), -1)
+    header = head[at][1] if at >= 0 else []
+    names = _header(header) if header else ["features"]
+    body = [(line, _cells_last(fields, names)) for line, fields in head[at + 1 :]]
+    rest = ((line, _cells_last(fields, names)) for line, fields in records)
+    layout = _layout(tuple(name for name in names if name != "features"), body, path)
+    for count, (line, fields) in enumerate(chain(body, rest), 1):
         refuse_above("languages", count, path, line)
         first = _first_cell(fields)
         if not first and _header(fields):  # files were joined
@@ -58,14 +60,24 @@ def write_rows(rows: Iterable[tuple[Sequence[str], Iterable[str]]]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _header(fields: list[str]) -> tuple[str, ...]:
-    """The columns that a header names before `features`. The official ones are split by spaces."""
-    filled = [field for field in fields if field]
-    if filled[-1][-8:].lower() != "features":
-        return ()
-    names = filled[0].split() if len(filled) == 1 else fields[: fields.index(filled[-1]) + 1]
+def _header(fields: list[str]) -> list[str]:
+    """The columns that a row names, if it is a header. The official ones are split by spaces."""
+    if not any(field[-8:].lower() == "features" for field in fields):
+        return []
+    filled = [at for at, field in enumerate(fields) if field]
+    names = fields[filled[0]].split() if len(filled) == 1 else fields[: filled[-1] + 1]
     names = [key(name).replace(" ", "_") for name in names]
-    return tuple(names[:-1]) if names[-1] == "features" and set(names) & set(COLUMNS) else ()
+    return names if "features" in names and {"wals_code", "name"} & set(names) else []
+
+
+def _cells_last(fields: list[str], names: list[str]) -> list[str]:
+    """A row with its cells moved to the end, if the header puts other columns after them."""
+    at = names.index("features")
+    if not (after := len(names) - at - 1):
+        return fields
+    fields = fields + [""] * (len(names) - len(fields))
+    end = max(len(names), *(n + 1 for n, field in enumerate(fields) if field))
+    return fields[:at] + fields[end - after : end] + fields[at : end - after]
 
 
 def _first_cell(fields: list[str]) -> int:

@@ -25,7 +25,7 @@ def load_system(
 
 
 def registered() -> dict[str, System]:
-    """Every registered system, with its defaults. One that fails to import is reported and left out."""
+    """Every registered system, with its defaults. One that fails to load is only reported."""
     systems = {}
     for name, entry in sorted(entry_points().items()):
         try:
@@ -62,8 +62,9 @@ def describe_crash(error: BaseException) -> str:
         str(Path(__file__).parents[1]) + os.sep,
     )
     frames = traceback.extract_tb(error.__traceback__)
-    own = [x for x in frames if not any(library in x.filename for library in libraries)] or frames
-    place = "" if isinstance(error, SyntaxError) else f" ({own[-1].filename}:{own[-1].lineno})"
+    own = [x for x in frames if not any(library in x.filename for library in libraries)]
+    own = own or [x for x in frames if "walsbench_" in x.filename]
+    place = f" ({own[-1].filename}:{own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}{place}"
 
 

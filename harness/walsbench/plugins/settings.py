@@ -19,7 +19,8 @@ _KINDS = {int: "a whole number", float: "a number", bool: "true or false"}
 def configure(cls: type[S], preset: str | None = None, /, **settings: Any) -> S:
     """The system with its defaults, overridden by a preset and then by `settings`.
 
-    Text and numbers are held to the setting's type. A `ValueError` from `__post_init__` is a wrong call.
+    Text and numbers are held to their setting's type. A `ValueError` from the system's
+    `__post_init__` becomes a `UsageError`.
     """
     if preset not in (None, "default", *cls.presets):
         raise unknown(f"preset of {cls.name}", str(preset), ["default", *cls.presets])

@@ -16,6 +16,7 @@ from walsbench.running.process import Outcome, execute
 from walsbench.running.worker import Order
 
 log = logging.getLogger("walsbench")
+PATIENCE = 10  # seconds to wait for the scheduler
 Files = dict[str, tuple[bytes, int]]
 """Each file's bytes and mode, by its path in the folder that the worker makes for it."""
 
@@ -27,7 +28,7 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Generator[tuple[Job, Ou
     except ImportError:
         raise WalsbenchError("--scheduler needs Dask: install the `cluster` extra.") from None
     try:
-        client = Client(address, timeout=10)
+        client = Client(address, timeout=PATIENCE)
     except (OSError, ValueError) as error:
         raise WalsbenchError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:

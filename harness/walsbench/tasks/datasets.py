@@ -9,6 +9,7 @@ from walsbench.errors import InputError, WalsbenchError, some, unknown
 from walsbench.formats.files import read_bytes, sha256
 from walsbench.progress import progress_bar
 
+CHECKSUMS = Path(__file__).with_name("checksums")
 _GITHUB = "https://raw.githubusercontent.com"
 _WALS = f"{_GITHUB}/cldf-datasets/wals"
 _PATIENCE = (3, 10)  # seconds to connect, and to wait for more bytes
@@ -47,7 +48,7 @@ def fetch(name: str, files: Iterable[str] | None = None) -> Path:
     """
     if name not in DATASETS:
         raise unknown("dataset", name, DATASETS)
-    listing = (Path(__file__).with_name("checksums") / f"{name}.sha256").read_text("utf-8")
+    listing = (CHECKSUMS / f"{name}.sha256").read_text("utf-8")
     pinned = {file: digest for digest, file in map(str.split, listing.splitlines())}
     wanted = {file: pinned[file] for file in files or pinned}
 

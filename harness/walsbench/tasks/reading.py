@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -66,6 +68,9 @@ def _rows(path: Path) -> Iterator[Row]:
 
 def _languages(rows: list[tuple[str, Path, Row]]) -> tuple[Language, ...]:
     languages, first = [], dict[str, str]()
+    genera, families = (
+        _usual_spellings(row.columns.get(x, "") for _, _, row in rows) for x in ("genus", "family")
+    )
     for _, path, (line, columns, _) in rows:
         if not (code := columns.get("wals_code")):
             raise InputError("a language needs a code in the first column", path, line)
@@ -75,15 +80,22 @@ def _languages(rows: list[tuple[str, Path, Row]]) -> tuple[Language, ...]:
         languages.append(
             Language(
                 code,
-                columns.get("name", ""),
+                normalize("NFC", columns.get("name", "")),
                 coordinate(columns.get("latitude", ""), "latitude", path, line),
                 coordinate(columns.get("longitude", ""), "longitude", path, line),
-                columns.get("genus", ""),
-                columns.get("family", ""),
+                genera[columns.get("genus", "")],
+                families[columns.get("family", "")],
                 tuple(columns.get("countrycodes", "").split()),
             )
         )
     return tuple(languages)
+
+
+def _usual_spellings(names: Iterable[str]) -> dict[str, str]:
+    """For each name, the commonest way to write it, so that `mayan` is in the genus `Mayan`."""
+    counts = Counter(names)
+    usual = {key(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    return {name: normalize("NFC", usual[key(name)]) for name in counts}
 
 
 def _distinct_items(rows: list[tuple[str, Path, Row]]) -> dict[str, list[Cell]]:

@@ -34,6 +34,6 @@ def list_systems(format: str) -> None:
         return
     for row in rows:
         lines = [f"{key}: {row[key]}" for key in ("resources", "presets", "settings") if row[key]]
-        wrap = textwrap.TextWrapper(80, "  ", "    ", break_on_hyphens=False).fill
-        body = "\n".join(map(wrap, [row["description"], *lines]))
+        wrap = textwrap.TextWrapper(80, "  ", "  ", break_on_hyphens=False).fill
+        body = "\n".join(map(wrap, filter(None, [row["description"], *lines])))
         echo(f"{row['name']} ({row['track']})\n{body}\n\n")
