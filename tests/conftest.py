@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+import support
 import walsbench
 from walsbench.tasks import datasets
 
@@ -70,3 +71,9 @@ def cli():
         return result
 
     return call
+
+
+@pytest.fixture
+def tiny(offline):
+    """The folder of a task with six asked cells."""
+    return support.tiny_task()

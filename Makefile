@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo leaderboard test benchmark
+
+demo: TASK := demo
+leaderboard: TASK := sigtyp2020
+demo leaderboard: .venv/installed
+	$(BIN)/walsbench run --task $(TASK)
+	$(BIN)/walsbench leaderboard --task $(TASK) --out reports/$(TASK).html
+
+test: $(BIN)/tox
+	$(BIN)/tox
+
+benchmark: $(BIN)/tox
+	$(BIN)/tox -- tests/benchmarks --benchmark-only --numprocesses 0 --capture no
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+$(BIN)/tox: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet tox
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --constraint constraints.txt --editable .
+	touch $@

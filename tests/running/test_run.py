@@ -1,0 +1,196 @@
+import errno
+import hashlib
+import json
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+
+import walsbench
+from support import ANSWERS, TRAIN, write, write_system
+
+DICE = """
+scores = np.random.default_rng(context.seed).random(usual.probabilities.shape)
+scores += random.random() * np.random.rand(*scores.shape)
+return walsbench.Prediction.from_scores(task, scores)
+"""
+
+
+def contents(folder):
+    return {str(x): x.read_bytes() for x in Path(folder).rglob("*") if x.is_file()}
+
+
+def statuses(*arguments, **options):
+    return [run.status for run in walsbench.run(*arguments, **options)]
+
+
+def test_run_writes_a_submission_and_its_record_and_shows_both_boards(cli):
+    system = write_system("mine", "print('chatter'); context.notes['n'] = np.int64(3)")
+    result = cli("run", system, "frequency", "--task", "demo", "--seed", 4)
+    assert "mine: chatter" in result.stderr and "chatter" not in result.stdout
+    assert all(word in result.stdout for word in ("simulated", "macro", "Plural_Affix"))
+    submission, demo = Path("submissions/demo/mine.tsv").read_bytes(), walsbench.load_task("demo")
+    assert submission.count(b"=") == demo.asked.sum()
+    record = json.loads(Path("submissions/demo/mine.json").read_bytes())
+    expected = {
+        "format_version": 1,
+        "system": "mine",
+        "description": "A system for a test.",
+        "seed": 4,
+        "track": "constrained",
+        "data_sha256": demo.checksum,
+        "submission_sha256": hashlib.sha256(submission).hexdigest(),
+        "walsbench_version": walsbench.__version__,
+        "notes": {"n": 3},
+    }
+    assert {key: record[key] for key in expected} == expected
+    assert record["seconds"] > 0 and record["peak_memory_mb"] > 10
+
+
+def test_the_system_process_holds_no_gold(tiny):
+    body = """
+        import gc
+        tasks = [x for x in gc.get_objects() if isinstance(x, walsbench.Task)]
+        context.notes["gold"] = [x.gold is not None or "Complex" in repr(x) for x in tasks]"""
+    walsbench.run(write_system("spy", body), tiny, "o")
+    assert json.loads(Path("o/spy.json").read_bytes())["notes"] == {"gold": [False]}
+
+
+def test_the_same_seed_gives_the_same_file():
+    file = write_system("dice", DICE)
+    runs = [walsbench.run(file, "demo", f"o{n}", seed=x)[0] for n, x in enumerate([1, 1, 2])]
+    first, again, other = (run.path.read_bytes() for run in runs)
+    assert first == again != other
+
+
+FAILURES = {
+    "raises": ("1 / 0", "ZeroDivisionError: division by zero ("),
+    "exits": ("os._exit(7)", "exited with status 7"),
+    "killed": ("os.kill(os.getpid(), 9)", "signal 9"),
+    "quits": ("sys.exit()", "SystemExit"),
+    "asks": ("input()", "EOFError"),
+    "nothing": ("return None", "predict returned NoneType"),
+    "gaps": ("usual.values[-1] = -1", "no answer in 3 asked cell(s)"),
+    "illegal": ("usual.values[:] = 9", "a value that its feature does not have"),
+    "shape": ("return walsbench.Prediction(usual.values[1:])", "in the shape"),
+    "nans": ("usual.probabilities[:] = np.nan", "negative or NaN"),
+    "labels": ("return task.asked_cells().assign(value='OV')", "'OV' is not a value number"),
+    "columns": ("return task.asked_cells()", "no column 'value'"),
+}
+
+
+def test_failures_are_reported_by_name_and_the_others_finish(cli, tiny):
+    files = [write_system(name, body) for name, (body, _) in FAILURES.items()]
+    result = cli("run", *files, "frequency", "--task", tiny, "--out", "o", "--jobs", 2, status=1)
+    for name, (_, cause) in FAILURES.items():
+        assert any(f"{name} failed" in x and cause in x for x in result.stderr.splitlines()), name
+    assert sorted(contents("o")) == ["o/frequency.json", "o/frequency.tsv"]
+    assert "frequency" in result.stdout
+
+
+def test_a_failed_run_keeps_its_older_file_off_the_board(cli, tiny):
+    arguments = ("run", "flaky.py", "frequency", "--task", tiny, "--out", "o")
+    write_system("flaky")
+    cli(*arguments)
+    older = contents("o")["o/flaky.tsv"]
+    write_system("flaky", "1 / 0")
+    assert "flaky" not in cli(*arguments, status=1).stdout
+    assert contents("o")["o/flaky.tsv"] == older
+
+
+def test_a_system_that_does_not_apply_is_skipped_with_its_reason(cli, tiny):
+    file = write_system("picky", "", "def skip_reason(self, task): return 'no tones here'")
+    assert "picky skipped: no tones here" in cli("run", file, "--task", tiny).stderr
+
+
+@pytest.mark.parametrize("case", ["stranger", "edited", "edited record", "foreign json"])
+def test_run_never_replaces_what_it_did_not_write(cli, tiny, case):
+    if "edited" in case:
+        walsbench.run("frequency", tiny, "o")
+    if case == "edited record":
+        write("o/frequency.json", contents("o")["o/frequency.json"].replace(b"Each", b"My"))
+    else:
+        write("o/frequency.json" if "json" in case else "o/frequency.tsv", ANSWERS)
+    before = contents("o")
+    assert (
+        "stays as it is" in cli("run", "frequency", "--task", tiny, "--out", "o", status=1).stderr
+    )
+    assert contents("o") == before
+
+
+@pytest.mark.parametrize("writes_that_fit", [0, 1])
+def test_a_full_disk_leaves_the_earlier_result_whole(tiny, monkeypatch, writes_that_fit):
+    walsbench.run("frequency", tiny, "o")
+    before, room = contents("o"), [None] * writes_that_fit
+
+    def fsync(descriptor):
+        if not room:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        room.pop()
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    (run,) = walsbench.run("frequency", tiny, "o", seed=1)
+    assert "No space left" in run.cause
+    assert contents("o") == before
+
+
+def test_without_gold_the_submissions_are_still_written(cli, tiny):
+    (tiny / "test_gold.csv").unlink()
+    assert "no gold" in cli("run", "frequency", "--task", tiny).stderr
+    assert walsbench.validate("submissions/tiny/frequency.tsv", tiny).empty
+
+
+def test_settings_sit_side_by_side_and_the_record_repeats_the_run(cli, tiny):
+    file = write_system("m", "", "k: int = 1\nword: str = 'a'\npresets = {'big': {'k': 9}}")
+    for options in ("", "--set k=1", "--set m.k=2", "--preset big", "--set word=A/b"):
+        cli("run", file, "--task", tiny, "--out", "o", *options.split())
+    names = sorted(path.stem for path in Path("o").glob("*.tsv"))
+    assert names[:3] == ["m", "m-big", "m-k=2"] and names[3].startswith("m-word-")
+    command = json.loads(Path("o/m-k=2.json").read_bytes())["command"]
+    assert "m-k=2 kept" in cli(*shlex.split(command)[1:], "--out", "o", "--resume").stderr
+
+
+def test_resume_repeats_only_what_changed(tiny):
+    write("helper.py", "")
+    file = write_system("mine", "import helper", "words: Path = Path('words.txt')")
+    write("words.txt", "")
+    assert statuses(file, tiny, resume=True) == statuses(file, tiny) == ["done"]
+    assert statuses(file, tiny, resume=True) == ["kept"]
+    edited = {"helper.py": "x = 1", "words.txt": "a", tiny / "train.csv": TRAIN.replace("US", "UK")}
+    for path, text in edited.items():
+        write(path, text)
+        assert statuses(file, tiny, resume=True) == ["done"]
+    assert statuses(file, tiny, resume=True, seed=1) == ["done"]
+
+
+def test_checkpoints_outlive_a_failure_and_not_a_success(tiny):
+    file = write_system(
+        "slow", "if not context.checkpoints.exists(): context.checkpoints.mkdir(); 1 / 0"
+    )
+    assert statuses(file, tiny, "o") + statuses(file, tiny, "o") == ["failed", "done"]
+    assert sorted(path.name for path in Path("o").iterdir()) == ["slow.json", "slow.tsv"]
+
+
+def test_dev_has_a_folder_and_scores_of_its_own(cli, demo):
+    assert "dev" in cli("run", "frequency", "--task", "demo", "--split", "dev").stdout
+    cells = walsbench.score("submissions/demo-dev", demo)["cells"].tolist()
+    assert cells == [walsbench.load_task(demo, "dev").asked.sum()]
+
+
+def test_a_grid_of_folds_and_seeds_is_one_entry_on_the_board(cli):
+    grid = ("--task", "demo", "--folds", 2, "--seeds", 2, "--jobs", 2, "--out", "o")
+    cli("run", "frequency", *grid)
+    assert sorted(contents("o"))[1::2] == [
+        f"o/fold-{fold}/seed-{seed}/frequency.tsv" for fold in (1, 2) for seed in (0, 1)
+    ]
+    board = json.loads(cli("leaderboard", "o", "--task", "demo", "--format", "json").stdout)
+    assert [system["name"] for system in board["systems"]] == ["frequency"]
+
+
+def test_parallel_jobs_share_the_cores(tiny, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(8), raising=False)
+    monkeypatch.setenv("OMP_NUM_THREADS", "6")
+    file = write_system("mine", "context.notes['threads'] = os.environ['OMP_NUM_THREADS']")
+    walsbench.run(file, tiny, "o", seeds=2, jobs=5)
+    assert json.loads(Path("o/seed-0/mine.json").read_bytes())["notes"] == {"threads": "3"}

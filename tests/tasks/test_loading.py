@@ -1,0 +1,132 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from support import BLINDED, GOLD, TRAIN, write
+from walsbench import UNKNOWN, InputError, UsageError, load_task
+
+
+def test_the_official_files(real_task):
+    counts = {part: (real_task.part == part).sum() for part in ("train", "dev", "test")}
+    assert counts == {"train": 1125, "dev": 83, "test": 149}
+    assert (real_task.known != UNKNOWN).sum() == 42_698 + 3_246 + 5_477 - 2_417
+    assert (real_task.asked.sum(), real_task.asked.any(axis=0).sum()) == (2417, 178)
+    assert len(real_task.features) == 185
+    table = real_task.language_table()
+    assert (table.loc["nan", "name"], table.loc["huc", "name"]) == ("Nandi", "=|Hoan")
+    assert table.loc["juh", "countries"] == ("NA", "AO", "BW")
+
+
+def test_a_system_is_not_told_of_values_that_only_gold_has(real_task):
+    blind = real_task.blind()
+    assert blind.gold is None
+    assert (blind.encoding.columns_of(real_task.gold)[real_task.asked] < 0).sum() == 12
+
+
+def test_the_trial_files_are_a_task(data):
+    write("t/train.csv", (data / "sigtyp2020/trial/train_trial_data.tab").read_bytes())
+    text = (data / "sigtyp2020/trial/test_trial_data.tab").read_text("utf-8")
+    write("t/test_blinded.csv", text)
+    assert load_task("t").asked.sum() == text.count("=?")
+
+
+SAVED_AS = {
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "BOM": lambda text: "\ufeff" + text,
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "no header": lambda text: text.partition("\n")[2],
+    "title and blank lines": lambda text: "My data\n\n" + text.replace("\n", "\n\t\t\n"),
+    "trailing tabs and bars": lambda text: text.replace("Word\n", "Word|\t\t\n"),
+    "quoted": lambda text: text.replace("\tAa\t", '\t"Aa"\t').replace("US CA", '"US CA"'),
+    "decomposed accents": lambda text: text.replace("é", "e\u0301"),
+    "a family in lower case": lambda text: text.replace("G1\tF1\tNA", "G1\tf1\tNA"),
+    "columns reversed": lambda text: "\n".join(
+        "\t".join(["note", *(line.split("\t") if at else line.split())[::-1]])
+        for at, line in enumerate(text.splitlines())
+    ),
+    "reversed": lambda text: "\n".join(text.splitlines()[:0:-1]),
+    "spaces": lambda text: text.replace("|T", " | T").replace("Order=", "order = "),
+    "decimal commas": lambda text: text.replace("\t1\t2\t", "\t1,0\t2,0\t"),
+}
+
+
+@pytest.mark.parametrize("variant", SAVED_AS)
+def test_a_file_as_people_save_it_is_the_same_task(tiny, variant):
+    clean = load_task(tiny)
+    for file, text in {"train.csv": TRAIN, "test_blinded.csv": BLINDED}.items():
+        write(tiny / file, SAVED_AS[variant](text))
+    assert load_task(tiny).checksum == clean.checksum
+
+
+@pytest.mark.parametrize("mark", ["", "NA", "nan", "#N/A"])
+def test_coordinates_may_be_unknown(tiny, mark):
+    write(tiny / "train.csv", TRAIN.replace("\t1\t2\t", f"\t{mark}\t{mark}\t"))
+    assert np.isnan(load_task(tiny).coordinates).sum(axis=1).tolist() == [2, 0, 0, 0, 0, 0]
+
+
+def test_a_label_alone_gets_its_number(tiny):
+    write(tiny / "test_gold.csv", GOLD.replace("=2 VO", "= vo").replace("=3 Complex", "=Complex"))
+    task = load_task(tiny)
+    assert task.gold[task.asked].tolist() == [1, 3, 2, 2, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("train.csv", None, "needs train.csv"),
+        ("train.csv", "", "train.csv: the file holds no languages"),
+        ("train.csv", TRAIN.encode("cp1252"), "train.csv:4: not UTF-8"),
+        ("train.csv", TRAIN.replace("\t3\t4", "\t3"), "train.csv:3: expected 7 columns"),
+        ("train.csv", TRAIN + "ddd\tDee\n", "train.csv:5: expected 7 columns"),
+        ("train.csv", TRAIN.replace("\t3\t", "\t3N\t"), "train.csv:3: the latitude '3N'"),
+        ("train.csv", TRAIN.replace("\t3\t", "\t130\t"), "train.csv:3: the latitude 130"),
+        ("train.csv", TRAIN.replace("nan", "aaa"), "train.csv:3: the code 'aaa'"),
+        ("train.csv", TRAIN.replace("Tone=1", "Order=2"), "train.csv:2: two different values"),
+        ("train.csv", TRAIN.replace("Tone=1", "Tone 1"), "train.csv:2: 'Tone 1 None' is not"),
+        ("test_blinded.csv", GOLD, "asks nothing"),
+        ("test_gold.csv", BLINDED, "test_gold.csv: has no answer for 6"),
+        ("test_gold.csv", GOLD.replace("=1 Word", "=2"), "contradicts test_blinded.csv"),
+        ("task.toml", "title = ", "task.toml: not valid TOML.*"),
+        ("task.toml", 'titel = "x"', "Did you mean 'title'"),
+        ("task.toml", 'controlled_genera = "Held"', "must be a list"),
+        ("task.toml", 'controlled_genera = ["Helt"]', "Did you mean 'Held'"),
+    ],
+)
+def test_a_faulty_folder_is_refused_with_the_cause(tiny, file, text, message):
+    (tiny / file).unlink() if text is None else write(tiny / file, text)
+    with pytest.raises(InputError, match=message):
+        load_task(tiny)
+
+
+def test_the_checksum_follows_the_data_and_not_the_gold(tiny):
+    checksum = load_task(tiny).checksum
+    shutil.copytree(tiny, "copy", ignore=shutil.ignore_patterns("test_gold.csv"))
+    assert load_task("copy").checksum == checksum
+    write("copy/train.csv", TRAIN.replace("Tone=1", "Tone=2"))
+    assert load_task("copy").checksum != checksum
+
+
+def test_the_demo_is_seeded_sized_and_says_that_it_is_simulated(demo):
+    assert load_task("demo:400:0").checksum == demo.checksum != load_task("demo:400:1").checksum
+    assert len(load_task("demo:2000").languages) > 3 * len(demo.languages)
+    assert "simulated" in demo.caption
+    with pytest.raises(UsageError, match="Did you mean 'demo'"):
+        load_task("dmeo")
+
+
+@pytest.mark.parametrize("split", ["dev", "fold-1", "fold-2"])
+def test_other_splits_ask_only_what_the_task_shows(demo, split):
+    task = load_task(demo, split)
+    shown = set(demo.known_cells().itertuples(index=False, name=None))
+    answers = task.asked_cells().assign(value=task.gold[task.asked])
+    assert set(answers.itertuples(index=False, name=None)) <= shown
+    assert len(answers) > 100
+    assert (task.known[task.asked] == UNKNOWN).all()
+    assert task.checksum == load_task(demo.blind(), split).checksum
+
+
+def test_folds_hold_out_different_genera(real_task):
+    held = [genus for n in range(1, 6) for genus in load_task(real_task, f"fold-{n}").controlled]
+    assert len(set(held)) == len(held) == 30
