@@ -1,5 +1,7 @@
 """General-purpose imputers as systems, to measure ours against. All work on one-hot features."""
 
+import warnings
+
 import numpy as np
 
 from walsbench import Prediction, System
@@ -47,7 +49,8 @@ class RandomForest(System):
             inputs, answers = ones[:, encoding.feature != feature], encoding.column[:, feature]
             known, asked = answers >= 0, task.asked[:, feature]
             forest = RandomForestClassifier(self.trees, random_state=context.seed)
-            forest.fit(inputs[known], answers[known])
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # few languages
+                forest.fit(inputs[known], answers[known])
             scores[np.ix_(asked, forest.classes_)] = forest.predict_proba(inputs[asked])
         return Prediction.from_scores(task, scores)
 

@@ -1,0 +1,69 @@
+"""The task's cells as the arrays that all evidence is computed from."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from walsbench import UNKNOWN, Encoding, Task
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The task's features, then perhaps a yes-or-no feature for each: "has a row for it"."""
+
+    encoding: Encoding
+    features: int
+    """How many of the features are the task's own."""
+    ones: Floats
+    """Languages by columns, one-hot."""
+    seen: Mask
+    """Languages by features."""
+
+    @classmethod
+    def of(cls, task: Task, without: Collection[str]) -> Table:
+        inventories, known = [list(feature.labels) for feature in task.features], task.known
+        if asks_recorded_cells(task) and "rows" not in without:
+            inventories += [[0, 1]] * len(inventories)
+            known = np.hstack([known, (known != UNKNOWN) | task.asked])
+        encoding = Encoding(inventories, known)
+        return cls(encoding, len(task.features), encoding.onehot(), encoding.column >= 0)
+
+    def by_feature(self, columns: Floats) -> Floats:
+        """Sum the last axis from columns to features."""
+        filled = self.encoding.sizes > 0
+        sums = np.zeros((*columns.shape[:-1], len(filled)), np.float32)
+        sums[..., filled] = np.add.reduceat(columns, self.encoding.starts[:-1][filled], axis=-1)
+        return sums
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """Languages to predict for. One may come several times, with different cells visible."""
+
+    language: Indices
+    visible: Mask
+    asked: Mask
+
+    def __getitem__(self, rows: Mask) -> Queries:
+        return Queries(self.language[rows], self.visible[rows], self.asked[rows])
+
+
+def asks_recorded_cells(task: Task) -> bool:
+    """Whether the asked cells were recorded and then blanked, and are not just the gaps."""
+    languages = task.asked.any(axis=1)
+    unasked = (task.known == UNKNOWN) & ~task.asked
+    return task.split != "gaps" and bool(unasked[languages].any())
+
+
+def softmax(logits: Floats) -> Floats:
+    """Along the first axis."""
+    odds = np.exp(logits - logits.max(axis=0))
+    return np.asarray(odds / odds.sum(axis=0))
