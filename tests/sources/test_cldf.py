@@ -35,7 +35,7 @@ def test_wals_has_its_own_numbers_and_the_later_language_table(data):
     row = [x.code for x in task.languages].index("nan")
     column = [x.id for x in task.features].index("81A")
     nandi, order = task.languages[row], task.features[column]
-    assert (nandi.name, nandi.iso, nandi.macroarea) == ("Nandi", "niq", "Africa")
+    assert (nandi.name, nandi.iso, nandi.macroarea) == ("Nandi", "kln", "Africa")
     assert (order.area, task.known[row, column], order.labels[3]) == ("Word Order", 3, "VSO")
 
 
@@ -96,8 +96,9 @@ def test_the_metadata_names_columns_nulls_and_separators():
     assert cells(read_source("db/about.json")) == {("a", "t"): ("x", "y")}
 
 
-def test_a_value_table_is_a_source_by_itself():
-    Path("long.csv").write_text("Language_ID,Parameter_ID,Value\nnan,1,NA\nNA,1,AN\n")
+@pytest.mark.parametrize("header", ["Language_ID,Parameter_ID,Value", "language,feature,value"])
+def test_a_value_table_is_a_source_by_itself(header):
+    Path("long.csv").write_text(f"{header}\nnan,1,NA\nNA,1,AN\n")
     assert cells(read_source("long.csv")) == {("nan", "1"): ("NA",), ("NA", "1"): ("AN",)}
 
 

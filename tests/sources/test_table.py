@@ -94,6 +94,10 @@ def test_na_beside_an_is_a_word_order():
     assert grid(read("Language,A,B\nx,NA,AN\ny,AN,NA\n")) == [["NA", "AN"], ["AN", "NA"]]
 
 
+def test_a_value_that_looks_like_a_heading_loses_no_rows():
+    assert grid(read("Tongue,Marks\na,case\nb,name\nc,case\n")) == [["case"], ["name"], ["case"]]
+
+
 def test_names_may_repeat():
     task = read("Language,Tone,tone,Tone (2)\nAwa,1,2,3\nAwa,1,2,3\nAwa (2),1,2,3\n").task
     assert [x.code for x in task.languages] == ["Awa", "Awa (3)", "Awa (2)"]
@@ -119,6 +123,7 @@ def test_a_file_in_the_task_format(data):
     ("text", "message"),
     [
         ("", "not a table"),
+        ("Feature,Welsh,Zulu\nOrder,VSO,SVO\n", "transpose the table"),
         ("Language,X\n", "no languages"),
         ("Language,Family\na,b\n", "no column holds a feature"),
         ("Language,X\na,1\nb,1,2\n", r"table.csv:3: the header has 2 columns"),

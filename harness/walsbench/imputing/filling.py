@@ -61,7 +61,7 @@ def fill(
         note[set_apart(database)] = len(notes) - 1
 
     # A gap that could rule out a selected one is asked too, so that selecting changes no status.
-    wanted, causes = selected.any(axis=0), np.zeros(len(database.features), bool)
+    wanted, causes = np.asarray(selected.any(axis=0)), np.zeros(len(database.features), bool)
     causes[[rule.cause for rule in rules if wanted[rule.feature]]] = True
     causes[[rule.feature for rule in rules]] = False  # its prediction presumes that it applies
     asked = gaps & (note == APPLIES) & np.outer(selected.any(axis=1), wanted | causes)

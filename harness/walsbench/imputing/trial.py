@@ -120,7 +120,7 @@ def _per_band(gaps: Cells, recorded: Cells) -> NDArray[Any]:
 
 
 def _bands(visible: Cells) -> NDArray[np.intp]:
-    return np.searchsorted(list(_BANDS), visible.sum(axis=1), side="right") - 1
+    return np.digitize(np.asarray(visible.sum(axis=1)), list(_BANDS)[1:])
 
 
 def _weights(trial: pd.DataFrame, totals: dict[str, NDArray[Any]]) -> NDArray[np.float64]:

@@ -38,7 +38,7 @@ def write_workbook(filled: Imputation, path: Path) -> None:
     doubt = 4 - sum(filling.answers.probability >= edge for edge in (0.5, 0.7, 0.9))
     kinds = [filling.status == Status.PREDICTED, filling.status == Status.NOT_APPLICABLE]
     looks = np.pad(np.select(kinds, [doubt, 5]), ((0, 0), (0, 1)))  # column -1 is no feature
-    sheets = {
+    sheets: dict[str, tuple[pd.DataFrame, Any]] = {
         "Table": (table, looks[filling.selected.any(axis=1)][:, features]),
         "Key": (pd.DataFrame({"Colour": meanings}), np.arange(len(meanings))[:, None]),
         "Values": (code_frame(filled.source).drop(columns="Number"), 0),
@@ -59,7 +59,7 @@ def write_workbook(filled: Imputation, path: Path) -> None:
         finally:
             for sheet in book.worksheets:  # else each complains when it is collected
                 with suppress(Exception):
-                    sheet.close()  # type: ignore[attr-defined]
+                    sheet.close()
 
 
 def _add_sheet(

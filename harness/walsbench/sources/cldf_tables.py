@@ -112,7 +112,7 @@ def _described(path: Path) -> tuple[dict[str, Table], dict[str, str], list[Path]
 
 
 def _table(entry: dict[str, Any], folder: Path) -> Table:
-    terms, value = {}, {}
+    terms, value = {}, dict[str, Any]()
     for column in entry["tableSchema"]["columns"]:
         if str(column.get("propertyUrl")).startswith(TERMS):
             terms[column["name"]] = column["propertyUrl"].removeprefix(TERMS).lower()

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
@@ -36,7 +37,7 @@ def warn_of_values(columns: Mapping[str, Counter[str]], path: object) -> None:
     for title, values in columns.items():
         forms: dict[str, list[str]] = {}
         for value in values:
-            forms.setdefault("".join(value.casefold().split()), []).append(value)
+            forms.setdefault(_form(value), []).append(value)
             parts = _SEPARATOR.split(value)
             if len(parts) > 1 and all(part in values for part in parts):
                 several.append(f"{value!r} in {title}")
@@ -50,3 +51,8 @@ def warn_of_values(columns: Mapping[str, Counter[str]], path: object) -> None:
     for doubt, cases in doubts.items():
         if cases:
             log.warning("%s", locate(f"{doubt}: {some(cases, 10)}", path))
+
+
+def _form(value: str) -> str:
+    """Without case, spacing, or a last `.` or `.0`."""
+    return re.sub(r"\s|(?<=\w)\.0*$", "", unicodedata.normalize("NFKC", value).casefold())

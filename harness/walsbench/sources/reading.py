@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -18,11 +18,10 @@ from walsbench.formats.delimited import Record, records
 from walsbench.formats.files import read_text
 from walsbench.formats.sigtyp import holds_cells
 from walsbench.formats.spreadsheet import as_text
-from walsbench.limits import refuse_larger_table
 from walsbench.sources.cldf import read_cldf, read_tables
 from walsbench.sources.cldf_tables import VALUE_TERMS, Table, term_of
 from walsbench.sources.source import Source, with_one_spelling
-from walsbench.sources.table import HEAD, is_header, read_table
+from walsbench.sources.table import head_of, is_header, read_table
 from walsbench.sources.wals import completed_from_wals, read_wals
 from walsbench.sources.workbook import read_workbook, text_of
 from walsbench.tasks.model import UNKNOWN
@@ -32,6 +31,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SourceLike: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+
+_LONG = {"language": VALUE_TERMS[0], "feature": VALUE_TERMS[1], "parameter": VALUE_TERMS[1]}
 
 
 def read_source(
@@ -88,7 +89,7 @@ def _read_path(path: Path, sheet: str | None, ignore: list[str], marks: set[str]
 
 def _in_task_format(text: str, path: Path) -> bool:
     """Not a table that merely has cells like `n=3`, or a last column such as `Other features`."""
-    head = list(islice(records(text, path), HEAD))
+    head = head_of(records(text, path), path)
     for _, fields in head:
         last = next(filter(None, reversed(fields)))
         if is_header(fields) and key(last) != "features" and "|" not in last:
@@ -107,10 +108,12 @@ def _read_rows(
 ) -> Source:
     """A table with a row per language, or with a row per value as in CLDF."""
     rows = iter(rows)
-    head = list(islice(rows, HEAD))
+    head = head_of(rows, path)
     for at, (_, fields) in enumerate(head):
-        if set(VALUE_TERMS) <= set(map(term_of, fields)):
-            table = Table(Path(path), content=chain(head[at:], rows))
+        present = set(map(term_of, fields))
+        terms = {x: term for x in fields if (term := _LONG.get(key(x))) and term not in present}
+        if present.union(terms.values()).issuperset(VALUE_TERMS):
+            table = Table(Path(path), terms, content=chain(head[at:], rows))
             return read_tables(name, {"ValueTable": table}, marks)
     return read_table(name, chain(head, rows), path, ignore, marks)
 
@@ -119,7 +122,6 @@ def _frame_rows(frame: pd.DataFrame) -> Iterator[Record]:
     """Numbered like the lines of its CSV. An index that is no mere row count is a column."""
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True)
-    refuse_larger_table(0, frame.shape[1], "DataFrame")
     yield 1, [text_of(title) for title in frame.columns]
     for line, row in enumerate(frame.astype(object).where(frame.notna(), None).to_numpy(), 2):
         if any(fields := [text_of(value) for value in row]):

@@ -1,8 +1,9 @@
 """A linguist's own table: a row per language, and a column per feature."""
 
 import logging
+import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -10,7 +11,7 @@ from walsbench.errors import InputError, locate, some
 from walsbench.errors import unknown as unknown_name
 from walsbench.formats.cells import key
 from walsbench.formats.delimited import Record
-from walsbench.limits import refuse_larger_table
+from walsbench.limits import refuse_above, refuse_larger_table
 from walsbench.sources.doubts import is_free_text, program_marks, warn_of_values
 from walsbench.sources.languages import IDENTIFIERS, field_of, language, plain
 from walsbench.sources.source import Sheet, Source, Values, assemble, distinct
@@ -18,7 +19,7 @@ from walsbench.tasks.model import Feature, Language
 
 log = logging.getLogger("walsbench")
 
-HEAD = 30  # rows in which the header is looked for
+_HEAD = 30
 _REMARKS = {"note", "comment", "remark", "source", "reference", "citation", "subfamily", "coder"}
 
 
@@ -73,6 +74,13 @@ def read_table(
     return source.noting(*(f"{what}: {some(x, 250)}." for what, x in notes.items() if x))
 
 
+def head_of(records: Iterator[Record], path: object) -> list[Record]:
+    """The rows among which the header is looked for."""
+    head = list(islice(records, _HEAD))
+    refuse_above("features", max((len(fields) for _, fields in head), default=0), path)
+    return head
+
+
 def is_header(fields: list[str]) -> bool:
     return any(field_of(field) in IDENTIFIERS for field in fields)
 
@@ -80,13 +88,8 @@ def is_header(fields: list[str]) -> bool:
 def _body(records: Iterable[Record], path: object) -> tuple[list[str], list[int], list[list[str]]]:
     """The header, and the lines and rows below it, all equally wide. Titles are passed over."""
     records = iter(records)
-    head = list(islice(records, HEAD))
-    widths = [sum(map(bool, fields)) for _, fields in head]
-    wide = [at for at, width in enumerate(widths) if width > max(1, max(widths) / 2)]
-    if not wide:
-        raise InputError("not a table: no row has two columns, split by tabs, ',' or ';'", path)
-    named = (at for at in wide if is_header(head[at][1]))
-    start = next(named, wide[0])
+    head = head_of(records, path)
+    start = _header_row([fields for _, fields in head], path)
     header, lines, rows, short = head[start][1], list[int](), list[list[str]](), []
     for line, fields in chain(head[start + 1 :], records):
         if fields == header or (fields[0].startswith("#") and not any(fields[1:])):
@@ -97,7 +100,7 @@ def _body(records: Iterable[Record], path: object) -> tuple[list[str], list[int]
         refuse_larger_table(len(rows) + 1, len(header), path)
         short += [line] * (len(fields) < len(header))
         lines.append(line)
-        rows.append(fields[: len(header)] + [""] * (len(header) - len(fields)))
+        rows.append([*map(sys.intern, fields[: len(header)])] + [""] * (len(header) - len(fields)))
     if not rows:
         raise InputError("the table holds no languages", path)
     if short:
@@ -106,12 +109,24 @@ def _body(records: Iterable[Record], path: object) -> tuple[list[str], list[int]
     return header, lines, rows
 
 
+def _header_row(head: list[list[str]], path: object) -> int:
+    """The row that names a language column, unless one above has as many different headings."""
+    widths = [sum(map(bool, fields)) for fields in head]
+    wide = [at for at, width in enumerate(widths) if width > max(1, max(widths) / 2)]
+    if not wide:
+        raise InputError("not a table: no row has two columns, split by tabs, ',' or ';'", path)
+    named = next((at for at in wide if is_header(head[at])), wide[0])
+    return next((at for at in range(named) if len(set(head[at]) - {""}) >= widths[named]), named)
+
+
 def _fields(header: Sequence[str], used: list[int], path: object) -> dict[str, int]:
     """The column of each field of a language. If none says which it is, the first column does."""
     fields = {field: at for at in reversed(used) if (field := field_of(header[at]))}
     if not fields.keys() & set(IDENTIFIERS):
         if not used or used[0] in fields.values():
             raise InputError("no column names the languages: head one 'Language' or 'ID'", path)
+        if plain(header[used[0]]).startswith(("feature", "parameter")):
+            raise InputError("the rows seem to be features: transpose the table", path)
         fields["name"] = used[0]
     return dict(sorted(fields.items(), key=lambda item: item[1]))
 

@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from walsbench.formats.files import read_bytes
 from walsbench.limits import refuse_above
 from walsbench.progress import progress_bar
 
+_MOST_ROWS, _MOST_BYTES_IN_A_ROW = 2**20, 2**22
+_ROW = re.compile(rb"<(?:\w+:)?row\b")
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 
 
@@ -39,8 +42,9 @@ def read_workbook(path: Path, name: str | None) -> tuple[list[Record], list[str]
             parts = {title: archive.getinfo(x._worksheet_path) for title, x in sheets.items()}
             visible = [title for title, x in sheets.items() if x.sheet_state == "visible"]
             chosen = name or max(visible, key=lambda title: parts[title].file_size)
+            merged = _merged_ranges(archive.read(parts[chosen]), path)
             rows = dict(_rows(sheets[chosen], path))
-            _unmerge(rows, _MERGED.findall(archive.read(parts[chosen])), path)
+            _unmerge(rows, merged, path)
     except (WalsbenchError, MemoryError):
         raise
     except Exception:  # openpyxl lets through whatever its zip and XML parsers raise
@@ -50,6 +54,15 @@ def read_workbook(path: Path, name: str | None) -> tuple[list[Record], list[str]
     refuse_above("cells", width * len(rows), path)
     padded = [(line, row + [""] * (width - len(row))) for line, row in rows.items()]
     return padded, [note] if name is None and len(visible) > 1 else []
+
+
+def _merged_ranges(xml: bytes, path: Path) -> list[bytes]:
+    """openpyxl's quick mode skips these. A sheet that would take it minutes is refused here."""
+    starts = [row.start() for row in islice(_ROW.finditer(xml), _MOST_ROWS + 1)]
+    sizes = (end - start for start, end in pairwise([*starts, xml.rfind(b"sheetData>")]))
+    if len(starts) > _MOST_ROWS or max(sizes, default=0) > _MOST_BYTES_IN_A_ROW:
+        raise InputError("too large: it has more rows, or a longer row, than Excel allows", path)
+    return _MERGED.findall(xml)
 
 
 def _rows(sheet: Any, path: Path) -> Iterator[Record]:
