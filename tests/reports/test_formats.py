@@ -60,7 +60,7 @@ def test_twenty_systems_fit_80_columns_and_the_ranking_comes_last(real_task, tmp
     assert re.match(r" 1  system1\d +0\.7\d\d ", lines[4])
     assert sum(x.startswith("Order_of_Subject_and_Verb ") for x in lines) == 3  # 7 systems across
     assert "thin evidence" in text
-    assert "with wins by feature" in lines[-26]
+    assert "with wins by feature" in "".join(lines[-30:])
     assert lines[-1].startswith("walsbench:")
 
 

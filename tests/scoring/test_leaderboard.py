@@ -8,7 +8,7 @@ import pytest
 import walsbench
 from reports.making import board, submit
 from support import ANSWERS, GOLD, write
-from walsbench.tasks.writing import task_files
+from walsbench.tasks.writing import submission_text, task_files
 
 DEMO = ("--task", "demo")
 
@@ -195,3 +195,19 @@ def test_published_results_need_the_official_test_set(cli, real_task):
         write(Path("sigtyp2020", name), text)
     submit("test.tsv", real_task, 0.5)
     assert not board(cli, "test.tsv", "--task", "./sigtyp2020")["published"]  # it has no groups
+
+
+def test_losing_the_cells_after_a_stray_tab_gives_the_published_baseline(cli, data, real_task):
+    codes, names = [x.code for x in real_task.languages], [x.name for x in real_task.features]
+    train = real_task.known[real_task.part == "train"]
+    answers = np.tile([np.bincount(x[x >= 0]).argmax() for x in train.T], (len(codes), 1))
+    for line in (data / "sigtyp2020/test_blinded.csv").read_text("utf-8").splitlines():
+        code, *fields = line.split("\t")
+        for name in re.findall(r"([^|]+)=\?", "|".join(fields[7:])):
+            answers[codes.index(code), names.index(name)] = walsbench.UNKNOWN
+    result = board(cli, write("a.tsv", submission_text(real_task, answers)), "--by", "group")
+    ours = result["systems"][0]
+    assert (ours["missing"], round(ours["macro"], 3), round(ours["micro"], 3)) == (57, 0.489, 0.516)
+    theirs = next(x for x in result["published"] if x["name"] == "frequency baseline")
+    groups = {x["group"]: x["accuracy"]["a"] for x in result["breakdowns"]["group"]}
+    assert groups == pytest.approx(theirs["groups"], abs=0.01)

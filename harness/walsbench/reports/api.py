@@ -67,7 +67,7 @@ def report(
 ) -> str:
     """The leaderboard as text in `format`: table, markdown, latex, csv, json or html.
 
-    It is also written to `out`, whose extension picks the format unless one other than table is.
+    It is also written to `out`. With the default format, the extension of `out` picks one.
     """
     if out is not None and format == "table":
         format = FORMATS.get(Path(out).suffix.lower(), format)

@@ -34,7 +34,7 @@ def board_tables(board: Leaderboard, format: str) -> list[Table]:
         tables.append(_published(board))
     for by in board.breakdowns:
         tables += [*part_tables(board, by, format), *(_wins(board, x, by) for x in board.tracks)]
-        tables[-1] = _noted(tables[-1], OUTCOME.format(PARTS.get(by, by)))
+        tables[-1] = _noted(tables[-1], OUTCOME)
     failed = (f"Failed, and not ranked: {row['error']}" for row in board.failed)
     return [*tables[:-1], _noted(tables[-1], *failed, board.signature)]
 
@@ -66,7 +66,9 @@ def _wins(board: Leaderboard, track: str, by: str) -> Table:
 
 
 def _spelt(systems: list[Row]) -> list[Row]:
-    rows = [system | {"ranks": Figure(rank_range(system, "macro"))} for system in systems]
+    rows: list[Row] = [
+        system | {"ranks": Figure(rank_range(system, "macro"))} for system in systems
+    ]
     for metric in METRICS:
         best = max(system[metric] for system in systems)
         for row in rows:

@@ -1,4 +1,4 @@
-"""Tables for a paper. They need `booktabs` alone, and compile with any engine."""
+"""Tables for a paper. They need `booktabs` alone, with pdfLaTeX or a Unicode engine."""
 
 import re
 import unicodedata
@@ -25,13 +25,8 @@ _SPELLINGS = {
     "–": "--",
     "†": r"\ensuremath{\dagger}",
 }
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+_COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_ACCENTS = dict(zip(_COMBINING, "`'^~=u.\"rHvc", strict=True))
 
 
 def latex(tables: Sequence[Table]) -> str:
@@ -86,9 +81,8 @@ def _spelt(piece: str) -> str:
         return "-{}"
     if piece in _SPELLINGS or piece.isascii():
         return _SPELLINGS.get(piece, piece)
-    letter, *accents = unicodedata.normalize("NFD", piece)
-    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
-    return (
-        rf"\ifdefined\Umathchar{{}}{piece}\else{{[U+{ord(piece):04X}]}}\fi{{}}"  # pdfTeX lacks it
-    )
+    parts = unicodedata.normalize("NFD", piece)
+    if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
+    # Only the Unicode engines can take any other character.
+    return rf"\ifdefined\Umathchar{{}}{piece}\else{{[U+{ord(piece):04X}]}}\fi{{}}"

@@ -5,7 +5,7 @@ from walsbench.scoring.leaderboard import Leaderboard, rank_key
 from walsbench.scoring.published import SOURCE
 
 PUBLISHED = f"Published figures are from {SOURCE}; ~ marks one read off a chart."
-OUTCOME = "By {}, a system wins where it alone is best of all, and ties where it shares that."
+OUTCOME = "A system wins where it alone beats all others, and ties where it is joint best."
 PARTS = {"macroarea": "macro-area", "known": "known features"}
 """The breakdowns that people know by another name."""
 
