@@ -4,9 +4,11 @@ from .cli.options import show as show
 from .errors import InputError as InputError
 from .errors import UsageError as UsageError
 from .errors import WalsbenchError as WalsbenchError
+from .errors import unknown as unknown
 from .formats.files import atomic_path as atomic_path
 from .formats.files import read_text as read_text
 from .formats.files import write_text as write_text
+from .formats.files import write_together as write_together
 from .imputing.api import impute as impute
 from .imputing.result import Imputation as Imputation
 from .plugins.contract import CHECKS as CHECKS

@@ -7,7 +7,7 @@ import walsbench
 from support import write_system
 
 BROKEN = {
-    "legal_answers": "usual.values[task.asked] = 99",
+    "legal_answers": "usual.values[task.asked.any(axis=1).argmax()] = 99",
     "same_seed": """
         scores = np.random.default_rng().random(usual.probabilities.shape)
         return walsbench.Prediction.from_scores(task, scores)""",
@@ -30,12 +30,6 @@ def test_each_check_fires_on_a_system_that_breaks_it(cli, name):
     output = cli("check", file, status=1).stdout
     assert f"FAILED  {name}" in output
     assert name == "legal_answers" or output.count("FAILED") == 1
-
-
-def test_an_unconstrained_system_is_held_to_legal_values_too():
-    file = write_system("broken", BROKEN["legal_answers"], "resources = ['a grammar']")
-    with pytest.raises(walsbench.WalsbenchError, match="does not have"):
-        walsbench.check(file, "legal_answers")
 
 
 def test_a_system_may_declare_that_it_is_random(cli):

@@ -71,7 +71,7 @@ FAILURES = {
     "quits": ("sys.exit()", "SystemExit"),
     "asks": ("input()", "EOFError"),
     "nothing": ("return None", "predict returned NoneType"),
-    "gaps": ("usual.values[-1] = -1", "no answer in 3 asked cell(s)"),
+    "gaps": ("usual.values[-2:] = -1", "no answer in 4 asked cell(s)"),
     "illegal": ("usual.values[:] = 9", "a value that its feature does not have"),
     "shape": ("return walsbench.Prediction(usual.values[1:])", "in the shape"),
     "nans": ("usual.probabilities[:] = np.nan", "negative or NaN"),
@@ -87,6 +87,12 @@ def test_failures_are_reported_by_name_and_the_others_finish(cli, tiny):
         assert any(f"{name} failed" in x and cause in x for x in result.stderr.splitlines()), name
     assert sorted(contents("o")) == ["o/frequency.json", "o/frequency.tsv"]
     assert "frequency" in result.stdout
+
+
+def test_a_few_gaps_and_unseen_values_are_scored_as_in_any_file(cli, tiny):
+    file = write_system("mine", "usual.values[-2] = -1; usual.values[-3, -1] = 3")
+    log = cli("run", file, "--task", tiny).stderr
+    assert "left as ?: Order of 'yyy'" in log and "value never shown: Tone of 'xxx'" in log
 
 
 def test_a_failed_run_keeps_its_older_file_off_the_board(cli, tiny):

@@ -7,6 +7,7 @@ the like, so that a participant's plain `split("|")` still works.
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 _TYPED = str.maketrans("‘’“”–—", "''\"\"--")
@@ -29,6 +30,7 @@ class Cell(NamedTuple):
     label: str
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """The form in which names are compared: case, spacing and typography do not count."""
     plain = name if name.isascii() else unicodedata.normalize("NFC", name).translate(_TYPED)
@@ -63,7 +65,7 @@ def parse(item: str, features: Collection[str] = ()) -> list[Cell]:
     participants glued the next cell onto the label, which the keys in `features` serve to undo.
     """
     cells = []
-    for piece in _CELL_AFTER_TAB.split(item.strip()) if item.strip() else ():
+    for piece in filter(None, _CELL_AFTER_TAB.split(item.strip())):
         name, sign, rest = piece.replace("\t", " ").partition("=")
         if not sign or not name.strip():
             raise ValueError(f"{piece[:60]!r} is not a cell such as 'Name=3 Label'")

@@ -12,6 +12,7 @@ from walsbench.limits import LIMITS
 Record = tuple[int, list[str]]
 """A row's line number and its fields."""
 
+_QUOTED_FIELD = re.compile(r'"(?<![^\t\r\n]")')  # the quote comes first, for a fast search
 csv.field_size_limit(LIMITS["bytes"])
 
 
@@ -25,10 +26,11 @@ def records(text: str, path: object) -> Iterator[Record]:
     """The rows that hold anything, with their fields stripped."""
     delimiter = delimiter_of(text)
     lines = io.StringIO(text, newline=None)
-    if delimiter == "\t" and not re.search(r'(?:^|[\t\r\n])"', text if '"' in text else ""):
+    rows: Iterator[Record]
+    if delimiter == "\t" and not _QUOTED_FIELD.search(text):
         rows = enumerate((line.split("\t") for line in lines), 1)  # several times faster
     else:
-        rows = _quoted(lines, delimiter, path)  # type: ignore[assignment]
+        rows = _quoted(lines, delimiter, path)
     for number, row in rows:
         fields = [field.strip() for field in row]
         if any(fields):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import WalsbenchError
-from walsbench.plugins.system import Context, System, resources_of
+from walsbench.plugins.system import Context, System
 from walsbench.tasks.model import UNKNOWN, Task
 
 if TYPE_CHECKING:
@@ -48,8 +48,11 @@ class Prediction:
         return cls(values, probabilities)
 
 
-def predict(system: System, task: Task, context: Context) -> Prediction:
-    """Run a system in this process, on a blind task, and refuse an answer that is nonsense."""
+def predict(system: System, task: Task, context: Context, tolerance: float = 0) -> Prediction:
+    """Run a system in this process, on a blind task, and refuse an answer that is nonsense.
+
+    `tolerance` is the share of the asked cells that may lack a value from their inventory.
+    """
     returned: object = system.predict(task, context)
     if not isinstance(returned, Prediction):
         import pandas as pd
@@ -62,10 +65,10 @@ def predict(system: System, task: Task, context: Context) -> Prediction:
     if values.shape != task.known.shape or values.dtype.kind not in "iu":
         raise NonsenseError(f"values must be whole numbers in the shape {task.known.shape}")
     answerable = task.asked & (encoding.sizes > 0)
-    _refuse(task, answerable & (values < 0), "no answer")
-    if not resources_of(system):  # only an outside resource can know a value that no cell shows
-        unlisted = encoding.columns_of(values) < 0
-        _refuse(task, answerable & unlisted, "a value that its feature does not have")
+    unlisted = answerable & (encoding.columns_of(values) < 0)
+    if unlisted.sum() > tolerance * answerable.sum():
+        _refuse(task, unlisted & (values < 0), "no answer")
+        _refuse(task, unlisted, "a value that its feature does not have")
     if (probabilities := returned.probabilities) is not None:
         if np.shape(probabilities) != (len(values), encoding.width):
             raise NonsenseError(f"probabilities must have the shape {len(values), encoding.width}")

@@ -48,7 +48,8 @@ class Record:
         if FORMAT.encode() not in data.replace(b"\0", b""):
             return None
         try:
-            document = json.loads(decode(data, path), parse_constant=lambda _: None)
+            document = json.loads(decode(data, path))
+            json.dumps(document, allow_nan=False)  # no report could hold NaN or infinity
             version = document["format_version"]
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(f"the run record is damaged ({error})", path) from None

@@ -25,6 +25,8 @@ from walsbench.plugins.settings import configure
 from walsbench.plugins.system import Context
 from walsbench.tasks.model import Task
 
+_TOLERANCE = 0.5  # below it, the scorer reports missing and unseen values as it does in any file
+
 
 @dataclass(frozen=True)
 class Order:
@@ -72,7 +74,7 @@ def main() -> None:
     try:
         start, asked = time.perf_counter(), order.task.asked.copy()
         system = configure(find(order.source), order.preset, **order.settings)
-        answers = np.asarray(predict(system, order.task, context).values)[asked]
+        answers = np.asarray(predict(system, order.task, context, _TOLERANCE).values)[asked]
         seconds = time.perf_counter() - start
         send("result", {"answers": answers, "seconds": seconds, "notes": context.notes})
     except BaseException as error:

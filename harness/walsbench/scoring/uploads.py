@@ -23,7 +23,8 @@ Submissions: TypeAlias = "Submission | Iterable[Submission] | Mapping[str, Submi
 
 _SUFFIXES = {".tsv", ".tab", ".csv", ".txt"}
 _LITTER = re.compile(
-    r"(readme|licen[cs]e|notes|requirements)\b.*|(train|dev|test_blinded|test_gold)\.csv", re.I
+    r"(readme|licen[cs]e|notes|requirements|leaderboard|report)\b.*|(train|dev|test_blinded|test_gold)\.csv",
+    re.I,
 )
 _SAMPLE_FOLDER = re.compile(r"(fold|seed)-\d+")
 

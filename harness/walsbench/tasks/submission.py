@@ -43,8 +43,9 @@ class SubmissionReader:
         self.task, self.meanings, self.languages = task, Meanings(task), Languages(task)
         self.asked = np.flatnonzero(task.asked)
         self.asked_of = task.asked.sum(axis=1)
-        features, values = np.nonzero(task.known.T != UNKNOWN)[0], task.known.T
-        self.shown = np.unique((features << 32) + values[values != UNKNOWN])
+        encoding = task.encoding
+        shown = np.bincount(encoding.column[encoding.column >= 0], minlength=encoding.width) > 0
+        self.shown = ((encoding.feature << 32) + encoding.number)[shown]
 
     def read(self, text: str, path: object) -> tuple[NDArray[np.int32], list[Fault]]:
         """An answer or `UNKNOWN` for each asked cell, row by row. Raises if it cannot be scored."""
@@ -137,14 +138,15 @@ class SubmissionReader:
         flat = cells.language * len(self.task.features) + cells.feature
         unanswered = self.asked[answers == UNKNOWN]
         left = np.isin(flat, unanswered)
-        unseen = ~np.isin((cells.feature << 32) + cells.value, self.shown)
+        pairs = (cells.feature << 32) + cells.value
+        unseen = np.searchsorted(self.shown, pairs) == np.searchsorted(self.shown, pairs, "right")
         changed = (known != UNKNOWN) & (cells.value >= 0) & (cells.value != known)
         yield from each("left as ?", left & (cells.value == UNKNOWN), lambda _: "")
         yield from each("unknown label", left & (cells.value == NO_SUCH_LABEL), lambda _: "")
         yield from each("value never shown", asked & (cells.value >= 0) & unseen, " is {}".format)
         yield from each("changed visible cell", changed, " is now {}".format)
 
-        absent = np.divmod(np.setdiff1d(unanswered, flat[left]), len(self.task.features))
+        absent = np.divmod(unanswered[~np.isin(unanswered, flat[left])], len(self.task.features))
         for language, feature in zip(*absent, strict=True):
             if language in lines:
                 yield Fault("missing cell", lines[language], self._name(language, feature))

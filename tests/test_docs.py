@@ -1,0 +1,50 @@
+"""The manual's examples, run as a reader would, page by page in an empty folder."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, write
+
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.M | re.S)
+
+
+@pytest.mark.parametrize("page", ["adding-a-system", "running", "scoring"])
+def test_the_examples_run(page):
+    """A block with a title is a file to save. Packages are installed beside the environment."""
+    if page == "adding-a-system" and not shutil.which("perl"):
+        pytest.skip("needs perl")
+    site = str(Path("site").resolve())
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONPATH": site,
+        "PIP_TARGET": site,
+        "PIP_NO_INDEX": "1",
+        "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this as "isolation: off"
+    }
+    blocks = BLOCK.findall((ROOT / "docs" / f"{page}.md").read_text("utf-8"))
+    assert blocks
+    for language, title, text in blocks:
+        if title:
+            write(title, text)
+            continue
+        shell = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}[language]
+        result = subprocess.run([*shell, text], env=environment, capture_output=True, text=True)
+        assert result.returncode == 0, text + result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda x: x.name
+)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in headings]
