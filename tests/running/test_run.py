@@ -194,6 +194,13 @@ def test_a_grid_of_folds_and_seeds_is_one_entry_on_the_board(cli):
     assert [system["name"] for system in board["systems"]] == ["frequency"]
 
 
+def test_folds_of_older_code_are_not_pooled_with_new_ones():
+    walsbench.run(write_system("mine"), "demo", "o", folds=2)
+    walsbench.run(write_system("mine", "pass"), "demo", "o", folds=1)
+    with pytest.raises(walsbench.InputError, match="code of mine changed"):
+        walsbench.leaderboard("o", "demo")
+
+
 def test_parallel_jobs_share_the_cores(tiny, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(8), raising=False)
     monkeypatch.setenv("OMP_NUM_THREADS", "6")

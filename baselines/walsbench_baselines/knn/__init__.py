@@ -39,6 +39,8 @@ class Knn(System):
         return (f"language vectors ({self.vectors.name})",) if self.vectors else ()
 
     def predict(self, task: walsbench.Task, context: Context) -> walsbench.Prediction:
+        from threadpoolctl import threadpool_limits
+
         from walsbench_baselines.knn.typology import TypologicalLikeness
         from walsbench_baselines.knn.vectors import VectorLikeness
         from walsbench_baselines.knn.vote import vote
@@ -48,4 +50,5 @@ class Knn(System):
             if self.vectors
             else TypologicalLikeness(task, self)
         )
-        return vote(task, likeness, self.neighbours, context)
+        with threadpool_limits(1):  # its matrices are too small to gain from more
+            return vote(task, likeness, self.neighbours, context)

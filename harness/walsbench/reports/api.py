@@ -19,6 +19,7 @@ from walsbench.scoring.entries import read_entries, warn_of_faults
 from walsbench.scoring.leaderboard import Leaderboard, build
 from walsbench.scoring.pool import Pool
 from walsbench.scoring.uploads import Submissions
+from walsbench.tasks.folder import FILES
 from walsbench.tasks.loading import TaskLike, load_task, with_areas
 
 if TYPE_CHECKING:
@@ -35,7 +36,6 @@ FORMATS = {
     ".html": "html",
     ".htm": "html",
 }
-_TASK_FILES = ("train.csv", "dev.csv", "test_blinded.csv", "test_gold.csv", "task.toml")
 _ON_THE_PAGE = ("feature", "group", "language", "known", "area", "macroarea")
 
 
@@ -137,7 +137,7 @@ def _rank(
 
 def _protect(out: Path, read: Iterable[Path]) -> None:
     """Refuse to replace a task's file, a submission, the record beside it or the zip around it."""
-    for path in (*read, *map(out.with_name, _TASK_FILES)) if out.is_file() else ():
+    for path in (*read, *map(out.with_name, FILES.values())) if out.is_file() else ():
         for source in (path, path.parent / f"{path.stem}.json", *path.parents):
             if source.is_file() and out.samefile(source):
                 raise UsageError(f"{out} is an input of this leaderboard. Write to another file.")

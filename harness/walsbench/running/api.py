@@ -15,6 +15,7 @@ from walsbench.plugins.registry import describe_crash
 from walsbench.progress import progress_display
 from walsbench.running import store
 from walsbench.running.cluster import run_on_cluster
+from walsbench.running.layout import default_folder
 from walsbench.running.local import run_locally
 from walsbench.running.plan import Job, choose, grid
 from walsbench.running.process import Outcome
@@ -85,12 +86,6 @@ def run(
                 runs.append(_logged(job.label, _kept(job, outcome), outcome.seconds))
                 display.advance(bar)
     return runs
-
-
-def default_folder(task: Task, seeds: int = 1) -> Path:
-    """Each kind of grid has its own, so that a folder is always one leaderboard."""
-    kind = {"test": [], "dev": ["dev"]}.get(task.split, ["folds"]) + ["seeds"] * (seeds > 1)
-    return Path("submissions", "-".join([task.name, *kind]))
 
 
 def _settled(job: Job, resume: bool) -> Run | None:

@@ -24,6 +24,7 @@ from walsbench.plugins.settings import (
     spell,
 )
 from walsbench.plugins.system import System
+from walsbench.running.layout import sample_folders
 from walsbench.running.worker import Order
 from walsbench.tasks.model import Task
 
@@ -161,8 +162,7 @@ def grid(
     jobs = []
     for task in (split.blind() for split in splits):
         for seed in seeds:
-            levels = [task.split] * task.split.startswith("fold")
-            levels += [f"seed-{seed}"] * (len(seeds) > 1)
+            levels = sample_folders(task, seed, len(seeds))
             for contender in contenders:
                 label = contender.name + (f" ({', '.join(levels)})" if levels else "")
                 limit = contender.system.time_limit if time_limit is None else time_limit

@@ -58,8 +58,12 @@ class Pool:
         for name, files in list(runs.items()):
             if lacking := [x for x in splits if all(file.task.split != x for file in files)]:
                 cause = f"{name} lacks {some(lacking)}, which other systems answer"
-                failures.append(Failure(name, files[0].path, locate(cause, files[0].path)))
-                del runs[name]
+            elif len({x.record.code_sha256 for x in files if x.record}) > 1:
+                cause = f"the code of {name} changed between its folds or seeds: run them all again"
+            else:
+                continue
+            failures.append(Failure(name, files[0].path, locate(cause, files[0].path)))
+            del runs[name]
         return cls(dict(sorted(runs.items()))), failures
 
     @cached_property

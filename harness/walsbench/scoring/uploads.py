@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from walsbench.errors import InputError, some
 from walsbench.formats.files import read_bytes
 from walsbench.limits import refuse_above
+from walsbench.running.layout import SAMPLE_FOLDER
 from walsbench.running.record import Record
+from walsbench.tasks.folder import FILES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,11 +24,7 @@ Submission: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 Submissions: TypeAlias = "Submission | Iterable[Submission] | Mapping[str, Submission]"
 
 _SUFFIXES = {".tsv", ".tab", ".csv", ".txt"}
-_LITTER = re.compile(
-    r"(readme|licen[cs]e|notes|requirements|leaderboard|report)\b.*|(train|dev|test_blinded|test_gold)\.csv",
-    re.I,
-)
-_SAMPLE_FOLDER = re.compile(r"(fold|seed)-\d+")
+_LITTER = re.compile(r"(readme|licen[cs]e|notes|requirements|leaderboard|report)\.\w+", re.I)
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,8 @@ def _is_frame(item: object) -> bool:
 
 def _is_submission(path: PurePath, suffixes: set[str]) -> bool:
     hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts if part != "..")
-    return path.suffix.lower() in suffixes and not hidden and not _LITTER.fullmatch(path.name)
+    litter = _LITTER.fullmatch(path.name) or path.name in FILES.values()
+    return path.suffix.lower() in suffixes and not hidden and not litter
 
 
 def submissions_in(folder: Path, pattern: str = "**/*") -> list[Path]:
@@ -96,7 +95,7 @@ def _names(files: list[Path]) -> list[str]:
     for file in files:
         parts = PurePath(os.path.abspath(file)).parts  # noqa: PTH100 (a link keeps its own name)
         ours = file.with_suffix(".json").is_file() if file.name else False
-        runs.append(tuple(x for x in parts if not (ours and _SAMPLE_FOLDER.fullmatch(x))))
+        runs.append(tuple(x for x in parts if not (ours and SAMPLE_FOLDER.fullmatch(x))))
     stems = {run: (*run[:-1], PurePath(run[-1]).stem) for run in runs}
     shared = Counter(stems.values())
     tails = {run: run if shared[stem] > 1 else stem for run, stem in stems.items()}

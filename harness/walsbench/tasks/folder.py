@@ -13,6 +13,8 @@ from walsbench.formats.toml import read_toml
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.reading import read_files
 
+PARTS = {"train": "train.csv", "dev": "dev.csv", "test": "test_blinded.csv"}
+FILES = {**PARTS, "gold": "test_gold.csv", "about": "task.toml"}
 KEYS: dict[str, Any] = {
     "title": str,
     "controlled_genera": list[str],
@@ -27,19 +29,19 @@ KEYS: dict[str, Any] = {
 
 def read_folder(folder: Path, name: str, about: Mapping[str, Any] | None = None) -> Task:
     """The task in a folder. `about` stands in for its `task.toml`."""
-    parts = {"train": "train.csv", "dev": "dev.csv", "test": "test_blinded.csv"}
-    for file in (parts["train"], parts["test"]):
+    for file in (PARTS["train"], PARTS["test"]):
         if not (folder / file).exists():
             raise InputError(f"a task's folder needs {file}, and this one has none", folder)
-    paths = {part: folder / file for part, file in parts.items() if (folder / file).exists()}
+    paths = {part: folder / file for part, file in PARTS.items() if (folder / file).exists()}
     task = read_files(name, paths)
     if not task.asked.any():
         raise InputError("no cell is marked '?', so the task asks nothing", paths["test"])
-    if (folder / "test_gold.csv").exists():
-        task = _with_gold(task, folder / "test_gold.csv")
+    gold, toml = folder / FILES["gold"], folder / FILES["about"]
+    if gold.exists():
+        task = _with_gold(task, gold)
     if about is None:
-        about = _read_about(folder / "task.toml") if (folder / "task.toml").exists() else {}
-    return _described(task, about, folder / "task.toml")
+        about = _read_about(toml) if toml.exists() else {}
+    return _described(task, about, toml)
 
 
 def describe(task: Task) -> dict[str, Any]:

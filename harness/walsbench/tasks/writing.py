@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from walsbench.formats.cells import Cell, spell
 from walsbench.formats.sigtyp import write_rows
+from walsbench.tasks.folder import FILES, PARTS
 from walsbench.tasks.model import UNKNOWN, Task
 
 
@@ -15,16 +16,12 @@ def task_files(task: Task) -> dict[str, str]:
     shown = (task.known != UNKNOWN) | task.asked
     files = {
         file: _text(task, task.part == part, task.known, shown)
-        for part, file in {
-            "train": "train.csv",
-            "dev": "dev.csv",
-            "test": "test_blinded.csv",
-        }.items()
+        for part, file in PARTS.items()
         if (task.part == part).any()
     }
     if task.gold is not None:
         values = np.where(task.asked, task.gold, task.known)
-        files["test_gold.csv"] = _text(task, task.part == "test", values, shown)
+        files[FILES["gold"]] = _text(task, task.part == "test", values, shown)
     return files
 
 

@@ -41,7 +41,7 @@ def leaderboard(
     The exit status is 1 if a file could not be ranked.
     """
     from walsbench.reports.api import FORMATS, publish
-    from walsbench.running.api import default_folder
+    from walsbench.running.layout import default_folder
     from walsbench.tasks.loading import load_task
 
     if not (format := format or (FORMATS.get(out.suffix.lower()) if out else "table")):
