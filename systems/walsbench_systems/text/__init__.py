@@ -1,0 +1,133 @@
+"""Typology from running text: the network of Gutkin, Merkulova and Jansche (2020), and n-grams."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import walsbench
+from walsbench import Context, System
+from walsbench_systems.neural import check_settings
+
+if TYPE_CHECKING:
+    from walsbench_systems.text.model import Model
+
+SPLITS = 5
+"""Into how many shares the genera are divided, for one to be held out."""
+
+
+class TextSystem(System):
+    """What the two systems that read text share."""
+
+    corpus: str = "udhr"
+
+    @property
+    def resources(self) -> tuple[str, ...]:
+        return (f"text corpus: {Path(self.corpus).name or self.corpus}", "ISO codes from WALS")
+
+    def skip_reason(self, task: walsbench.Task) -> str | None:
+        if task.texts or any(walsbench.iso_codes(task)):
+            return None
+        return "no language of the task has an ISO code to find its text by"
+
+    def model(self, table: walsbench.Task) -> Model:
+        """An untrained model for these languages and features."""
+        raise NotImplementedError
+
+    def predict(self, task: walsbench.Task, context: Context) -> walsbench.Prediction:
+        from walsbench_systems.text.answering import answer
+
+        return answer(self, task, context)
+
+
+class Text(TextSystem):
+    """A convolutional and recurrent network that reads a language's text."""
+
+    embedding: Literal["bytes", "byte_ngrams", "char_ngrams", "char_bags"] = "char_bags"
+    dimension: int = 24
+    longest_ngram: int = 4
+    buckets: int = 2**16
+    filters: tuple[int, ...] = (64, 64, 96)
+    cells: int = 48
+    readout: Literal["last", "mean"] = "mean"
+    head: Literal["sigmoid", "softmax"] = "softmax"
+    dropout: float = 0.0
+    class_weights: bool = False
+    l2: float = 0.0
+    clip: float | None = None
+    optimiser: Literal["adam", "adadelta"] = "adam"
+    learning_rate: float = 0.01
+    schedule: Literal["cycle", "exponential"] = "cycle"
+    batch_size: int = 128
+    crop: int | None = 32
+    balance: float = 0.5
+    sorted_batches: int = 8
+    steps: int = 3000
+    passes: float | None = 3
+    validate_every: int = 500
+    patience: int = 5
+    device: str = "auto"
+
+    presets = {
+        "paper": {
+            "embedding": "byte_ngrams",
+            "dimension": 32,
+            "longest_ngram": 7,
+            "buckets": 2**14,
+            "filters": (20, 40, 60),
+            "cells": 128,
+            "readout": "last",
+            "head": "sigmoid",
+            "dropout": 0.5,
+            "class_weights": True,
+            "l2": 0.05,
+            "clip": 10.0,
+            "optimiser": "adadelta",
+            "learning_rate": 5e-5,
+            "schedule": "exponential",
+            "batch_size": 8,
+            "crop": None,
+            "balance": 0.0,
+            "sorted_batches": 1,
+            "steps": 3_000_000,
+            "passes": None,
+            "validate_every": 20_000,
+        }
+    }
+
+    def __post_init__(self) -> None:
+        positive = (
+            "dimension longest_ngram buckets filters cells clip learning_rate batch_size crop "
+            "sorted_batches steps passes validate_every patience"
+        )
+        check_settings(self, positive, "dropout l2")
+        if len(self.filters) not in (0, 3):
+            raise ValueError("filters must be three numbers, or empty for no convolution")
+        if not 0 <= self.balance <= 1:
+            raise ValueError("balance must be from 0 to 1")
+        if self.batch_size < 2:
+            raise ValueError("batch_size must be at least 2, for batch normalisation")
+
+    @property
+    def time_limit(self) -> float | None:
+        return super().time_limit if self.passes else None
+
+    def model(self, table: walsbench.Task) -> Model:
+        from walsbench_systems.text.network_model import NetworkModel
+
+        return NetworkModel(self, table)
+
+
+class Ngram(TextSystem):
+    """Kernel ridge regression on the character n-grams of a language's text."""
+
+    longest_ngram: int = 4
+    buckets: int = 2**20
+
+    def __post_init__(self) -> None:
+        check_settings(self, "longest_ngram buckets", "")
+
+    def model(self, table: walsbench.Task) -> Model:
+        from walsbench_systems.text.ngram_model import NgramModel
+
+        return NgramModel(self, table)

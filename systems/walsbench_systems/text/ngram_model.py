@@ -1,0 +1,56 @@
+"""The simple comparison: TF-IDF vectors of character n-grams, and the nearest language."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from walsbench import Context, Task
+from walsbench_systems.text import Ngram
+from walsbench_systems.text.dataset import Dataset
+from walsbench_systems.text.model import Floats, Model, unit
+from walsbench_systems.text.tokens import hashed_ngrams
+
+_SHARPNESS = 20  # a language that is 90% as similar as the nearest gets an eighth of its vote
+
+
+class NgramModel(Model):
+    settings: Ngram
+    lines_per_language = 300
+    noise = (0.2, 0.3)
+    familiar = (0.6, 0.9)
+
+    def __init__(self, settings: Ngram, table: Task) -> None:
+        super().__init__(settings, table)
+        self.learnt["idf"] = np.ones(settings.buckets + 1, np.float32)
+
+    def learn(self, dataset: Dataset, context: Context) -> None:
+        languages = np.ones(self.settings.buckets + 1)
+        for done, parts in enumerate(dataset.texts):
+            context.progress(done, len(dataset.texts))
+            languages[self._ngrams(parts["train"].sample(self.lines_per_language))[1]] += 1
+        self.learnt["idf"][:] = 1 + np.log((1 + len(dataset.texts)) / languages)
+
+    def vectors(self, lines: Sequence[str]) -> sparse.csr_array:
+        starts, grams = self._ngrams(lines)
+        rows = sparse.csr_array(
+            (np.ones(len(grams), np.float32), grams, starts),
+            (len(lines), self.settings.buckets + 1),
+        )
+        rows.sum_duplicates()
+        rows.data = np.log1p(rows.data) * self.learnt["idf"][rows.indices]
+        return unit(rows)
+
+    def read(self, lines: Sequence[str]) -> tuple[sparse.csr_array, Floats]:
+        vectors = self.vectors(lines)
+        similarity = (vectors @ self.index).toarray()
+        relative = similarity / similarity.max(axis=1, keepdims=True).clip(min=1e-12)
+        votes = np.where(relative > 0.1, relative, 0) ** _SHARPNESS
+        return vectors, votes @ self.values + 1e-3 * self.prior
+
+    def _ngrams(self, lines: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Where each line's n-grams start, and all of them."""
+        spaced = [f" {line.lower()} " for line in lines]
+        grams = hashed_ngrams(spaced, self.settings.longest_ngram, self.settings.buckets)
+        starts = np.append(0, np.count_nonzero(grams, axis=(1, 2)).cumsum())
+        return starts.astype(np.int32), grams[grams > 0].astype(np.int32)

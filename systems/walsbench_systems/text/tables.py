@@ -1,0 +1,104 @@
+"""What the text commands print: the paper's tables, and typological profiles."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from walsbench import Column, Marks, Table, Task
+from walsbench_systems.text.corpus import PARTS, Corpus
+from walsbench_systems.text.dataset import Dataset
+from walsbench_systems.text.evaluation import Result, pooled
+
+_MEASURES = ("accuracy", "majority", "precision", "recall", "f1")
+_SCORES = (Column("languages"), Column("n", "N"), *map(Column, _MEASURES))
+_BREAKDOWNS = {
+    "area": "chapter type",
+    "macroarea": "macro-area",
+    "family": "family",
+    "feature": "feature",
+}
+_LEGEND = (
+    "seen: new lines of the training languages. related: other languages of their genera. "
+    "unseen: other genera. An answer is from one line, or from a language's whole text."
+)
+
+
+def corpus_table(dataset: Dataset, corpus: Corpus) -> Table:
+    """The paper's table 1."""
+    rows = []
+    for part in PARTS:
+        if texts := [parts[part] for parts in dataset.texts if len(parts[part])]:
+            row: dict[str, Any] = {"part": part, "languages": len(texts)}
+            row |= {"lines": sum(map(len, texts)), "longest": corpus.longest[part]}
+            lengths = np.hstack([lines.lengths() for lines in texts])
+            for unit, x in zip(("bytes", "characters"), lengths, strict=True):
+                row |= {unit: int(x.sum()), f"{unit}_mean": float(x.mean())}
+                row[f"{unit}_sd"] = float(x.std())
+            rows.append(row)
+    columns = [Column(key, key.split("_")[-1], 1) for key in rows[0]]
+    return Table("Corpus", columns, rows, corpus.losses())
+
+
+def summary_table(results: Sequence[Result]) -> Table:
+    rows: list[dict[str, Any]] = []
+    for test, unit in sorted({(x.test, x.unit) for x in results}):
+        own = [
+            {"test": test, "unit": unit, "model": x.model, **_scores(x.marks, x.majority)}
+            for x in results
+            if (x.test, x.unit) == (test, unit)
+        ]
+        mean = {measure: fmean(row[measure] for row in own) for measure in _MEASURES}
+        rows += own + [{"test": test, "unit": unit, "model": "mean", **mean}] * (len(own) > 1)
+    return Table("Overall", [*map(Column, ("test", "unit", "model")), *_SCORES], rows, [_LEGEND])
+
+
+def breakdown_tables(results: Sequence[Result], table: Task) -> Iterator[Table]:
+    """The paper's tables 2 to 5: its own test, and the test on unseen genera."""
+    features = {x.id: x.name for x in table.features}
+    for test, unit in (("seen", "line"), ("unseen", "text")):
+        if not (own := [x for x in results if (x.test, x.unit) == (test, unit)]):
+            continue
+        both = pooled([x.marks for x in own]), pooled([x.majority for x in own])
+        for by, title in _BREAKDOWNS.items():
+            ours, theirs = (_divided(marks, by, table) for marks in both)
+            rows = [
+                {by: label, "test": test, **_scores(ours[label], theirs[label])} for label in ours
+            ]
+            columns = [Column(by, title), Column("test"), *_SCORES]
+            if by == "feature":
+                rows = [row | {"feature_name": features[row[by]]} for row in rows]
+                columns.append(Column("feature_name", "name"))
+            rows.sort(key=lambda row: -row["accuracy"])
+            yield Table(f"By {title}, {test} languages, per {unit}", columns, rows)
+
+
+def profile_rows(
+    table: Task, probabilities: NDArray[np.float32], place: dict[str, Any]
+) -> Iterator[dict[str, Any]]:
+    """The likeliest value of each feature that the model has learnt."""
+    encoding, shares = table.encoding, probabilities.tolist()
+    for at in np.flatnonzero((encoding.column >= 0).any(axis=0)).tolist():
+        feature, own = table.features[at], shares[encoding.span(at)]
+        value = list(feature.labels)[own.index(max(own))]
+        yield place | {
+            "feature": feature.id,
+            "feature_name": feature.name,
+            "value": value,
+            "value_name": feature.labels[value],
+            "probability": round(max(own), 4),
+        }
+
+
+def _divided(marks: Marks, by: str, table: Task) -> dict[str, Marks]:
+    if by in ("area", "feature"):
+        return marks.by_feature([x.area if by == "area" else x.id for x in table.features])
+    return marks.by_item([getattr(x, by) or "unknown" for x in table.languages])
+
+
+def _scores(marks: Marks, majority: Marks) -> dict[str, Any]:
+    figures = (marks.micro, majority.micro, *marks.precision_recall_f1())
+    sizes = {"languages": len(np.unique(marks.item)), "n": len(marks)}
+    return sizes | dict(zip(_MEASURES, figures, strict=True))
