@@ -3,6 +3,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from support import call
+
 QUICK = ("impute", "survey.csv", "--system", "frequency")
 
 
@@ -14,6 +16,15 @@ def test_it_writes_a_long_csv_and_prints_what_to_expect(cli, survey):
     assert f"{survey.isna().sum(axis=None)} predicted" in text
     assert "No better than the majority answer: F0; F1;" in text
     assert "Taken as features (10 columns)" in result.stderr
+
+
+def test_the_default_system_explains_itself(cli, survey):
+    survey.loc[0, "F1"] = None
+    survey.to_csv("survey.csv", index=False)
+    result = cli("impute", "survey.csv", "--feature", "F1", "--explain", "--out", "out.csv")
+    cell = pd.read_csv("out.csv").iloc[0]
+    assert result.stdout.startswith(f"Language 1 (sim1), F1: {cell['Value']} (probability 0.")
+    assert cell["Note"].splitlines()[0] in result.stdout and "Relatives" in result.stdout
 
 
 def test_a_review_is_printed_and_written(cli, survey):
@@ -49,3 +60,14 @@ def test_a_wrong_call_says_why_and_writes_nothing(cli, survey, arguments, messag
     before = Path("survey.csv").read_bytes()
     assert message in cli(*QUICK, *arguments, status=2).stderr
     assert [path.read_bytes() for path in Path().glob("*.csv")] == [before]
+
+
+def test_a_workbook_that_outgrows_the_disk_is_a_message(survey):
+    resource = pytest.importorskip("resource")
+
+    def shrink():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
+
+    result = call(*QUICK, "--out", "out.xlsx", preexec_fn=shrink)
+    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert "out.xlsx: cannot be written" in result.stderr and not list(Path().glob("*out*"))

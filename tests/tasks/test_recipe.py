@@ -54,20 +54,28 @@ def test_languages_without_a_family_are_never_held_out_as_one():
     assert make_task(replace(WORLD, languages=isolates), Recipe())[0].controlled == ()
 
 
+def test_a_language_that_may_be_in_a_held_out_genus_is_dropped():
+    first = replace(WORLD.languages[0], genus="")
+    world = replace(WORLD, languages=(first, *WORLD.languages[1:]))
+    task, _ = make_task(world, Recipe(hold_out=("Genus 1",), radius=0, min_features=1))
+    assert first not in task.languages and first.family == "Family 1"
+    assert first in make_task(world, Recipe(hold_out=("Family 2",), radius=0))[0].languages
+
+
 @pytest.mark.parametrize(
     ("recipe", "error", "message"),
     [
-        (Recipe(hold_out=("Genus1",)), UsageError, "Did you mean 'Genus 1'"),
-        (Recipe(blanking=(0.9, 0.1)), UsageError, "blanking range"),
-        (Recipe(radius=float("nan")), UsageError, "radius"),
-        (Recipe(level="area"), UsageError, "Unknown level"),
-        (Recipe(radius=30_000), WalsbenchError, "Lower the radius"),
-        (Recipe(min_features=21), WalsbenchError, "No language has 21 features"),
+        ({"hold_out": ("Genus1",)}, UsageError, "Did you mean 'Genus 1'"),
+        ({"blanking": (0.9, 0.1)}, UsageError, "blanking range"),
+        ({"radius": float("nan")}, UsageError, "radius"),
+        ({"level": "area"}, UsageError, "Unknown level"),
+        ({"radius": 30_000}, WalsbenchError, "Lower the radius"),
+        ({"min_features": 21}, WalsbenchError, "No language has 21 features"),
     ],
 )
 def test_an_impossible_recipe_says_why(recipe, error, message):
     with pytest.raises(error, match=message):
-        make_task(WORLD, recipe)
+        make_task(WORLD, Recipe(**recipe))
 
 
 def test_blanking_takes_a_share_within_the_range():

@@ -44,23 +44,23 @@ def impute(
     """
     if not 0 <= min_probability <= 1:
         raise UsageError("The minimum probability must lie between 0 and 1.")
-    system = load_system(system) if isinstance(system, str) else system
+    system = system if isinstance(system, System) else load_system(system)
     source = source if isinstance(source, Source) else read_source(source, **reading)
     database = source.task
     selected = np.outer(*select(database, listed(languages), listed(features)))
     if explain and (selected & (database.known == UNKNOWN)).sum() > MOST_EXPLAINED:
         raise UsageError(f"Select languages or features: {MOST_EXPLAINED:,} gaps can be explained.")
     kinds = [kind.strip() for text in listed(without) for kind in text.split(",")]
-    oracle = asking.Oracle(system, asking.without(database, kinds), seed)
+    predictor = asking.Predictor(system, asking.without(database, kinds), seed)
 
-    filling = fill(database, oracle, selected, min_probability, everywhere, explain)
+    filling = fill(database, predictor, selected, min_probability, everywhere, explain)
     gaps = filling.having(Status.PREDICTED)
-    held_out = trial.hold_out(oracle, gaps, min_probability)
+    held_out = trial.hold_out(predictor, gaps, min_probability)
     return Imputation(
         source,
         system.name or type(system).__name__,
         filling,
         trial.by_known(held_out, gaps, database),
         trial.by_feature(held_out, gaps, database),
-        contradicted(oracle, selected, Speller(source)) if review else None,
+        contradicted(predictor, selected, Speller(source)) if review else None,
     )

@@ -46,7 +46,7 @@ class Answers:
 
 
 @dataclass(frozen=True)
-class Oracle:
+class Predictor:
     """A system, and the database as that system may see it."""
 
     system: System

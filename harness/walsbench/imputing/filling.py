@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from walsbench.errors import UsageError
 from walsbench.imputing.applicability import APPLIES, apply_rules, find_rules, set_apart
-from walsbench.imputing.asking import Answers, Cells, Oracle
+from walsbench.imputing.asking import Answers, Cells, Predictor
 from walsbench.tasks.model import UNKNOWN, Task
 
 _SURE = 0.9  # a prediction this likely can rule out another feature, as an observation does
@@ -45,7 +45,7 @@ class Filling:
 
 def fill(
     database: Task,
-    oracle: Oracle,
+    predictor: Predictor,
     selected: Cells,
     min_probability: float,
     everywhere: bool,
@@ -65,10 +65,10 @@ def fill(
     causes[[rule.cause for rule in rules if wanted[rule.feature]]] = True
     causes[[rule.feature for rule in rules]] = False  # its prediction presumes that it applies
     asked = gaps & (note == APPLIES) & np.outer(selected.any(axis=1), wanted | causes)
-    answers = oracle.ask(asked, "Filling the gaps")
+    answers = predictor.ask(asked, "Filling the gaps")
     answered = answers.value != UNKNOWN
     if min_probability and answered.any() and np.isnan(answers.probability).all():
-        raise UsageError(f"{oracle.system.name} gives no probabilities to hold to a minimum.")
+        raise UsageError(f"{predictor.system.name} gives no probabilities to hold to a minimum.")
     sure = causes & (answers.probability >= _SURE)
     implied = apply_rules(rules, np.where(sure, answers.value, UNKNOWN))
     note = np.where((note == APPLIES) & (implied != APPLIES), implied + len(rules), note)
@@ -85,7 +85,7 @@ def fill(
     if explain:
         for row, column in np.argwhere(selected & answered & (note == APPLIES)).tolist():
             if answers.explain is None:
-                raise UsageError(f"{oracle.system.name} does not explain its answers.")
+                raise UsageError(f"{predictor.system.name} does not explain its answers.")
             note[row, column] = len(notes)
             notes.append("\n".join(answers.explain(row, column)))
     answers = replace(answers, explain=None)  # which holds on to the whole model

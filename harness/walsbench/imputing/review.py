@@ -4,31 +4,33 @@ import numpy as np
 import pandas as pd
 
 from walsbench.errors import UsageError
-from walsbench.imputing.asking import Answers, Cells, Oracle
+from walsbench.imputing.asking import Answers, Cells, Predictor
 from walsbench.imputing.filling import Filling, Status
 from walsbench.imputing.frames import Speller
 from walsbench.tasks.model import UNKNOWN
 
 _FOLDS = 5
 _CONFIDENT = 0.8
+_FEWEST_LANGUAGES = 10  # with fewer, a value that the others lack is no surprise
 
 
-def contradicted(oracle: Oracle, selected: Cells, speller: Speller) -> pd.DataFrame:
+def contradicted(predictor: Predictor, selected: Cells, speller: Speller) -> pd.DataFrame:
     """Observed cells that a prediction made without them contradicts, the surest first."""
-    known = oracle.database.known
-    observed, rng = selected & (known != UNKNOWN), np.random.default_rng(oracle.seed)
+    known = predictor.database.known
+    enough = (known != UNKNOWN).sum(axis=0) >= _FEWEST_LANGUAGES
+    observed, rng = selected & enough & (known != UNKNOWN), np.random.default_rng(predictor.seed)
     ranks = np.where(observed, rng.random(known.shape), 2).argsort(axis=1).argsort(axis=1)
     folds = (ranks + rng.integers(_FOLDS, size=(len(known), 1))) % _FOLDS  # even in each language
     every = Answers.none(known.shape)
     for fold in range(_FOLDS):
         cells = observed & (folds == fold)
-        answers = oracle.ask(cells, f"Checking the observed cells ({fold + 1} of {_FOLDS})")
-        every.value[cells], every.probability[cells] = (
-            answers.value[cells],
-            answers.probability[cells],
-        )
+        answers = predictor.ask(cells, f"Checking the observed cells ({fold + 1} of {_FOLDS})")
+        every.value[cells] = answers.value[cells]
+        every.probability[cells] = answers.probability[cells]
         if (answers.value != UNKNOWN).any() and np.isnan(answers.probability).all():
-            raise UsageError(f"{oracle.system.name} gives no probabilities, which a review needs.")
+            raise UsageError(
+                f"{predictor.system.name} gives no probabilities, which a review needs."
+            )
     cells = (every.value != known) & (every.probability >= _CONFIDENT)
     frame = speller.frame(
         cells, Observed=known, Predicted=every.value, Probability=every.probability

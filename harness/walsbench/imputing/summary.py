@@ -29,6 +29,8 @@ def accuracy_table(filled: Imputation) -> Table:
     features = filled.features
     if counts[Status.PREDICTED]:
         notes.append("The accuracy is that on known cells, hidden the way the gaps lie.")
+        if filled.accuracy["Margin"].isna().any():
+            notes.append("A figure without ± rests on too few languages to go by.")
     if len(worse := features[~features["Better"].fillna(True)]):
         ids, names = worse["Parameter_ID"], worse["Parameter_Name"]
         both = ids.where(ids == names, ids + " " + names)

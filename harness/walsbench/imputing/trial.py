@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from walsbench.imputing.asking import Cells, Oracle
+from walsbench.imputing.asking import Cells, Predictor
 from walsbench.imputing.filling import too_uncertain
 from walsbench.tasks.model import UNKNOWN, Task
 
@@ -21,16 +21,16 @@ _FEWEST_TO_JUDGE = 10
 _BANDS = {0: "0", 1: "1–3", 4: "4–9", 10: "10–29", 30: "30–99", 100: "100 or more"}
 
 
-def hold_out(oracle: Oracle, gaps: Cells, min_probability: float) -> pd.DataFrame:
+def hold_out(predictor: Predictor, gaps: Cells, min_probability: float) -> pd.DataFrame:
     """A row per held-out cell that was answered, weighted to stand for the `gaps`."""
-    known, encoding = oracle.database.known, oracle.database.encoding
-    recorded, rng = known != UNKNOWN, np.random.default_rng(oracle.seed)
+    known, encoding = predictor.database.known, predictor.database.encoding
+    recorded, rng = known != UNKNOWN, np.random.default_rng(predictor.seed)
     count = min(_MOST_ROUNDS, math.ceil(_ENOUGH / (_SHARE * recorded.sum())))
     rounds = []
     for number in range(1, count + 1):
         hidden = _hide_like(gaps, recorded, rng) if gaps.any() else gaps
         asked, visible = hidden & gaps.any(axis=0), recorded & ~hidden
-        answers = oracle.ask(asked, f"Testing on known cells ({number} of {count})", hidden)
+        answers = predictor.ask(asked, f"Testing on known cells ({number} of {count})", hidden)
         counts = np.bincount(encoding.column[visible], minlength=encoding.width)
         majority = encoding.best(counts[None])[0]
         kept = (answers.value != UNKNOWN) & ~too_uncertain(answers.probability, min_probability)

@@ -56,6 +56,10 @@ def write_workbook(filled: Imputation, path: Path) -> None:
                     book.create_sheet(name), frame, np.broadcast_to(look, frame.shape), report
                 )
             book.save(draft)
+        except Exception as error:  # where lxml is installed, openpyxl lets its errors through
+            if type(error).__name__ == "SerialisationError":
+                raise OSError(f"no room for its temporary files ({error})") from None
+            raise
         finally:
             for sheet in book.worksheets:  # else each complains when it is collected
                 with suppress(Exception):

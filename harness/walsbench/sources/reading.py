@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 SourceLike: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
+_PACKED = re.compile(r"\|[^|=]+=\s*[\d?]")
 _LONG = {"language": VALUE_TERMS[0], "feature": VALUE_TERMS[1], "parameter": VALUE_TERMS[1]}
 
 
@@ -92,7 +94,9 @@ def _in_task_format(text: str, path: Path) -> bool:
     head = head_of(records(text, path), path)
     for _, fields in head:
         last = next(filter(None, reversed(fields)))
-        if is_header(fields) and key(last) != "features" and "|" not in last:
+        if key(last) == "features" or _PACKED.search(last):
+            break
+        if is_header(fields):
             return False
     return holds_cells(head) and 2 * sum("=" in "".join(x) for _, x in head) >= len(head)
 

@@ -146,7 +146,7 @@ def _shortcomings(source: Source, task: Task, recipe: Recipe) -> list[str]:
     if level == "family" and not any(language.genus for language in task.languages):
         notes.append("The source has no genera, so families are held out.")
     if loose:
-        notes.append(f"{loose:,} languages have no {level}. They count as related to no other.")
+        notes.append(f"{loose:,} languages have no {level}, and form no group.")
     if unplaced and recipe.radius:
         notes.append(f"{unplaced:,} languages have no coordinates, so the radius passes them by.")
     return notes

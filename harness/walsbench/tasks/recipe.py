@@ -30,6 +30,16 @@ class Recipe:
     blanking: tuple[float, float] = (0.05, 0.95)
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.blanking[0] <= self.blanking[1] <= 1:
+            raise UsageError("The blanking range must rise, and lie between 0 and 1.")
+        if not all(x >= 0 for x in (self.radius, self.min_features, self.seed)):
+            raise UsageError("The radius, the thresholds and the seed must not be negative.")
+        if self.min_languages < 1:
+            raise UsageError("A feature needs at least one language.")
+        if self.level not in (None, "genus", "family"):
+            raise unknown("level", str(self.level), ["genus", "family"])
+
 
 def make_task(
     database: Task, recipe: Recipe, avoid: Collection[str] = ()
@@ -38,22 +48,14 @@ def make_task(
 
     Groups in `avoid` are drawn only where their macro-area has no other.
     """
-    if not 0 <= recipe.blanking[0] <= recipe.blanking[1] <= 1:
-        raise UsageError("The blanking range must rise, and lie between 0 and 1.")
-    if not all(x >= 0 for x in (recipe.radius, recipe.min_features, recipe.seed)):
-        raise UsageError("The radius, the thresholds and the seed must not be negative.")
-    if recipe.min_languages < 1:
-        raise UsageError("A feature needs at least one language.")
     rng = np.random.default_rng(recipe.seed)
     level = _level(database, recipe)
     groups = np.array([getattr(language, level) for language in database.languages])
     filled = database.known != UNKNOWN
     rich = filled.sum(axis=1) >= recipe.min_features
-
     if not rich.any():
-        raise WalsbenchError(
-            f"No language has {recipe.min_features} features. Lower the threshold."
-        )
+        raise WalsbenchError(f"No language has {recipe.min_features} features. Ask for fewer.")
+
     if recipe.hold_out is None:
         names = _draw(database, groups, rich, avoid, rng)
     else:
@@ -62,7 +64,9 @@ def make_task(
     near = np.zeros(len(held), bool)
     for place in database.coordinates[held] if recipe.radius > 0 else ():
         near |= distances(database.coordinates, place[None])[:, 0] <= recipe.radius
-    rest = rich & ~held & ~near
+    families = np.array([language.family for language in database.languages])
+    unsure = (groups == "") & (families != "") & np.isin(families, families[held])
+    rest = rich & ~held & ~near & ~unsure
     features = filled[rest].sum(axis=0) >= recipe.min_languages
     if not features.any():
         raise WalsbenchError(
@@ -89,6 +93,7 @@ def make_task(
     return task, {
         "languages with too few features": int((~rich | ((held | rest) & ~kept)).sum()),
         "languages near a held-out one": int((rich & ~held & near).sum()),
+        "languages with no genus, in a held-out one's family": int((rich & unsure & ~near).sum()),
         "features with too few languages": int((~features).sum()),
     }
 
@@ -112,8 +117,6 @@ def blank(
 
 
 def _level(database: Task, recipe: Recipe) -> str:
-    if recipe.level not in (None, "genus", "family"):
-        raise unknown("level", str(recipe.level), ["genus", "family"])
     genera = {key(language.genus) for language in database.languages} - {""}
     families = {key(language.family) for language in database.languages}
     named = set(map(key, recipe.hold_out or ()))
