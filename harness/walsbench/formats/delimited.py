@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from walsbench.errors import InputError
 from walsbench.limits import LIMITS
@@ -18,7 +17,8 @@ csv.field_size_limit(LIMITS["bytes"])
 
 def delimiter_of(text: str) -> str:
     """The separator that most of the first lines have. Tabs win ties: prose has no tabs."""
-    lines = [re.sub(r'"[^"]*"', "", line[0]) for line in islice(re.finditer(r"[^\r\n]+", text), 20)]
+    unquoted = re.sub(r'"(?<![^\t;,\r\n]")(?:[^"]|"")*+"?', "", text[: 2**16])
+    lines = list(filter(None, unquoted.splitlines()))[:20]
     return max("\t;,", key=lambda mark: sum(mark in line for line in lines))
 
 
