@@ -56,13 +56,13 @@ class Text(TextSystem):
     l2: float = 0.0
     clip: float | None = None
     optimiser: Literal["adam", "adadelta"] = "adam"
-    learning_rate: float = 0.01
+    learning_rate: float = 0.008
     schedule: Literal["cycle", "exponential"] = "cycle"
     batch_size: int = 128
     crop: int | None = 32
     balance: float = 0.5
     sorted_batches: int = 8
-    steps: int = 3000
+    steps: int = 4000
     passes: float | None = 3
     validate_every: int = 500
     patience: int = 5

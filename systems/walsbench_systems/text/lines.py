@@ -55,7 +55,7 @@ class Lines:
 
 def clean(line: str) -> str:
     """The line in one spelling, however it was typed. It is empty if it holds no text."""
-    line = " ".join(unicodedata.normalize("NFC", line.replace("\ufeff", "")).split())
+    line = " ".join(unicodedata.normalize("NFC", line.strip("\ufeff\x1a")).split())
     return "" if _PLACEHOLDER.fullmatch(line) else line
 
 
