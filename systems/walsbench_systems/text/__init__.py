@@ -61,7 +61,7 @@ class Text(TextSystem):
     batch_size: int = 128
     crop: int | None = 32
     balance: float = 0.5
-    sorted_batches: int = 8
+    sorted_batches: int = 16
     steps: int = 4000
     passes: float | None = 3
     validate_every: int = 500
@@ -88,7 +88,6 @@ class Text(TextSystem):
             "batch_size": 8,
             "crop": None,
             "balance": 0.0,
-            "sorted_batches": 1,
             "steps": 3_000_000,
             "passes": None,
             "validate_every": 20_000,

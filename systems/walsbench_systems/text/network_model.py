@@ -30,7 +30,7 @@ class NetworkModel(Model):
     settings: Text
     lines_per_language = 32
     noise = (4.0, 1.0)
-    familiar = (0.88, 0.97)
+    familiar = (0.85, 0.97)
 
     def __init__(self, settings: Text, table: Task) -> None:
         super().__init__(settings, table)

@@ -18,7 +18,7 @@ class NgramModel(Model):
     settings: Ngram
     lines_per_language = 300
     noise = (0.2, 0.3)
-    familiar = (0.6, 0.9)
+    familiar = (0.5, 0.8)
 
     def __init__(self, settings: Ngram, table: Task) -> None:
         super().__init__(settings, table)
