@@ -31,6 +31,7 @@ def test_a_feature_without_data_and_a_language_without_any(survey, bayes):
     cells = impute(survey, bayes, languages="sim2").cells.set_index("Parameter_ID")
     assert cells["Status"].drop("Empty").eq("predicted").all()
     assert (cells["Status"]["Empty"], cells["Value"]["Same"]) == ("no data", "x")
+    assert cells["Probability"]["Same"] == round(76 / 77, 4)
 
 
 def test_a_table_without_gaps(survey, bayes):

@@ -43,6 +43,11 @@ def test_one_uncoded_genus_proves_nothing(table, bayes):
     assert "not applicable" not in set(negation(table, bayes)["Status"])
 
 
+def test_one_record_in_one_odd_language_proves_nothing(bayes):
+    table = pd.DataFrame({"Order": ["OV"] + ["VO"] * 199, "Negation": ["final"] + [None] * 199})
+    assert set(negation(table.rename_axis("ID"), bayes)["Status"][1:]) == {"predicted"}
+
+
 @pytest.mark.parametrize("density", [0.1, 0.75])
 def test_gaps_that_fall_by_chance_give_no_rule(density):
     world = simulate(1000, 100, density)

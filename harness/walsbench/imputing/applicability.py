@@ -1,6 +1,7 @@
 """Features that the data shows not to apply to some languages."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from scipy import sparse, special
 
 from walsbench.tasks.model import UNKNOWN, Task
 
-_CHANCE = 1e-6  # WALS has some 200,000 pairs of a value and a feature
+_CHANCE = 1e-4  # with a genus as one witness, and for a feature that is all but never recorded
 _STRAYS = 0.02  # of the expected number of records, so that a coding error does not undo a rule
 _FEWEST_GENERA = 10
 _LINK = 0.05  # the share of common languages that joins two features into one block
@@ -40,13 +41,14 @@ def find_rules(task: Task) -> list[Rule]:
     holders = sparse.csr_array((np.ones(len(rows), np.float32), (columns, rows)), shape)
     sizes, hits = holders.sum(axis=1), holders @ recorded  # per value; per value and feature
     other_sizes, other_hits = encoding.totals(sizes) - sizes, encoding.totals(hits.T).T - hits
-    rate = other_hits / (other_sizes + 2)[:, None]
+    rate = other_hits / other_sizes.clip(min=1)[:, None]
     rare = hits <= _STRAYS * np.minimum(rate * sizes[:, None], other_hits)
     value, feature = np.nonzero(rare & (rate > 0) & (witnesses >= _FEWEST_GENERA)[:, None])
-    count = witnesses[value]
-    chance = special.bdtr(np.minimum(hits[value, feature], count), count, rate[value, feature])
+    ours, theirs = witnesses[value], (encoding.totals(witnesses) - witnesses)[value]
+    strays, records = np.minimum(hits[value, feature], ours), theirs * rate[value, feature]
+    chance = _ways(ours, strays) + _ways(theirs, records) - _ways(ours + theirs, strays + records)
     rules = []
-    for at in np.argsort(chance, kind="stable")[: (chance < _CHANCE).sum()]:
+    for at in np.argsort(chance, kind="stable")[: (chance < np.log(_CHANCE)).sum()]:
         v, f = value[at], feature[at]
         cause, number = task.features[encoding.feature[v]], int(encoding.number[v])
         reason = (
@@ -55,6 +57,11 @@ def find_rules(task: Task) -> list[Rule]:
         )
         rules.append(Rule(int(f), int(encoding.feature[v]), number, reason))
     return rules
+
+
+def _ways(count: NDArray[Any], chosen: NDArray[Any]) -> Any:
+    """The logarithm of a binomial coefficient. Three give a table's chance, as in Fisher's test."""
+    return -np.log1p(count) - special.betaln(chosen + 1, count - chosen + 1)
 
 
 def apply_rules(rules: list[Rule], values: NDArray[np.int32]) -> NDArray[np.int32]:

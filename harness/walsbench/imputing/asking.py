@@ -90,6 +90,9 @@ def _answers(prediction: Prediction, task: Task, database: Task) -> Answers:
         for feature in np.flatnonzero(spelt.any(axis=0)):
             rows, span = np.flatnonzero(columns[:, feature] >= 0), encoding.span(feature)
             shares = prediction.probabilities[rows, span].round(DIGITS)
+            if encoding.sizes[feature] == 1:  # the only choice is no certainty: Laplace's rule
+                seen = (task.known[:, feature] != UNKNOWN).sum()
+                shares[:] = round((seen + 1) / (seen + 2), DIGITS)
             chosen = np.arange(len(rows)), columns[rows, feature] - span.start
             answers.probability[rows, feature], shares[chosen] = shares[chosen], -1
             if encoding.sizes[feature] > 1:

@@ -19,14 +19,13 @@ from walsbench.formats.files import sha256, write_together
 from walsbench.formats.toml import read_toml
 from walsbench.sources.reading import SourceLike, listed, read_source
 from walsbench.sources.source import Source
-from walsbench.tasks.folder import KEYS, describe
+from walsbench.tasks.folder import FILES, KEYS, describe
 from walsbench.tasks.model import Task
 from walsbench.tasks.recipe import Recipe, make_task
 from walsbench.tasks.writing import task_files
 
 ARCHIVE = "participants.zip"
 _FORMAT = 1
-_FILES = (ARCHIVE, "task.toml", "test_gold.csv", "test_blinded.csv", "dev.csv", "train.csv")
 _OPTIONS: dict[str, Any] = {
     "title": str,
     "ignore": listed,
@@ -60,7 +59,7 @@ def split(source: SourceLike, out: str | os.PathLike[str], **options: Any) -> Sp
     one is drawn that nobody can guess. Given a `task.toml` as the source, it makes that task again.
     """
     folder, checksum = Path(out), None
-    if taken := [name for name in _FILES if os.path.lexists(folder / name)]:
+    if taken := [name for name in (*FILES.values(), ARCHIVE) if os.path.lexists(folder / name)]:
         raise UsageError(f"{folder} already holds {some(taken)}. Choose another folder.")
     options = _typed(options)
     if isinstance(source, str | os.PathLike) and (toml := Path(source)).suffix == ".toml":
@@ -78,11 +77,13 @@ def split(source: SourceLike, out: str | os.PathLike[str], **options: Any) -> Sp
         raise InputError(f"the task cannot be made again: {source} has changed since", toml)
     record = {"format": _FORMAT, "source": _address(source, folder), **options}
     record = {name: x for name, x in record.items() if x is not None} | _typed(asdict(recipe))
-    public = {name: text for name, text in files.items() if name != "test_gold.csv"}
-    public["task.toml"] = tomli_w.dumps(describe(task))
+    public = {name: text for name, text in files.items() if name != FILES["gold"]}
+    public[FILES["about"]] = tomli_w.dumps(describe(task))
     if database.credit:
         public["CREDIT.txt"] = "\n".join(database.credit.values()) + "\n"
-    files["task.toml"] = tomli_w.dumps({"recipe": record | {"checksum": digest}} | describe(task))
+    files[FILES["about"]] = tomli_w.dumps(
+        {"recipe": record | {"checksum": digest}} | describe(task)
+    )
     data = {name: text.encode() for name, text in files.items()} | {ARCHIVE: _zipped(public)}
     write_together({folder / name: content for name, content in data.items()})
     return Split(task, dropped, (*database.notes, *_shortcomings(database, task, recipe)))
