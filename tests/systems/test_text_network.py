@@ -108,7 +108,9 @@ def test_a_step_is_the_clipped_step_of_the_named_method(method):
 
 def test_the_paper_preset_is_section_5_2():
     paper = load_system("text", "paper")
-    assert (paper.embedding, paper.longest_ngram, paper.dimension) == ("byte_ngrams", 7, 32)
+    assert (paper.embedding, paper.sizes, paper.buckets) == ("byte_ngrams", (32, 7), 2**14)
+    others = [load_system("text", "paper", embedding=x).sizes for x in ("bytes", "char_ngrams")]
+    assert others == [(8, 1), (256, 5)]
     assert (paper.filters, paper.cells, paper.dropout) == ((20, 40, 60), 128, 0.5)
     assert (paper.optimiser, paper.learning_rate, paper.batch_size) == ("adadelta", 5e-5, 8)
     assert (paper.l2, paper.clip, paper.class_weights, paper.time_limit) == (0.05, 10, True, None)

@@ -17,7 +17,7 @@ _FORMAT = "1"
 def write_checkpoint(path: Path, tensors: Mapping[str, Tensor], state: Mapping[str, Any]) -> None:
     header = {"format": _FORMAT, "state": json.dumps(state)}
     with atomic_path(path) as draft:
-        draft.write_bytes(save({name: x.contiguous() for name, x in tensors.items()}, header))
+        draft.write_bytes(save({name: x.cpu() for name, x in tensors.items()}, header))
 
 
 def read_checkpoint(path: Path, into: Mapping[str, Tensor]) -> dict[str, Any]:

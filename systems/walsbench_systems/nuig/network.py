@@ -2,30 +2,17 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 
 from walsbench_systems.neural.softmax import grouped_log_softmax
 from walsbench_systems.nuig import Nuig
-
-
-class Dense(nn.Linear):
-    """A linear layer that takes [B, T, d] as a convolution of size one.
-
-    The result is the same. On a CPU, torch gives that to oneDNN, which can be twice as fast.
-    """
-
-    def forward(self, x: Tensor) -> Tensor:
-        if x.ndim != 3:
-            return super().forward(x)
-        image = x[:, None].permute(0, 3, 1, 2)  # channels last, so that nothing is copied
-        return conv2d(image, self.weight[:, :, None, None], self.bias).permute(0, 2, 3, 1)[:, 0]
 
 
 class Layer(nn.Module):
     def __init__(self, d: int, heads: int, dropout: float) -> None:
         super().__init__()
         self.heads = heads
-        self.W, self.query, self.key, self.value, self.output = (Dense(d, d) for _ in range(5))
+        self.W, self.query, self.key, self.value, self.output = (nn.Linear(d, d) for _ in range(5))
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, y: Tensor, wanted: Tensor | None = None) -> Tensor:

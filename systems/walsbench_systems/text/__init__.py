@@ -14,12 +14,20 @@ if TYPE_CHECKING:
 
 SPLITS = 5
 """Into how many shares the genera are divided, for one to be held out."""
+_SIZES = {"bytes": (8, 1), "byte_ngrams": (32, 7), "char_ngrams": (256, 5), "char_bags": (24, 4)}
 
 
 class TextSystem(System):
     """What the two systems that read text share."""
 
     corpus: str = "udhr"
+    buckets: int = 2**16
+    longest_ngram: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, most in (("buckets", 2**24), ("longest_ngram", 16)):
+            if (value := getattr(self, name)) is not None and not 1 <= value <= most:
+                raise ValueError(f"{name} must be from 1 to {most:,}")
 
     @property
     def resources(self) -> tuple[str, ...]:
@@ -44,9 +52,7 @@ class Text(TextSystem):
     """A convolutional and recurrent network that reads a language's text."""
 
     embedding: Literal["bytes", "byte_ngrams", "char_ngrams", "char_bags"] = "char_bags"
-    dimension: int = 24
-    longest_ngram: int = 4
-    buckets: int = 2**16
+    dimension: int | None = None
     filters: tuple[int, ...] = (64, 64, 96)
     cells: int = 48
     readout: Literal["last", "mean"] = "mean"
@@ -71,8 +77,6 @@ class Text(TextSystem):
     presets = {
         "paper": {
             "embedding": "byte_ngrams",
-            "dimension": 32,
-            "longest_ngram": 7,
             "buckets": 2**14,
             "filters": (20, 40, 60),
             "cells": 128,
@@ -95,8 +99,9 @@ class Text(TextSystem):
     }
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         positive = (
-            "dimension longest_ngram buckets filters cells clip learning_rate batch_size crop "
+            "dimension filters cells clip learning_rate batch_size crop "
             "sorted_batches steps passes validate_every patience"
         )
         check_settings(self, positive, "dropout l2")
@@ -106,6 +111,12 @@ class Text(TextSystem):
             raise ValueError("balance must be from 0 to 1")
         if self.batch_size < 2:
             raise ValueError("batch_size must be at least 2, for batch normalisation")
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The embedding's dimension and longest n-gram. Each embedding has its own defaults."""
+        dimension, longest = _SIZES[self.embedding]
+        return self.dimension or dimension, self.longest_ngram or longest
 
     @property
     def time_limit(self) -> float | None:
@@ -122,9 +133,6 @@ class Ngram(TextSystem):
 
     longest_ngram: int = 4
     buckets: int = 2**20
-
-    def __post_init__(self) -> None:
-        check_settings(self, "longest_ngram buckets", "")
 
     def model(self, table: walsbench.Task) -> Model:
         from walsbench_systems.text.ngram_model import NgramModel

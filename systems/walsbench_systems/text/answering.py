@@ -1,5 +1,7 @@
 """A text model as a system. It learns from the task's known cells, and from no other values."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import walsbench
@@ -28,7 +30,8 @@ def answer(system: TextSystem, task: Task, context: Context) -> Prediction:
     decided = task.asked & has_text[:, None] & (dataset.table.known != UNKNOWN).any(axis=0)
     if decided.any():
         model = system.model(dataset.table)
-        model.fit(dataset, context)
+        folder = context.checkpoints and context.checkpoints / f"corpus-{corpus.checksum:08x}"
+        model.fit(dataset, replace(context, checkpoints=folder))
         for row in np.flatnonzero(decided.any(axis=1)):
             profile = model.whole(whole_text(corpus.texts[codes[row]]))
             np.copyto(scores[row], profile, where=decided[row, task.encoding.feature])

@@ -32,10 +32,10 @@ class Corpus:
 
     def add(self, code: str, lines: Iterable[str], part: str | None = None) -> None:
         """Without a `part`, a line's own text decides it, so that its copies go with it."""
+        self.checksum = zlib.crc32(f"{code} {part}".encode(), self.checksum)
         for line in lines:
             data = line.encode()
-            crc = zlib.crc32(data)
-            chosen = part or _SHARES[crc % len(_SHARES)]
+            chosen = part or _SHARES[zlib.crc32(data) % len(_SHARES)]
             if len(data) > self.longest[chosen]:
                 self.longest[chosen] = len(data)
             if len(line) < SHORTEST:
@@ -46,7 +46,7 @@ class Corpus:
                 if code not in self.texts:
                     self.texts[code] = {name: Lines() for name in PARTS}
                 self.texts[code][chosen].append(data)
-                self.checksum = (31 * self.checksum + crc) % (2**61 - 1)
+                self.checksum = zlib.crc32(data, self.checksum)
             self.size += len(data)
             if self.size > _BYTE_LIMIT:
                 raise InputError(f"The corpus is too large: the limit is {_BYTE_LIMIT:,} bytes.")

@@ -19,7 +19,7 @@ from walsbench import InputError
 
 SHORTEST, LONGEST = 5, 600
 """The paper's bounds on a sequence, in characters."""
-_LINE_LIMIT = 2**24  # characters
+_LINE_LIMIT, _FILE_LIMIT = 2**24, 2**28  # characters
 _PLACEHOLDER = re.compile(r"<range>|\[[Mm]issing\??\]")  # of eBible and the UDHR
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 
@@ -73,15 +73,16 @@ def pieces(line: str, longest: int = LONGEST) -> list[str]:
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines of a file, which may be gzipped, that hold text: numbered, and cleaned."""
-    not_text = "not UTF-8 text; save it with the UTF-8 encoding"
+    size, not_text = 0, "not UTF-8 text; save it with the UTF-8 encoding"
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             encoding = webencodings.decode(file.peek(3)[:3], "utf-8")[1].name
             text = io.TextIOWrapper(file, encoding, "surrogateescape")
             for number, line in enumerate(iter(partial(text.readline, _LINE_LIMIT), ""), 1):
-                if len(line) == _LINE_LIMIT:
-                    cause = f"too large: the limit is {_LINE_LIMIT:,} characters a line"
-                    raise InputError(cause, path, number)
+                size += len(line)
+                if len(line) == _LINE_LIMIT or size > _FILE_LIMIT:
+                    limits = f"{_LINE_LIMIT:,} characters a line and {_FILE_LIMIT:,} a file"
+                    raise InputError(f"too large: the limits are {limits}", path, number)
                 if _UNDECODED.search(line):
                     raise InputError(not_text, path, number)
                 if line := clean(line):

@@ -18,7 +18,6 @@ Floats = NDArray[np.float32]
 _MOST_LINES = 2000  # of a whole text; more do not change the answer
 _FEWEST_PIECES, _SHORTEST_PIECE = 8, 48  # a short text is cut up, for its pieces to be compared
 _CHUNK = 1024
-_FLOOR = 0.02  # no value's regression estimate falls below this share of its prior
 
 
 class Model(ABC):
@@ -39,6 +38,8 @@ class Model(ABC):
         self.settings, self.table = settings, table
         self.values = table.encoding.onehot()
         self.prior = self._normalised(self.values.sum(axis=0))
+        self.support = table.encoding.totals(self.values.sum(axis=0))
+        """Per value, how many languages have its feature. Few leave the answer in doubt."""
         self.index = sparse.csr_array((0, 0))
         """A column per training language: its mean vector, at unit length."""
         self.weights = np.zeros_like(self.values)
@@ -57,8 +58,11 @@ class Model(ABC):
 
     def fit(self, dataset: Dataset, context: Context) -> None:
         self.learn(dataset, context)
-        samples = (parts["train"].sample(self.lines_per_language) for parts in dataset.texts)
-        means = unit(sparse.vstack([_total(self.vectors(lines)) for lines in samples], "csr"))
+        totals = []
+        for parts in dataset.texts:
+            totals.append(_total(self.vectors(parts["train"].sample(self.lines_per_language))))
+            context.progress(len(totals), len(dataset.texts))
+        means = unit(sparse.vstack(totals, "csr"))
         self.index = means.T.tocsr()
         genus, (own, shared) = self.table.ids("genus"), self.noise
         kernel = (means @ self.index).toarray() + 1.0 + own * np.eye(len(genus))
@@ -82,7 +86,10 @@ class Model(ABC):
         vectors, scores = zip(*self._read_all(evenly(distinct, _MOST_LINES)), strict=True)
         total, n = _total(sparse.vstack(vectors, "csr")), sum(map(len, scores))
         similarity = (unit(total) @ self.index).toarray()[0]
-        regression = np.maximum(self.prior + (similarity + 1) @ self.weights, _FLOOR * self.prior)
+        regression = self._normalised((self.prior + (similarity + 1) @ self.weights).clip(min=0))
+        guess = self._normalised(
+            self.support * regression + self._normalised(np.ones_like(regression))
+        )
 
         # A short text's mean vector is long with noise. Products of different lines have none.
         square = float((total.data**2).sum())
@@ -90,7 +97,7 @@ class Model(ABC):
         trust = (1 + (n - 1) * np.interp(likeness, self.familiar, (0, 1))) / n
         trust = trust * self.table.encoding.totals(self.values[similarity.argmax()])
         own = self._normalised(np.vstack(scores).sum(axis=0))
-        return self._normalised(trust * own + (1 - trust) * self._normalised(regression))
+        return self._normalised(trust * own + (1 - trust) * guess)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         index = {

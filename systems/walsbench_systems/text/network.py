@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, max_pool2d
+from torch.nn.functional import conv2d, embedding_bag, max_pool2d
 
 from walsbench_systems.text import Text
 from walsbench_systems.text.tokens import vocabulary
@@ -45,9 +45,10 @@ class BiLSTM(nn.Module):
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         time = torch.arange(x.shape[1], device=x.device)
         mirror = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - time, time)
+        mirror = mirror + len(time) * torch.arange(len(x), device=x.device)[:, None]
 
         def reverse(y: Tensor) -> Tensor:
-            return y.gather(1, mirror[..., None].expand_as(y))
+            return y.flatten(0, 1).index_select(0, mirror.flatten()).view_as(y)
 
         return torch.cat([self.onward(x)[0], reverse(self.back(reverse(x))[0])], dim=2)
 
@@ -55,7 +56,7 @@ class BiLSTM(nn.Module):
 class Network(nn.Module):
     def __init__(self, settings: Text, classes: int) -> None:
         super().__init__()
-        self.readout, d, cells = settings.readout, settings.dimension, settings.cells
+        self.readout, d, cells = settings.readout, settings.sizes[0], settings.cells
         self.embedding = nn.Parameter(torch.randn(vocabulary(settings), d) * d**-0.5)
         widths = (d, *settings.filters)
         self.convolutions = nn.ModuleList(
@@ -68,10 +69,10 @@ class Network(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """From `tokens` [B, T, k] to the vector [B, 2 × cells] that `logits` reads."""
-        mask, counts = ids[..., 0] > 0, (ids > 0).sum(dim=2, keepdim=True)
-        x = self.embedding.index_select(0, ids.flatten()).view(*ids.shape, -1)
-        x = (x * (ids > 0)[..., None]).sum(dim=2) / counts.clamp(min=1)
-        x = self.dropout(x)
+        mask, bags = ids[..., 0] > 0, ids.flatten(0, 1)
+        shares = (bags > 0) / (bags > 0).sum(dim=1, keepdim=True).clamp(min=1)
+        x = embedding_bag(bags, self.embedding, mode="sum", per_sample_weights=shares)
+        x = self.dropout(x.unflatten(0, mask.shape))
         for convolution in self.convolutions:
             x, mask = convolution(x, mask)
         if self.convolutions:

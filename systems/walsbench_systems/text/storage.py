@@ -37,6 +37,7 @@ def save_model(model: Model, folder: Path, training: dict[str, object]) -> None:
 
 
 def load_model(folder: Path, device: str = "auto") -> Model:
+    walsbench.load_system("text", device=device)  # a wrong name is the caller's fault
     folder = folder.parent if folder.name in (DESCRIPTION, WEIGHTS) else folder
     if not (folder / DESCRIPTION).is_file():
         unfinished = any(folder.glob("checkpoint-*"))

@@ -20,7 +20,7 @@ def vocabulary(settings: Text) -> int:
 
 def tokens(lines: Sequence[str], settings: Text) -> Ids:
     """[lines, time, k]. The embedding of a time step is the mean of those of its k ids."""
-    n = settings.longest_ngram
+    _, n = settings.sizes
     if settings.embedding == "bytes":
         return _padded([_bytes(line) for line in lines])[..., None]
     if settings.embedding == "byte_ngrams":
