@@ -7,27 +7,32 @@ from typing import Literal
 import walsbench
 from walsbench import Context, System
 
-Kind = Literal["genealogy", "geography", "typology", "rows", "process", "network"]
+Knowledge = Literal["genealogy", "geography", "typology", "rows"]
+Method = Literal["process", "votes", "implications", "second-pass", "network"]
 
 
 class Stacked(System):
     """A Gaussian process, votes and implications, weighed by one network for all features."""
 
-    presets = {"best": {"episodes": 40, "cells": 600_000, "networks": 4}}
+    presets = {"best": {"episodes": 10, "copies": 4, "cells": 300_000, "networks": 6, "trees": 60}}
 
     episodes: int = 5
-    """How many times a share of the languages is held out to make training cells."""
-    cells: int = 60_000
-    """No further episode starts once there are this many training cells."""
+    """How many times, at most, some languages are held out to make training cells."""
+    copies: int = 3
+    """How many times an episode blanks each held-out language."""
+    cells: int = 45_000
+    """No further episode starts once there are about this many training cells."""
     networks: int = 1
     """How many networks are trained and averaged."""
-    without: tuple[Kind, ...] = ()
+    trees: int = 0
+    """Above 0, a forest of this many trees per feature gives its opinion too."""
+    without: tuple[Literal[Knowledge, Method], ...] = ()
     """What to leave out, for an ablation."""
 
     def __post_init__(self) -> None:
-        for name in ("episodes", "cells", "networks"):
-            if getattr(self, name) < 1:
-                raise ValueError(f"{name} must be at least 1")
+        for name in ("episodes", "copies", "cells", "networks", "trees"):
+            if getattr(self, name) < (least := 0 if name == "trees" else 1):
+                raise ValueError(f"{name} must be at least {least}")
 
     def predict(self, task: walsbench.Task, context: Context) -> walsbench.Prediction:
         from walsbench_systems.stacked.model import predict

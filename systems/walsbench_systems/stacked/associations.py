@@ -25,12 +25,12 @@ class Associations:
         freedom = np.maximum(table.by_feature(np.sign(support).T).T - 1, 0)
         chance = freedom * (1 - table.by_feature(expected**2))
         variance = 1.02 - table.by_feature(self.shares**2)
-        self.strength: Floats = np.maximum(explained - 0.6 * chance, 0) / (overlap + 22) / variance
+        self.strength: Floats = np.maximum(explained - 0.4 * chance, 0) / (overlap + 20) / variance
         """Features by features: Goodman and Kruskal's tau, shrunk where languages are few."""
 
         coverage = overlap / (table.by_feature(self.counts) + TINY)
         redundancy = 1 + 0.8 * (self.strength**2 * coverage).sum(axis=1, keepdims=True)
-        self.relevance: Floats = (self.strength + 2e-4) ** 1.1 * coverage / redundancy**1.4
+        self.relevance: Floats = (self.strength + 1e-4) ** 1.3 * coverage / redundancy**1.3
         """Strength, discounted for a feature that is seldom known or that others repeat."""
         self.relevance[table.features :] *= 2.7
         self.say: Floats = self.strength / redundancy

@@ -15,10 +15,11 @@ NAMED, NEIGHBOURS, NEAR_KM = 3, 5, 2500
 
 
 class Explainer:
-    """Plain counts that a reader can check in the database, whether or not they favour it."""
+    """Plain counts that a reader can check in the database, even those against the answer."""
 
     def __init__(self, task: Task, answers: NDArray[np.int32], without: Collection[str]) -> None:
         self.task, self.answers, self.without = task, answers, without
+        self.names = [language.name or language.code for language in task.languages]
         self.points = unit_vectors(task.coordinates)
         self.groups = {level: task.ids(level) for level in ("genus", "family")}
 
@@ -32,10 +33,11 @@ class Explainer:
         has = f'"{task.features[feature].labels[value]}"'
 
         def tally(languages: Indices, which: str, named: int = NAMED) -> str:
-            names = [task.languages[at] for at in languages[agree[languages]]]
-            listed = ", ".join(x.name or x.code for x in names[:named])
-            listed += f" and {len(names) - named} more" if len(names) > named > 0 else ""
-            count = f"{has} in {len(names)} of {len(languages)} {which}"
+            ayes = languages[agree[languages]]
+            listed = ", ".join(self.names[at] for at in ayes[:named])
+            listed += f" and {len(ayes) - named:,} more" if len(ayes) > named > 0 else ""
+            noun = "language" if len(languages) == 1 else "languages"
+            count = f"{has} in {len(ayes):,} of {len(languages):,} {noun} {which}"
             return f"{count}: {listed}." if listed else f"{count}."
 
         sentences, counted = [], 0
@@ -43,7 +45,7 @@ class Explainer:
             kin = others[ids[others] == ids[language]]
             if len(kin) > counted:
                 group = getattr(task.languages[language], level)
-                sentences.append("Relatives: " + tally(kin, f"recorded for the {level} {group}"))
+                sentences.append("Relatives: " + tally(kin, f"recorded in the {level} {group}"))
                 counted = len(kin)
         nearest = others[:NEIGHBOURS]
         km = distances(task.coordinates[[language]], task.coordinates[nearest])[0]
@@ -54,7 +56,7 @@ class Explainer:
             for premise in self._premises(language, feature, value, agree.sum() / len(others)):
                 number, cause = task.known[language, premise], task.features[premise]
                 alike = others[task.known[others, premise] == number]
-                which = f'that, like this language, have {cause.name} "{cause.labels[number]}"'
+                which = f'whose {cause.name} is, as here, "{cause.labels[number]}"'
                 sentences.append("Implication: " + tally(alike, which, named=0))
         return [*sentences, "Overall: " + tally(others, "recorded", named=0)]
 
@@ -71,4 +73,4 @@ class Explainer:
         hits = pairs[:, encoding.number[encoding.span(feature)] == value][:, 0]
         shares = (hits + 10 * prior) / (pairs.sum(axis=1) + 10)
         best = np.argsort(-shares, kind="stable")[:2]
-        return known[best[shares[best] - prior > 0.2 * (1 - prior)]]
+        return known.take(best[shares[best] - prior > 0.2 * (1 - prior)])

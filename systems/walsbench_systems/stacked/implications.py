@@ -19,8 +19,8 @@ def implications(
     heard = visible[np.arange(len(languages)), features]  # premises by languages
     premises = np.where(heard, table.encoding.column[languages, features], -1)
 
-    pairs = links.pairs[table.encoding.span(target)]
-    pairs = np.pad(pairs, ((0, 0), (0, 1)))  # a last column of zeros, for no premise
+    nothing = np.zeros_like(prior)  # a last column, for no premise
+    pairs = np.hstack([links.pairs[table.encoding.span(target)], nothing])
     shares = (pairs + 2 * prior) / (pairs.sum(axis=0) + 2)
     ratios = np.log(shares / prior)
     surprise = (shares * ratios).sum(axis=0)[premises]

@@ -23,6 +23,7 @@ class Kinship:
             for ids in (task.ids("genus")[languages], task.ids("family")[languages])
         )
         places = task.coordinates[languages] * (np.nan if "geography" in without else 1)
+        self.points = np.nan_to_num(unit_vectors(places)).astype(np.float32)
         km = distances(places, places).astype(np.float32)
         close, near, far = (np.exp(np.maximum(km / -scale, -30)) for scale in (150, 700, 2200))
         genus, family = genus.astype(np.float32), family.astype(np.float32)

@@ -13,11 +13,12 @@ from walsbench import Context, Prediction, Task
 from walsbench_systems.stacked import Stacked
 from walsbench_systems.stacked.associations import Associations
 from walsbench_systems.stacked.episodes import rehearse
-from walsbench_systems.stacked.evidence import Evidence, Witnesses
+from walsbench_systems.stacked.evidence import Evidence
 from walsbench_systems.stacked.explanations import Explainer
 from walsbench_systems.stacked.kinship import Kinship, regions
 from walsbench_systems.stacked.network import Examples, Network
 from walsbench_systems.stacked.table import Mask, Queries, Table
+from walsbench_systems.stacked.witnesses import Witnesses
 
 
 def predict(settings: Stacked, task: Task, context: Context) -> Prediction:
@@ -34,11 +35,11 @@ class _Run:
     ) -> None:
         self.settings, self.task, self.context, self.pool = settings, task, context, pool
         self.table = Table.of(task, settings.without)
-        self.regions = regions(task)
-        self.kinship = lru_cache(1)(lambda at: Kinship(task, self.regions[at], settings.without))
+        self.regions = parts = regions(task)
+        self.kinship = lru_cache(1)(lambda at: Kinship(task, parts[at], settings.without))
         self.rng = np.random.default_rng(context.seed)
-        count = 0 if "network" in settings.without else settings.episodes
-        self.episodes = rehearse(task, self.table, count, settings.cells, self.rng)
+        trained = "network" not in settings.without
+        self.episodes = rehearse(settings, task, self.table, self.rng) if trained else []
         self.done = 0.0
 
     def predict(self) -> Prediction:
@@ -46,21 +47,20 @@ class _Run:
         languages = np.flatnonzero(task.asked.any(axis=1))
         queries = Queries(languages, self.table.seen[languages], task.asked[languages])
         scores = np.zeros((len(task.languages), task.encoding.width), np.float32)
-        for feature, evidence in self.gather(np.ones(len(scores), bool), queries):
+        for evidence in self.gather(np.ones(len(scores), bool), queries):
             opinions = [network.probabilities(evidence) for network in networks]
-            scores[evidence.languages, task.encoding.span(feature)] = np.mean(
-                opinions or [evidence.first], axis=0
-            ).T
+            span = task.encoding.span(evidence.feature)
+            scores[evidence.languages, span] = np.mean(opinions or [evidence.first], axis=0).T
         answers = Prediction.from_scores(task, scores)
         explain = Explainer(task, answers.values, self.settings.without)
         return Prediction(answers.values, answers.probabilities, explain)
 
     def train(self) -> list[Network]:
-        encoding = self.table.encoding
+        column, starts = self.table.encoding.column, self.table.encoding.starts
         solved = [
-            (evidence, encoding.column[evidence.languages, feature] - encoding.starts[feature])
+            (evidence, column[evidence.languages, evidence.feature] - starts[evidence.feature])
             for episode in self.episodes
-            for feature, evidence in self.gather(*episode)
+            for evidence in self.gather(*episode)
         ]
         self.context.notes["training cells"] = sum(len(truth) for _, truth in solved)
         if not solved:
@@ -68,7 +68,7 @@ class _Run:
         streams = self.rng.spawn(self.settings.networks)
         return list(self.pool.map(partial(Network, Examples(solved)), streams))
 
-    def gather(self, shown: Mask, queries: Queries) -> Iterator[tuple[int, Evidence]]:
+    def gather(self, shown: Mask, queries: Queries) -> Iterator[Evidence]:
         """The evidence of the `shown` languages, by region and feature, wherever it has a say."""
         table, without = self.table, self.settings.without
         links = Associations(table, shown, "typology" not in without)
@@ -77,8 +77,8 @@ class _Run:
             features = np.flatnonzero(local.asked.any(axis=0) & (self.task.encoding.sizes > 1))
             if not len(features):
                 continue
-            witnesses = Witnesses(table, links, self.kinship(at), shown, local, without)
-            for found in zip(features, self.pool.map(witnesses.about, features), strict=True):
-                yield found
+            witnesses = Witnesses(self.settings, table, links, self.kinship(at), shown, local)
+            for evidence in witnesses.hear(features.tolist(), self.pool):
+                yield evidence
                 self.done += 1 / len(features) / len(self.regions)
                 self.context.progress(self.done, len(self.episodes) + 1)

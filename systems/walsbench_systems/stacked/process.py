@@ -1,32 +1,58 @@
 """A Gaussian process for one feature, on a kernel of kinship and typological likeness."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from walsbench_systems.stacked.table import Floats
 
 
-def regress(
-    profiles: Floats, kinship: Floats, residuals: Floats, strength: float
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Languages come in one order: `n` that show the feature, then `q` to predict.
+class Forecast(NamedTuple):
+    mean: Floats
+    """Values by queries: the departure from each value's usual share."""
+    kin: Floats
+    """The part of the mean that is owed to kinship alone."""
+    likeness: Floats
+    """Queries by donors, from 0 to 1."""
+    described: Floats
+    """Per query, from 0 to 1: how much is known of it that bears on the feature."""
 
-    `profiles` is columns by n + q, `kinship` n + q by n, and `residuals` values by n. `strength`
-    is that of the best single predictor. Returns the mean and kinship's part of it (values by q),
-    the likeness (q by n), and how well each query is described, from 0 to 1.
+
+class Process:
+    """Regression on the one-hot values of the donors: the languages that show the feature.
+
+    Profiles are columns by languages, and kinship is languages by donors.
     """
-    n, scale = residuals.shape[1], (strength + 0.02) / 0.3
-    norms = (profiles**2).sum(axis=0)
-    units = profiles / np.sqrt(norms + 0.31 / scale)
-    described = norms / (norms + 0.31 / scale)
-    cosine = units.T @ units[:, :n]
-    likeness = np.exp(2 * cosine - 2)
-    kernel = kinship * (3.8 * scale**-0.5)
-    kernel += 1.55 * scale**2.2
-    kernel *= likeness
-    kernel += kinship
-    kernel += 0.19 * scale**2.2 * cosine + 0.3
-    kernel[range(n), range(n)] += 1 + 2.2 * (1 - described[:n])
-    factor = cho_factor(kernel[:n].T, lower=True, overwrite_a=True, check_finite=False)
-    weights = cho_solve(factor, residuals.T, check_finite=False)
-    return (kernel[n:] @ weights).T, (kinship[n:] @ weights).T, likeness[n:], described[n:]
+
+    def __init__(
+        self, profiles: Floats, kinship: Floats, residuals: Floats, strength: float
+    ) -> None:
+        """The `strength` of the best single predictor sets how much typology counts."""
+        self.scale = (strength + 0.02) / 0.3
+        self.units, described = self._normalise(profiles)
+        kernel, _ = self._kernel(self.units, kinship)
+        kernel[np.diag_indices_from(kernel)] += 1 + 2.6 * (1 - described)
+        factor = cho_factor(kernel.T, lower=True, overwrite_a=True, check_finite=False)
+        self.weights = cho_solve(factor, residuals.T, check_finite=False)
+
+    def forecast(self, profiles: Floats, kinship: Floats) -> Forecast:
+        units, described = self._normalise(profiles)
+        kernel, likeness = self._kernel(units, kinship)
+        return Forecast((kernel @ self.weights).T, (kinship @ self.weights).T, likeness, described)
+
+    def _normalise(self, profiles: Floats) -> tuple[Floats, Floats]:
+        norms = (profiles**2).sum(axis=0)
+        padded = norms + 0.3 / self.scale
+        return profiles / np.sqrt(padded), norms / padded
+
+    def _kernel(self, units: Floats, kinship: Floats) -> tuple[Floats, Floats]:
+        """Kinship, likeness and their product, plus a linear term and a constant."""
+        cosine = units.T @ self.units
+        likeness = np.exp(2 * cosine - 2)
+        kernel = kinship * (4.2 * self.scale**-0.5)
+        kernel += 1.55 * self.scale**2
+        kernel *= likeness
+        kernel += kinship
+        kernel += 0.18 * self.scale**2 * cosine + 0.3
+        return kernel, likeness

@@ -3,7 +3,7 @@
 import numpy as np
 
 from walsbench_systems.stacked.associations import Associations
-from walsbench_systems.stacked.table import Floats, Indices, Mask, Table
+from walsbench_systems.stacked.table import Floats, Indices, Mask, Table, cut
 
 COLUMNS = 160
 """How many of the most relevant values describe a language, for one target feature."""
@@ -13,28 +13,24 @@ class Profiles:
     """Each value as its departure from the usual share. Arrays are columns by languages."""
 
     def __init__(
-        self, table: Table, links: Associations, languages: Indices, visible: Mask, lent: Floats
+        self, table: Table, links: Associations, ones: Floats, visible: Mask, lent: Floats
     ) -> None:
         """`lent` is each language's profile as its relatives and neighbours suggest it."""
         self.encoding, self.links = table.encoding, links
         self.visible = np.ascontiguousarray(visible.T, np.float32)
         shown = self.visible[self.encoding.feature]
-        self.known = shown * (table.ones[languages] - links.shares).T
-        self.base = self.known + 0.45 * (1 - shown) * lent.T
+        self.known = shown * (ones - links.shares).T
+        self.base = self.known + 0.5 * (1 - shown) * lent.T
         self.shift, self.say = links.shifts.T @ self.known, links.say.T @ self.visible
 
     def about(self, target: int, rows: Indices) -> Floats:
         """Weighted by relevance to the target. The target's own value has no part in them."""
         links, span = self.links, self.encoding.span(target)
-        weights = links.relevance[self.encoding.feature, target] * (links.shares + 0.02) ** -0.45
+        weights = links.relevance[self.encoding.feature, target] * (links.shares + 0.02) ** -0.5
         top = np.argsort(-weights * links.shares * (1 - links.shares), kind="stable")[:COLUMNS]
         features = self.encoding.feature[top]
-        shift = _cut(self.shift, top, rows) - links.shifts[span, top].T @ self.known[span, rows]
-        say = _cut(self.say, features, rows)
+        shift = cut(self.shift, top, rows) - links.shifts[span, top].T @ self.known[span, rows]
+        say = cut(self.say, features, rows)
         say -= np.outer(links.say[target, features], self.visible[target, rows])
-        implied = (1 - _cut(self.visible, features, rows)) * shift / (say + 0.24)
-        return np.asarray((_cut(self.base, top, rows) + 2.8 * implied) * weights[top, None] ** 0.5)
-
-
-def _cut(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
-    return matrix[rows].take(columns, axis=1)
+        implied = (1 - cut(self.visible, features, rows)) * shift / (say + 0.35)
+        return np.asarray((cut(self.base, top, rows) + 3 * implied) * weights[top, None] ** 0.5)

@@ -36,6 +36,10 @@ class Table:
         encoding = Encoding(inventories, known)
         return cls(encoding, len(task.features), encoding.onehot(), encoding.column >= 0)
 
+    @property
+    def hinted(self) -> bool:
+        return len(self.encoding.sizes) > self.features
+
     def by_feature(self, columns: Floats) -> Floats:
         """Sum the last axis from columns to features."""
         filled = self.encoding.sizes > 0
@@ -67,3 +71,8 @@ def softmax(logits: Floats) -> Floats:
     """Along the first axis."""
     odds = np.exp(logits - logits.max(axis=0))
     return np.asarray(odds / odds.sum(axis=0))
+
+
+def cut(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
+    """A copy of these rows and columns, faster than `np.ix_` makes it."""
+    return matrix[rows].take(columns, axis=1)
