@@ -14,13 +14,13 @@ Method = Literal["process", "votes", "implications", "second-pass", "network"]
 class Stacked(System):
     """A Gaussian process, votes and implications, weighed by one network for all features."""
 
-    presets = {"best": {"episodes": 10, "copies": 4, "cells": 300_000, "networks": 6, "trees": 60}}
+    presets = {"best": {"episodes": 10, "copies": 4, "cells": 300_000, "networks": 6, "trees": 40}}
 
     episodes: int = 5
     """How many times, at most, some languages are held out to make training cells."""
     copies: int = 3
     """How many times an episode blanks each held-out language."""
-    cells: int = 45_000
+    cells: int = 42_000
     """No further episode starts once there are about this many training cells."""
     networks: int = 1
     """How many networks are trained and averaged."""

@@ -19,8 +19,8 @@ class Profiles:
         self.encoding, self.links = table.encoding, links
         self.visible = np.ascontiguousarray(visible.T, np.float32)
         shown = self.visible[self.encoding.feature]
-        self.known = shown * (ones - links.shares).T
-        self.base = self.known + 0.5 * (1 - shown) * lent.T
+        self.known = np.multiply(shown, (ones - links.shares).T, order="C")
+        self.base = np.add(self.known, 0.5 * (1 - shown) * lent.T, order="C")
         self.shift, self.say = links.shifts.T @ self.known, links.say.T @ self.visible
 
     def about(self, target: int, rows: Indices) -> Floats:
