@@ -73,4 +73,4 @@ class Explainer:
         hits = pairs[:, encoding.number[encoding.span(feature)] == value][:, 0]
         shares = (hits + 10 * prior) / (pairs.sum(axis=1) + 10)
         best = np.argsort(-shares, kind="stable")[:2]
-        return known.take(best[shares[best] - prior > 0.2 * (1 - prior)])
+        return np.asarray(known[best[shares[best] - prior > 0.2 * (1 - prior)]])

@@ -76,5 +76,5 @@ def softmax(logits: Floats) -> Floats:
 def cut(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
     """A copy of these rows and columns, faster than `np.ix_` makes it."""
     if 6 * len(columns) < matrix.shape[1]:
-        return matrix.take(rows[:, None] * matrix.shape[1] + columns)
+        return np.asarray(matrix.take(rows[:, None] * matrix.shape[1] + columns))
     return matrix[rows].take(columns, axis=1)
