@@ -95,6 +95,8 @@ def train(network: nn.Module, plan: Plan, context: Context) -> None:
             due = monotonic() + max(_SECONDS_BETWEEN_CHECKPOINTS, 50 * (monotonic() - began))
         tell(state.step)
 
+    if state.step < plan.steps:
+        context.say(f"stopped at step {state.step:,}, since validation no longer improved")
     if state.best is not None:
         network.load_state_dict(dict(zip(weights, best.values(), strict=True)))
     network.eval()

@@ -15,7 +15,7 @@ from walsbench_systems.text.lines import LONGEST, evenly, pieces
 
 Floats = NDArray[np.float32]
 
-_MOST_LINES = 2000  # of a whole text; more do not change the answer
+_MOST_LINES = 2000  # of a whole text; more would hardly change the answer
 _FEWEST_PIECES, _SHORTEST_PIECE = 8, 48  # a short text is cut up, for its pieces to be compared
 _CHUNK = 1024
 

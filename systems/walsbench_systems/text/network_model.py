@@ -22,7 +22,6 @@ from walsbench_systems.text.tokens import tokens
 
 _DECAY, _DECAY_STEPS = 0.9, 300_000
 _FEW_LINES = 4  # of each language, for validation and for the spread of the vectors
-_READING_BATCH = 64
 _LENGTH_STEP = 16  # kernels are compiled for each shape of batch, so few shapes are used
 
 
@@ -110,7 +109,8 @@ class NetworkModel(Model):
     def _outputs(self, lines: Sequence[str]) -> tuple[Floats, Floats]:
         """Per line, what the heads read and the probabilities that they give."""
         order = np.argsort([length(line, self.settings) for line in lines], kind="stable")
-        groups = np.split(order, range(_READING_BATCH, len(order), _READING_BATCH))
+        size = 16 if self.settings.embedding.endswith("ngrams") else 64  # n-grams lengthen a line
+        groups = np.split(order, range(size, len(order), size))
         outputs = torch.cat([self._encode([lines[at] for at in group]) for group in groups])
         outputs = outputs[self._tensor(np.argsort(order))]
         probabilities = self.head.log_probabilities(self.network.logits(outputs)).exp()

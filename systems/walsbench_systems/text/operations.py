@@ -100,7 +100,7 @@ def _fit(
     if not dataset.texts:
         raise InputError(f"too few genera to hold out split {split}", system.corpus)
     lines = int(dataset.counts("train").sum())
-    log.info("Training on %s lines of %s languages", f"{lines:,}", len(dataset.texts))
+    log.info("Training on %s lines of %s language(s)", f"{lines:,}", len(dataset.texts))
     with progress_bar(f"Training without split {split}" if split else "Training") as report:
         context = Context(seed, report, lambda x: log.info("%s", x[:1].upper() + x[1:]), folder)
         model = system.model(dataset.table)

@@ -40,9 +40,9 @@ def load_model(folder: Path, device: str = "auto") -> Model:
     walsbench.load_system("text", device=device)  # a wrong name is the caller's fault
     folder = folder.parent if folder.name in (DESCRIPTION, WEIGHTS) else folder
     if not (folder / DESCRIPTION).is_file():
-        unfinished = any(folder.glob("checkpoint-*"))
-        cause = "its training is not finished" if unfinished else "not a text model"
-        raise InputError(f"{cause}. Run `walsbench text train --out {folder}`", folder)
+        if any(folder.glob("checkpoint-*")):
+            raise InputError("its training is not finished. Repeat its command to resume", folder)
+        raise InputError("not a model. That is a folder that `walsbench text train` wrote", folder)
     try:
         about = json.loads(walsbench.read_text(folder / DESCRIPTION))
         if about["format"] != _FORMAT:
@@ -59,9 +59,9 @@ def load_model(folder: Path, device: str = "auto") -> Model:
         )
         languages = tuple(Language(**x) for x in about["languages"])
         table = Task.database("model", languages, features, arrays.pop("known"))
-        model = (
-            replace(settings, device=device) if isinstance(settings, Text) else settings
-        ).model(table)
+        if isinstance(settings, Text):
+            settings = replace(settings, device=device)
+        model = settings.model(table)
         model.restore(arrays)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", error.filename) from None
