@@ -22,6 +22,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # spinning threads starve parallel tests
 if os.environ.get("WALSBENCH_DATA"):
     os.environ["WALSBENCH_DATA"] = str(Path(os.environ["WALSBENCH_DATA"]).resolve())
 

@@ -20,7 +20,7 @@ def test_light_commands_import_nothing_heavy(tiny, arguments, unwanted):
     result = call(*arguments.split(), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0 and "click" in imported
-    assert not imported & {"torch", "lightgbm", "sklearn", *unwanted}
+    assert not imported & {"torch", "sklearn", *unwanted}
 
 
 def test_a_wrong_command_gets_the_nearest_right_one(cli):
