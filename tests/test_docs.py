@@ -9,16 +9,23 @@ from pathlib import Path
 
 import pytest
 
+import walsbench
 from support import ROOT, write
 
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["adding-a-system", "running", "scoring"])
-def test_the_examples_run(page):
-    """A block with a title is a file to save. Packages are installed beside the environment."""
+@pytest.mark.parametrize(
+    "page", ["adding-a-system", "running", "scoring", "reports", "new-tasks", "imputing"]
+)
+def test_the_examples_run(page, request):
+    """A block with a title is a file to save, and a `console` block is too slow to run here."""
     if page == "adding-a-system" and not shutil.which("perl"):
         pytest.skip("needs perl")
+    if page == "new-tasks":
+        request.getfixturevalue("data")
+    if page == "reports":
+        walsbench.run("frequency", "demo")
     site = str(Path("site").resolve())
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -32,6 +39,7 @@ def test_the_examples_run(page):
     for language, title, text in blocks:
         if title:
             write(title, text)
+        if title or language == "console":
             continue
         shell = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}[language]
         result = subprocess.run([*shell, text], env=environment, capture_output=True, text=True)

@@ -43,3 +43,12 @@ def test_too_large_a_table(tiny, languages, features, unit):
 
 def test_too_large_a_demo():
     assert "50,000 languages" in refusal("run", "frequency", "--task", "demo:99999999")
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"), [("Tone=2", "far more cells than the task has"), ("F{}=1", "0 spellings")]
+)
+def test_a_submission_with_too_many_cells(tiny, cell, cause):
+    rows = ("|".join(map(cell.format, range(at, at + 10_000))) for at in range(0, 200_000, 10_000))
+    write("a.tsv", "".join(f"yyy\tWhy\tF2\t{row}\n" for row in rows))
+    assert cause in refusal("score", "a.tsv", "--task", tiny)

@@ -9,6 +9,7 @@ LIMITS = {
     "features": 5_000,
     "cells": 20_000_000,  # languages times features, known or not
     "values": 20_000,  # summed over the features
+    "spellings of cells": 100_000,  # distinct ones, in a task or a submission
 }
 
 

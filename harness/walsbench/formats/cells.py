@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 _TYPED = str.maketrans("‘’“”–—", "''\"\"--")
@@ -70,9 +71,11 @@ def parse(item: str, features: Collection[str] = ()) -> list[Cell]:
         if not sign or not name.strip():
             raise ValueError(f"{piece[:60]!r} is not a cell such as 'Name=3 Label'")
         start = 0
-        for match in _SIGN_BEFORE_VALUE.finditer(rest) if features else ():
+        for match in islice(_SIGN_BEFORE_VALUE.finditer(rest), len(features)):
             starts = range(max(start, match.start() - 300), match.start())
-            glued = next((at for at in starts if key(rest[at : match.start()]) in features), None)
+            if not key(rest[starts.start : starts.stop]).endswith(tuple(features)):
+                continue
+            glued = next((at for at in starts if key(rest[at : starts.stop]) in features), None)
             if glued is not None:
                 cells.append(parse_value(unescape(name.strip()), rest[start:glued]))
                 name, start = rest[glued : match.start()], match.end()

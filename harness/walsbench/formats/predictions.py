@@ -8,6 +8,7 @@ from walsbench.errors import InputError
 from walsbench.formats import sigtyp
 from walsbench.formats.cells import key
 from walsbench.formats.delimited import Record, records
+from walsbench.limits import refuse_above
 
 _HEADINGS = {
     "code": ("wals code", "language id", "language code", "code", "language", "lang", "id"),
@@ -66,7 +67,9 @@ def _table(
     headings = header[1]
     wide = [at for at, x in enumerate(headings) if key(x) not in _NOT_FEATURES]
     wide = [at for at in wide if at != found.get("code")]
-    for line, fields in rows:
+    refuse_above("features", len(wide), path, header[0])
+    for count, (line, fields) in enumerate(rows):
+        refuse_above("cells", count * len(headings), path, line)
         if fields == headings:
             continue
         if any(fields[len(headings) :]):

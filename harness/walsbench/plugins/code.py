@@ -1,8 +1,10 @@
 """The files that decide what a system answers: to tell when they change, and to send them on."""
 
+import os
 import re
 import sys
 from pathlib import Path
+from typing import Literal, get_origin
 
 from walsbench.plugins.command import Command
 from walsbench.plugins.settings import setting_types
@@ -30,10 +32,10 @@ def code_files(system: System) -> list[Path]:
 
 def setting_files(system: System) -> dict[str, Path]:
     """The files and folders that its settings name, by setting."""
-    values = {name: getattr(system, name) for name in setting_types(type(system))}
-    paths = {
-        name: Path(value)
-        for name, value in values.items()
-        if isinstance(value, Path) or (isinstance(value, str) and 0 < len(value) < 200)
-    }
-    return {name: path for name, path in paths.items() if path.exists() and path.name}
+    names = [
+        x for x, kind in setting_types(type(system)).items() if get_origin(kind) is not Literal
+    ]
+    values = {name: getattr(system, name) for name in names}
+    paths = {name: Path(x) for name, x in values.items() if isinstance(x, Path | str)}
+    there = (os.path.isfile, os.path.isdir)  # unlike Path's, these accept any text
+    return {name: x for name, x in paths.items() if x.name and any(test(x) for test in there)}

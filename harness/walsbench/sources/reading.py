@@ -21,7 +21,7 @@ from walsbench.formats.sigtyp import holds_cells
 from walsbench.formats.spreadsheet import as_text
 from walsbench.sources.cldf import read_cldf, read_tables
 from walsbench.sources.cldf_tables import VALUE_TERMS, Table, term_of
-from walsbench.sources.source import Source, with_one_spelling
+from walsbench.sources.source import Source
 from walsbench.sources.table import head_of, is_header, read_table
 from walsbench.sources.wals import completed_from_wals, read_wals
 from walsbench.sources.workbook import read_workbook, text_of
@@ -141,7 +141,7 @@ def _read_task_format(path: Path, marks: set[str]) -> Source:
         task.known[~np.isin(task.known[:, at], list(labels)), at] = UNKNOWN
         features.append(replace(feature, labels=labels, id=feature.name))
         spellings.append({number: (spelt[number],) for number in labels})
-    task = replace(task, languages=with_one_spelling(task.languages), features=tuple(features))
+    task = replace(task, features=tuple(features))
     return Source(task, tuple(spellings))
 
 

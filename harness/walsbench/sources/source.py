@@ -10,6 +10,7 @@ import numpy as np
 from walsbench.formats.cells import key
 from walsbench.limits import refuse_above, refuse_larger_table
 from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
+from walsbench.tasks.reading import with_one_spelling
 
 Spelling = tuple[str, ...]
 """What a cell holds, as the source spells it: one value, or now and then several."""
@@ -76,16 +77,6 @@ def assemble(
     named = (replace(x, name=new, id=x.id or new) for x, new in zip(features, names, strict=True))
     task = Task.database(name, with_one_spelling(languages), tuple(named), known)
     return Source(task, tuple(spellings))
-
-
-def with_one_spelling(languages: Sequence[Language]) -> tuple[Language, ...]:
-    """`Mayan` and `mayan` are one group: else half of a held-out genus would stay in train."""
-    for level in ("genus", "family", "macroarea"):
-        names = dict.fromkeys(getattr(x, level) for x in languages)
-        first = {key(name): name for name in reversed(names)}
-        if len(first) < len(names):
-            languages = [replace(x, **{level: first[key(getattr(x, level))]}) for x in languages]
-    return tuple(languages)
 
 
 def distinct(

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from walsbench.sources.cldf import read_cldf
 from walsbench.sources.cldf_tables import FILES, METADATA
-from walsbench.sources.source import Source, with_one_spelling
+from walsbench.sources.source import Source
 from walsbench.tasks.datasets import fetch
 from walsbench.tasks.model import Language
+from walsbench.tasks.reading import with_one_spelling
 from walsbench.tasks.wals import wals_languages
 
 

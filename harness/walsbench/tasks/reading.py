@@ -3,7 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
@@ -62,15 +63,23 @@ def coordinate(text: str, axis: str, path: object, line: int | None) -> float:
     return float(plain)
 
 
+def with_one_spelling(languages: Sequence[Language]) -> tuple[Language, ...]:
+    """Each group under its commonest spelling, so that `mayan` is held out with `Mayan`."""
+    for level in ("genus", "family", "macroarea"):
+        counts = Counter(getattr(language, level) for language in languages)
+        rising = sorted(sorted(counts, reverse=True), key=counts.__getitem__)
+        usual = {key(name): normalize("NFC", name) for name in rising}
+        if set(usual.values()) != set(counts):
+            languages = [replace(x, **{level: usual[key(getattr(x, level))]}) for x in languages]
+    return tuple(languages)
+
+
 def _rows(path: Path) -> Iterator[Row]:
     return read_rows(records(read_text(path), path), path)
 
 
 def _languages(rows: list[tuple[str, Path, Row]]) -> tuple[Language, ...]:
     languages, first = [], dict[str, str]()
-    genera, families = (
-        _usual_spellings(row.columns.get(x, "") for _, _, row in rows) for x in ("genus", "family")
-    )
     for _, path, (line, columns, _) in rows:
         if not (code := columns.get("wals_code")):
             raise InputError("a language needs a code in the first column", path, line)
@@ -83,19 +92,12 @@ def _languages(rows: list[tuple[str, Path, Row]]) -> tuple[Language, ...]:
                 normalize("NFC", columns.get("name", "")),
                 coordinate(columns.get("latitude", ""), "latitude", path, line),
                 coordinate(columns.get("longitude", ""), "longitude", path, line),
-                genera[columns.get("genus", "")],
-                families[columns.get("family", "")],
+                columns.get("genus", ""),
+                columns.get("family", ""),
                 tuple(columns.get("countrycodes", "").split()),
             )
         )
-    return tuple(languages)
-
-
-def _usual_spellings(names: Iterable[str]) -> dict[str, str]:
-    """For each name, the commonest way to write it, so that `mayan` is in the genus `Mayan`."""
-    counts = Counter(names)
-    usual = {key(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
-    return {name: normalize("NFC", usual[key(name)]) for name in counts}
+    return with_one_spelling(languages)
 
 
 def _distinct_items(rows: list[tuple[str, Path, Row]]) -> dict[str, list[Cell]]:
@@ -105,7 +107,7 @@ def _distinct_items(rows: list[tuple[str, Path, Row]]) -> dict[str, list[Cell]]:
         try:
             for item in row.items:
                 if item not in spelt:
-                    refuse_above("values", len(spelt) // 4, path, row.line)  # several per value
+                    refuse_above("spellings of cells", len(spelt), path, row.line)
                     spelt[item] = cells.parse(item)
         except ValueError as error:
             raise InputError(str(error), path, row.line) from None

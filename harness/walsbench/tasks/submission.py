@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from walsbench.errors import InputError, some
 from walsbench.formats.predictions import read_answers
-from walsbench.limits import refuse_above
+from walsbench.limits import LIMITS, refuse_above
 from walsbench.tasks.matching import NO_SUCH_FEATURE, NO_SUCH_LABEL, Languages, Meanings
 from walsbench.tasks.model import UNKNOWN, Task
 
@@ -65,8 +65,10 @@ class SubmissionReader:
     def _cells(self, text: str, path: object) -> tuple[_Cells, dict[int, int], dict[str, int]]:
         """The cells, the first line of each language, and that of each one unknown to the task."""
         rows, pairs, lines, strangers = [], list[int](), dict[int, int](), dict[str, int]()
+        if len(self.meanings) > LIMITS["values"]:  # more than any task has: an odd file came before
+            self.meanings = Meanings(self.task)
         for row in read_answers(text, path, self.meanings.features):
-            before, spellings = len(pairs), len(self.meanings)
+            before = len(pairs)
             try:
                 if (language := self.languages.find(row)) is None:
                     strangers.setdefault(row.code or row.name, row.line)
@@ -76,8 +78,9 @@ class SubmissionReader:
                 pairs += chain.from_iterable(map(self.meanings.__getitem__, row.items))
             except ValueError as error:
                 raise InputError(str(error), path, row.line) from None
-            if spellings > 500_000:  # far more than any task has: do not keep them all
-                self.meanings.clear()
+            refuse_above("spellings of cells", len(self.meanings), path, row.line)
+            if max(len(pairs) // 2, len(rows)) > 4 * self.task.known.size + 100_000:
+                raise InputError("it lists far more cells than the task has", path, row.line)
             lines.setdefault(language, row.line)
             rows.append((row.line, language, (len(pairs) - before) // 2))
         line, language_of, count = np.array(rows, np.int64).reshape(-1, 3).T
