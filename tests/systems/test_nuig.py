@@ -68,7 +68,14 @@ def test_languages_without_any_attribute_get_answers(demo):
 
 
 def test_an_interrupted_run_resumes_to_the_same_answers(demo, tmp_path, monkeypatch):
-    settings = {"preset": "paper", "width": 8, "layers": 2, "epochs": 4, "steps_per_epoch": 5}
+    settings = {
+        "preset": "paper",
+        "threads": 1,
+        "width": 8,
+        "layers": 2,
+        "epochs": 4,
+        "steps_per_epoch": 5,
+    }
     whole = run(demo, **settings)
 
     def interrupt(done, total):
@@ -88,11 +95,28 @@ def test_an_interrupted_run_resumes_to_the_same_answers(demo, tmp_path, monkeypa
         run(demo, Context(checkpoints=tmp_path / "kept"), **settings)
 
 
-def test_a_long_run_says_how_long_it_will_take(demo, monkeypatch):
+def test_a_long_run_says_how_long_it_will_take_and_again_if_its_pace_changes(demo, monkeypatch):
     steps, said = [], []
-    monkeypatch.setattr(training, "monotonic", lambda: 10.0 * len(steps))
+    monkeypatch.setattr(training, "monotonic", lambda: sum(10 + 90 * (x > 12) for x in steps))
     run(demo, Context(progress=lambda done, total: steps.append(done), say=said.append), **QUICK)
-    assert said == ["18 more steps of 10 s will take about 0:03:00"]
+    assert said == [
+        "18 more steps of 10 s will take about 0:03:00",
+        "7 more steps of 28 s will take about 0:03:16",
+        "6 more steps of 100 s will take about 0:10:00",
+    ]
+
+
+@pytest.mark.parametrize("threads", [1, 999, None])
+def test_threads_are_capped_never_raised_and_restored(demo, threads):
+    allowed, used = torch.get_num_threads(), set()
+    run(
+        demo,
+        Context(progress=lambda *_: used.add(torch.get_num_threads())),
+        threads=threads,
+        **QUICK,
+    )
+    assert used == {1 if threads == 1 else allowed}
+    assert torch.get_num_threads() == allowed
 
 
 @pytest.mark.parametrize(("factor", "rates"), [(0.5, [1, 1, 1, 1, 0.5, 0.5]), (0, [1, 1, 1, 1])])

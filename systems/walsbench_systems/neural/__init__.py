@@ -1,9 +1,17 @@
 """What the two networks share. This module is for their declarations, and imports no torch."""
 
 import math
+import os
 import re
 
 from walsbench import System
+
+
+def let_threads_sleep() -> None:
+    """Call before torch is imported. Its idle threads otherwise spin, and where another program
+    holds a core, that makes a small network's steps up to a hundred times slower.
+    """
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def check_settings(system: System, positive: str, fractions: str) -> None:

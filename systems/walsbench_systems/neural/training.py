@@ -104,21 +104,26 @@ def train(network: nn.Module, plan: Plan, context: Context) -> None:
 
 
 def _estimator(steps: int, context: Context) -> Callable[[int], None]:
-    """What to call after each step. It moves the bar, and once says how long the rest will take."""
-    first: tuple[int, float] | None = None  # the first step is slow, so timing starts after it
-    told = False
+    """What to call after each step. It moves the bar, and says how long the rest will take.
+
+    It says so again if the pace halves or doubles.
+    """
+    mark: tuple[int, float] | None = None  # the first step is slow, so timing starts after it
+    window, told = _SECONDS_BEFORE_ESTIMATE, 0.0
 
     def tell(step: int) -> None:
-        nonlocal first, told
+        nonlocal mark, window, told
         context.progress(step, steps)
-        first = first or (step, monotonic())
-        if not told and (seconds := monotonic() - first[1]) >= _SECONDS_BEFORE_ESTIMATE:
-            told, pace = True, seconds / max(1, step - first[0])
-            if (left := round(pace * (steps - step))) >= _SECONDS_WORTH_TELLING:
-                resumes = "; if interrupted, the same command resumes" * bool(context.checkpoints)
-                context.say(
-                    f"{steps - step:,} more steps of {pace:.2g} s will take about "
-                    f"{timedelta(seconds=left)}{resumes}"
-                )
+        mark = mark or (step, monotonic())
+        if (seconds := monotonic() - mark[1]) < window:
+            return
+        pace = seconds / max(1, step - mark[0])
+        mark, window = (step, monotonic()), min(2 * window, _SECONDS_WORTH_TELLING)
+        if max(pace, told) * (steps - step) >= _SECONDS_WORTH_TELLING and not 0.5 < told / pace < 2:
+            told, left = pace, timedelta(seconds=round(pace * (steps - step)))
+            resumes = "; if interrupted, the same command resumes" * bool(context.checkpoints)
+            context.say(
+                f"{steps - step:,} more steps of {pace:.3g} s will take about {left}{resumes}"
+            )
 
     return tell

@@ -6,7 +6,7 @@ from typing import Literal
 
 import walsbench
 from walsbench import Context, System
-from walsbench_systems.neural import check_settings
+from walsbench_systems.neural import check_settings, let_threads_sleep
 
 
 class Nuig(System):
@@ -26,6 +26,7 @@ class Nuig(System):
     steps_per_epoch: int = 50
     passes: float | None = 20
     device: str = "auto"
+    threads: int | None = 1
 
     presets = {
         "paper": {
@@ -39,12 +40,13 @@ class Nuig(System):
             "schedule": "plateau",
             "epochs": 200,
             "passes": None,
+            "threads": None,
         }
     }
 
     def __post_init__(self) -> None:
         positive = "width layers heads learning_rate batch_size epochs steps_per_epoch passes"
-        check_settings(self, positive, "dropout plateau_factor")
+        check_settings(self, f"{positive} threads", "dropout plateau_factor")
         if self.width % self.heads:
             raise ValueError("width must be a multiple of heads")
 
@@ -53,6 +55,9 @@ class Nuig(System):
         return super().time_limit if self.passes else None
 
     def predict(self, task: walsbench.Task, context: Context) -> walsbench.Prediction:
+        let_threads_sleep()
+        from walsbench_systems.neural.device import thread_cap
         from walsbench_systems.nuig.fitting import fit_and_predict
 
-        return fit_and_predict(self, task, context)
+        with thread_cap(self.threads):
+            return fit_and_predict(self, task, context)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import walsbench
 from walsbench import Context, System
-from walsbench_systems.neural import check_settings
+from walsbench_systems.neural import check_settings, let_threads_sleep
 
 if TYPE_CHECKING:
     from walsbench_systems.text.model import Model
@@ -73,6 +73,7 @@ class Text(TextSystem):
     validate_every: int = 500
     patience: int = 5
     device: str = "auto"
+    threads: int | None = 1
 
     presets = {
         "paper": {
@@ -94,6 +95,7 @@ class Text(TextSystem):
             "balance": 0.0,
             "steps": 3_000_000,
             "passes": None,
+            "threads": None,
             "validate_every": 20_000,
         }
     }
@@ -102,7 +104,7 @@ class Text(TextSystem):
         super().__post_init__()
         positive = (
             "dimension filters cells clip learning_rate batch_size crop "
-            "sorted_batches steps passes validate_every patience"
+            "sorted_batches steps passes validate_every patience threads"
         )
         check_settings(self, positive, "dropout l2")
         if len(self.filters) not in (0, 3):
@@ -123,6 +125,7 @@ class Text(TextSystem):
         return super().time_limit if self.passes else None
 
     def model(self, table: walsbench.Task) -> Model:
+        let_threads_sleep()
         from walsbench_systems.text.network_model import NetworkModel
 
         return NetworkModel(self, table)

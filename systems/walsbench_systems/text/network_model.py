@@ -10,7 +10,7 @@ from scipy import sparse
 from torch import Tensor
 
 from walsbench import Context, Marks, Task
-from walsbench_systems.neural.device import choose_device
+from walsbench_systems.neural.device import choose_device, thread_cap
 from walsbench_systems.neural.training import Plan, one_cycle, step_cap, train
 from walsbench_systems.text import Text
 from walsbench_systems.text.batches import batches, length
@@ -44,7 +44,8 @@ class NetworkModel(Model):
     def learn(self, dataset: Dataset, context: Context) -> None:
         torch.manual_seed(context.seed % 2**64)
         self.network = Network(self.settings, self.table.encoding.width).to(self.device)
-        train(self.network, self._plan(dataset, context.seed), context)
+        with thread_cap(self.settings.threads):
+            train(self.network, self._plan(dataset, context.seed), context)
         # A few directions, such as word order, dominate the vectors. Half-whitening tames them.
         outputs = self._outputs(dataset.sample("train", _FEW_LINES)[0])[0]
         variances, axes = np.linalg.eigh(np.cov(outputs.T, bias=True))
@@ -111,9 +112,10 @@ class NetworkModel(Model):
         order = np.argsort([length(line, self.settings) for line in lines], kind="stable")
         size = 16 if self.settings.embedding.endswith("ngrams") else 64  # n-grams lengthen a line
         groups = np.split(order, range(size, len(order), size))
-        outputs = torch.cat([self._encode([lines[at] for at in group]) for group in groups])
-        outputs = outputs[self._tensor(np.argsort(order))]
-        probabilities = self.head.log_probabilities(self.network.logits(outputs)).exp()
+        with thread_cap(self.settings.threads):
+            outputs = torch.cat([self._encode([lines[at] for at in group]) for group in groups])
+            outputs = outputs[self._tensor(np.argsort(order))]
+            probabilities = self.head.log_probabilities(self.network.logits(outputs)).exp()
         return outputs.cpu().numpy(), probabilities.cpu().numpy()
 
     def _encode(self, lines: Sequence[str]) -> Tensor:

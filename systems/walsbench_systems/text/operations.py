@@ -41,7 +41,7 @@ def train(system: TextSystem, out: Path, seed: int, split: int | None, force: bo
     out.mkdir(parents=True, exist_ok=True)  # to fail now, not after the training
     for loss in corpus.losses():
         log.info("%s", loss)
-    settings = {k: v for k, v in asdict(system).items() if k not in ("corpus", "device")}
+    settings = {k: v for k, v in asdict(system).items() if k not in ("corpus", "device", "threads")}
     run = hashlib.sha256(repr((settings, seed, split, corpus.checksum)).encode()).hexdigest()
     checkpoints = out / f"checkpoint-{run[:12]}"
     if not checkpoints.exists() and any(out.glob("checkpoint-*")):
