@@ -8,7 +8,7 @@ LIMITS = {
     "languages": 50_000,
     "features": 5_000,
     "cells": 20_000_000,  # languages times features, known or not
-    "values": 20_000,  # summed over the features
+    "values": 10_000,  # summed over the features
     "spellings of cells": 100_000,  # distinct ones, in a task or a submission
 }
 

@@ -1,43 +1,49 @@
-"""Every command on simulated tasks of a tenth, once and ten times the real task's languages.
+"""Every command on the real task, and on simulated ones of a tenth, once and ten times its size.
 
 The peer of each command is itself at the middle size.
 """
 
+import shutil
 import sys
 
 import pytest
 
-from support import WALSBENCH, call
+import walsbench
+from support import WALSBENCH, write
+from walsbench.tasks.writing import task_files
 
-SIZES = (170, 1_700, 17_000)  # before the split, which drops about a fifth
-SEED = 11
-COMMANDS = {
-    "run frequency": "run frequency --task {task}",
-    "run knn": "run knn --task {task}",
-    "run stacked": "run stacked --task {task}",
-    "run nuig": "run nuig --task {task}",
-    "run ngram": "run ngram --task {task}",
-    "run text": "run text --task {task}",
-    "validate": "validate {size} --task {task}",
-    "score --by feature": "score {size} --task {task} --by feature",
-    "leaderboard": "leaderboard {size} --task {task}",
-    "leaderboard, HTML": "leaderboard {size} --task {task} --out {size}.html",
-}
-FUNCTIONS = ("load_task({task!r})", "score('{size}', {task!r})", "leaderboard('{size}', {task!r})")
+# The sizes count the languages before the split, which drops about a fifth.
+TASKS = ("sigtyp2020", "demo:170:11", "demo:1700:11", "demo:17000:11")
+CALLS = (
+    *(f"run {name}" for name in ("frequency", "knn", "stacked", "nuig", "ngram", "text")),
+    "validate in",
+    "score in --by feature",
+    "leaderboard in",
+    "leaderboard in --out page.html",
+    "split train.csv --out new",
+    "impute train.csv --out filled.csv",
+    "load_task(task)",
+    "score('in', task)",
+    "leaderboard('in', task)",
+    "read_source('train.csv')",
+)
 
 
-@pytest.mark.parametrize("name", [*COMMANDS, *FUNCTIONS])
-def test_ten_times_the_languages(benchmark, measure, name):
-    def at(size):
-        task = f"demo:{size}:{SEED}"
-        if not name.startswith("run"):
-            call("run", "frequency", "knn", "--task", task, "--out", size, check=True)
-        if name in COMMANDS:
-            return measure([*WALSBENCH, *COMMANDS[name].format(task=task, size=size).split()])
-        code = f"import walsbench; walsbench.{name.format(task=task, size=size)}"
-        return measure([sys.executable, "-c", code])
+@pytest.mark.parametrize("call", CALLS)
+def test_ten_times_the_languages(benchmark, measure, data, call):
+    def on(task):
+        for folder in ("in", "new"):
+            shutil.rmtree(folder, ignore_errors=True)
+        if "train.csv" in call:
+            write("train.csv", task_files(walsbench.load_task(task))["train.csv"])
+        elif "in" in call.replace("'", " ").split():
+            walsbench.run(["frequency", "knn"], task, "in")
+        if "(" in call:
+            code = f"import walsbench; task = {task!r}; walsbench.{call}"
+            return measure([sys.executable, "-c", code])
+        return measure([*WALSBENCH, *call.split(), *["--task", task] * ("train.csv" not in call)])
 
-    figures = benchmark.pedantic(lambda: [at(size) for size in SIZES])
-    print(f"\n| {name} |", " | ".join(f"{s:.1f} s, {mb:,.0f} MB" for s, mb in figures), "|")
-    (seconds, megabytes), (more_seconds, more_megabytes) = figures[1:]
+    figures = benchmark.pedantic(lambda: [on(task) for task in TASKS])
+    print(f"\n| `{call}` |", " | ".join(f"{s:.1f} s, {mb:,.0f} MB" for s, mb in figures), "|")
+    (seconds, megabytes), (more_seconds, more_megabytes) = figures[2:]
     assert more_seconds / seconds <= 15 and more_megabytes / megabytes <= 10

@@ -25,11 +25,11 @@ class VectorLikeness:
         if self.absent.all():
             raise InputError("it has a vector for none of the task's languages", path)
         zeros = [0.0] * len(next(iter(vectors.values())))
-        points = np.array([vectors.get(key, zeros) for key in keys], np.float32)
+        points = np.array([vectors.get(key, zeros) for key in keys])
         self.points = points / np.linalg.norm(points, axis=1, keepdims=True).clip(min=1e-12)
 
     def overall(self, languages: Indices) -> Matrix:
-        cosines: Matrix = self.points[languages] @ self.points.T
+        cosines: Matrix = (self.points[languages] @ self.points.T).astype(np.float32)
         cosines[self.absent[languages]] = cosines[:, self.absent] = -np.inf
         return cosines
 

@@ -74,7 +74,7 @@ class SubmissionReader:
                     strangers.setdefault(row.code or row.name, row.line)
                     refuse_above("languages", len(strangers), path, row.line)
                     continue
-                refuse_above("values", len(row.items), path, row.line)
+                refuse_above("spellings of cells", len(row.items), path, row.line)
                 pairs += chain.from_iterable(map(self.meanings.__getitem__, row.items))
             except ValueError as error:
                 raise InputError(str(error), path, row.line) from None
