@@ -56,3 +56,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in headings]
+
+
+def test_the_readme_has_the_scores_of_the_committed_submissions(real_task):
+    board = walsbench.leaderboard(ROOT / "submissions/sigtyp2020", real_task)
+    readme = (ROOT / "README.md").read_text("utf-8").replace("*", "")
+    assert len(board) == 6
+    for x in board.itertuples():
+        figures = f"{x.macro:.3f} | {x.macro_low:.3f}–{x.macro_high:.3f} | {x.micro:.3f}"
+        row = next(line for line in readme.splitlines() if line.startswith(f"| [`{x.name}`]"))
+        assert f"| {x.track} | {figures.replace('0.', '.')} |" in row

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -68,7 +69,7 @@ def with_one_spelling(languages: Sequence[Language]) -> tuple[Language, ...]:
     for level in ("genus", "family", "macroarea"):
         counts = Counter(getattr(language, level) for language in languages)
         rising = sorted(sorted(counts, reverse=True), key=counts.__getitem__)
-        usual = {key(name): normalize("NFC", name) for name in rising}
+        usual: dict[str, Any] = {key(name): normalize("NFC", name) for name in rising}
         if set(usual.values()) != set(counts):
             languages = [replace(x, **{level: usual[key(getattr(x, level))]}) for x in languages]
     return tuple(languages)

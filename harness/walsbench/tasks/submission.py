@@ -64,7 +64,8 @@ class SubmissionReader:
 
     def _cells(self, text: str, path: object) -> tuple[_Cells, dict[int, int], dict[str, int]]:
         """The cells, the first line of each language, and that of each one unknown to the task."""
-        rows, pairs, lines, strangers = [], list[int](), dict[int, int](), dict[str, int]()
+        rows: list[tuple[int, int, int]] = []  # line, language and number of cells
+        pairs, lines, strangers = list[int](), dict[int, int](), dict[str, int]()
         if len(self.meanings) > LIMITS["values"]:  # more than any task has: an odd file came before
             self.meanings = Meanings(self.task)
         for row in read_answers(text, path, self.meanings.features):
