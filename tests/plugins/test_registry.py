@@ -92,6 +92,14 @@ def test_settings_are_typed_and_override_presets():
         walsbench.load_system(file, count=1.5)
 
 
+def test_a_system_may_keep_state_but_not_change_a_setting():
+    system = walsbench.load_system(write_system("typed", declarations=TYPED))
+    system.model = "fitted"
+    assert system.model == "fitted"
+    with pytest.raises(AttributeError, match="'count' cannot be changed"):
+        system.count = 2
+
+
 @pytest.mark.parametrize(
     ("source", "cause"),
     [("def f(:\n", "SyntaxError"), ("x = 1\n", "found 0"), ("\n1 / 0\n", r"Zero.*bad\.py:2")],

@@ -59,6 +59,12 @@ def test_half_a_zip_is_named(tiny):
         walsbench.score(file, tiny)
 
 
+def test_a_record_named_beside_its_submission_is_passed_over(tiny, cli):
+    walsbench.run("frequency", tiny, "in")
+    assert "frequency.json" not in cli("score", *Path("in").iterdir(), "--task", tiny).output
+    assert "name the .tsv" in cli("score", "in/frequency.json", "--task", tiny, status=1).stderr
+
+
 def test_a_record_that_names_other_data_is_not_scored(tiny):
     walsbench.run("frequency", tiny, "in")
     write(tiny / "train.csv", TRAIN.replace("Tone=1", "Tone=2"))

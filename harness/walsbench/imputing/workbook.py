@@ -1,5 +1,6 @@
 """A filled database as an xlsx workbook, with its predictions coloured by confidence."""
 
+import io
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -55,7 +56,8 @@ def write_workbook(filled: Imputation, path: Path) -> None:
                 _add_sheet(
                     book.create_sheet(name), frame, np.broadcast_to(look, frame.shape), report
                 )
-            book.save(draft)
+            book.save(packed := io.BytesIO())  # a half-written archive would fail again on closing
+            draft.write_bytes(packed.getvalue())
         except Exception as error:  # where lxml is installed, openpyxl lets its errors through
             if type(error).__name__ == "SerialisationError":
                 raise OSError(f"no room for its temporary files ({error})") from None

@@ -37,8 +37,8 @@ class Context:
 class System:
     """A predictor. Its docstring describes it, and its annotated attributes are its settings.
 
-    A subclass is a frozen dataclass. `resources`, `deterministic` and `time_limit` may be plain
-    attributes or, where they depend on the settings, properties.
+    A subclass is a dataclass whose settings are frozen. `resources`, `deterministic` and
+    `time_limit` may be plain attributes or, where they depend on the settings, properties.
     """
 
     name: ClassVar[str] = ""
@@ -49,6 +49,7 @@ class System:
         annotations = inspect.get_annotations(cls)
         cls.__annotations__ = {k: v for k, v in annotations.items() if k not in _DECLARATIONS}
         dataclass(frozen=True, kw_only=True)(cls)
+        cls.__setattr__ = _set_unless_setting  # type: ignore[assignment,method-assign]
 
     @property
     def resources(self) -> Sequence[str]:
@@ -76,6 +77,13 @@ class System:
         too, it lists a cell's candidates, and the likeliest is the answer.
         """
         raise NotImplementedError(f"{type(self).__name__} has no predict method")
+
+
+def _set_unless_setting(system: System, name: str, value: object) -> None:
+    """`self.model = ...` is fine. A changed setting would make the run's record untrue."""
+    if name in system.__dataclass_fields__:
+        raise AttributeError(f"the setting {name!r} cannot be changed")
+    object.__setattr__(system, name, value)
 
 
 def resources_of(system: System) -> tuple[str, ...]:

@@ -14,6 +14,8 @@ def score_tables(rows: list[Row], task: Task, by: str | None, format: str) -> li
         rows = flattened(rows) if by and format == "csv" else rows
         return [Table(task.caption, _columns(rows), rows)]
     scored = [row for row in rows if not row["error"]]
+    if not scored:
+        return []
     captions = {row["task"] for row in scored}
     keys = [
         "name",

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from walsbench.errors import UsageError, WalsbenchError
+from walsbench.errors import UsageError, WalsbenchError, locate
 from walsbench.plugins.registry import describe_crash
 from walsbench.progress import progress_display
 from walsbench.running import store
@@ -83,7 +83,7 @@ def run(
         )
         with closing(outcomes):
             for job, outcome in outcomes:
-                runs.append(_logged(job.label, _kept(job, outcome), outcome.seconds))
+                runs.append(_logged(job.label, _stored(job, outcome), outcome.seconds))
                 display.advance(bar)
     return runs
 
@@ -96,13 +96,15 @@ def _settled(job: Job, resume: bool) -> Run | None:
             return Run(name, "skipped", job.path, reason)
         record, _ = store.earlier_record(job), job.identity  # the code as it is before the run
         job.folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        return Run(name, "failed", job.path, locate(str(error.strerror), error.filename))
     except Exception as error:
         return Run(name, "failed", job.path, describe_crash(error))
     same = resume and record and store.is_same_run(record, job)
     return Run(name, "kept", job.path) if same else None
 
 
-def _kept(job: Job, outcome: Outcome) -> Run:
+def _stored(job: Job, outcome: Outcome) -> Run:
     cause = outcome.error
     if cause is None:
         try:

@@ -78,8 +78,9 @@ def read_entries(submissions: Submissions, task: Task) -> tuple[list[Entry], lis
             path, data, record = upload.open()
             split = record.split if record and task.split == "test" else task.split
             if record and record.data_sha256 != reader(split).task.checksum:
-                cause = f"its record names other data ({record.task}, {record.split} split)"
-                raise InputError(f"{cause} than {task.name} holds: check --task", path)
+                theirs = f"the {record.split} split of {record.task!r}"
+                cause = f"its record names other data: {theirs} differs from this {task.name!r}"
+                raise InputError(f"{cause}. Check --task and --split", path)
             answers, faults = reader(split).read(decode(data, path), path)
         except WalsbenchError as error:
             cause = (

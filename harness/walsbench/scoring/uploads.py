@@ -62,6 +62,8 @@ def find_uploads(given: Submissions) -> list[Upload]:
     single = isinstance(given, str | os.PathLike) or hasattr(given, "to_csv")
     items: list[Any] = [given] if single else list(given)  # type: ignore[arg-type]
     files = {f.resolve(): f for x in items if not _is_frame(x) for f in _files(Path(x))}
+    for file in [x for x in files if x.suffix in _SUFFIXES]:  # `DIR/*` names the records too
+        files.pop(file.with_suffix(".json"), None)
     frames = [Upload(f"DataFrame {n}", x) for n, x in enumerate(filter(_is_frame, items), 1)]
     return [*map(Upload, _names(list(files.values())), files.values()), *frames]
 
