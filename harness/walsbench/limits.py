@@ -5,6 +5,8 @@ from walsbench.errors import InputError
 LIMITS = {
     "bytes": 256 * 2**20,  # of one file, or of what an archive unpacks to
     "bytes in a submission": 64 * 2**20,
+    "lines": 10_000_000,
+    "characters in a line": 2_000_000,
     "languages": 50_000,
     "features": 5_000,
     "cells": 20_000_000,  # languages times features, known or not

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from walsbench.errors import InputError
-from walsbench.limits import LIMITS
+from walsbench.limits import LIMITS, refuse_above
 
 Record = tuple[int, list[str]]
 """A row's line number and its fields."""
@@ -25,7 +25,7 @@ def delimiter_of(text: str) -> str:
 def records(text: str, path: object) -> Iterator[Record]:
     """The rows that hold anything, with their fields stripped."""
     delimiter = delimiter_of(text)
-    lines = io.StringIO(text, newline=None)
+    lines = _lines(text, path)
     rows: Iterator[Record]
     if delimiter == "\t" and not _QUOTED_FIELD.search(text):
         rows = enumerate((line.split("\t") for line in lines), 1)  # several times faster
@@ -37,7 +37,15 @@ def records(text: str, path: object) -> Iterator[Record]:
             yield number, fields
 
 
-def _quoted(lines: io.StringIO, delimiter: str, path: object) -> Iterator[Record]:
+def _lines(text: str, path: object) -> Iterator[str]:
+    if len(text) > LIMITS["lines"]:
+        refuse_above("lines", max(text.count("\n"), text.count("\r")), path)
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        refuse_above("characters in a line", len(line), path, number)
+        yield line
+
+
+def _quoted(lines: Iterator[str], delimiter: str, path: object) -> Iterator[Record]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     start = 1
     try:

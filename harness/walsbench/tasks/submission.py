@@ -68,8 +68,11 @@ class SubmissionReader:
         pairs, lines, strangers = list[int](), dict[int, int](), dict[str, int]()
         if len(self.meanings) > LIMITS["values"]:  # more than any task has: an odd file came before
             self.meanings = Meanings(self.task)
-        for row in read_answers(text, path, self.meanings.features):
+        most = 2 * self.task.known.size + 1_000_000  # room for all of WALS, whatever the task
+        for count, row in enumerate(read_answers(text, path, self.meanings.features)):
             before = len(pairs)
+            if max(before // 2, count) > most:
+                raise InputError("it lists far more cells than the task has", path, row.line)
             try:
                 if (language := self.languages.find(row)) is None:
                     strangers.setdefault(row.code or row.name, row.line)
@@ -80,14 +83,12 @@ class SubmissionReader:
             except ValueError as error:
                 raise InputError(str(error), path, row.line) from None
             refuse_above("spellings of cells", len(self.meanings), path, row.line)
-            if max(len(pairs) // 2, len(rows)) > 4 * self.task.known.size + 100_000:
-                raise InputError("it lists far more cells than the task has", path, row.line)
             lines.setdefault(language, row.line)
             rows.append((row.line, language, (len(pairs) - before) // 2))
-        line, language_of, count = np.array(rows, np.int64).reshape(-1, 3).T
+        line, language_of, sizes = np.array(rows, np.int64).reshape(-1, 3).T
         feature, value = np.array(pairs, np.int64).reshape(-1, 2).T
         return (
-            _Cells(line.repeat(count), language_of.repeat(count), feature, value),
+            _Cells(line.repeat(sizes), language_of.repeat(sizes), feature, value),
             lines,
             strangers,
         )
