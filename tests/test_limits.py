@@ -49,9 +49,7 @@ def test_too_large_a_demo():
     ("cell", "cause"), [("Tone=2", "far more cells than the task has"), ("F{}=1", "0 spellings")]
 )
 def test_a_submission_with_too_many_cells(tiny, cell, cause):
-    rows = (
-        "|".join(map(cell.format, range(at, at + 10_000))) for at in range(0, 1_100_000, 10_000)
-    )
+    rows = ("|".join(map(cell.format, range(at, at + 10_000))) for at in range(0, 2**20, 10_000))
     write("a.tsv", "".join(f"yyy\tWhy\tF2\t{row}\n" for row in rows))
     assert cause in refusal("score", "a.tsv", "--task", tiny)
 
