@@ -19,9 +19,9 @@ from walsbench.running.layout import default_folder
 from walsbench.running.local import run_locally
 from walsbench.running.plan import Job, choose, grid
 from walsbench.running.process import Outcome
-from walsbench.tasks import splits
 from walsbench.tasks.loading import TaskLike, load_task
 from walsbench.tasks.model import Task
+from walsbench.tasks.splits import MOST_FOLDS, Splits
 
 log = logging.getLogger("walsbench")
 Source = str | os.PathLike[str]
@@ -59,14 +59,14 @@ def run(
 
     The arguments are those of `walsbench run`. A system that fails does not stop the others.
     """
-    if folds and (split or folds > splits.MOST_FOLDS):
-        raise UsageError(f"Give at most {splits.MOST_FOLDS} folds, and no split with them.")
+    if folds and (split or folds > MOST_FOLDS):
+        raise UsageError(f"Give at most {MOST_FOLDS} folds, and no split with them.")
     sources = [systems] if isinstance(systems, str | os.PathLike) else systems
     contenders, broken = choose([os.fspath(x) for x in sources], preset, settings or {})
     runs = [_logged(source, Run(source, "failed", None, cause)) for source, cause in broken.items()]
 
     loaded = load_task(task, split)
-    tasks = splits.folds(loaded, folds) if folds else [loaded]
+    tasks = Splits(loaded).folds(folds) if folds else [loaded]
     folder = Path(out) if out else default_folder(tasks[0], seeds)
     source = loaded.name if isinstance(task, Task) else os.fspath(task)
     waiting = []

@@ -15,7 +15,7 @@ from walsbench.running.record import Record
 from walsbench.scoring.marks import Marks
 from walsbench.scoring.uploads import Submissions, find_uploads
 from walsbench.tasks.model import Task
-from walsbench.tasks.splits import take_split
+from walsbench.tasks.splits import Splits
 from walsbench.tasks.submission import Fault, SubmissionReader
 
 log = logging.getLogger("walsbench")
@@ -67,10 +67,11 @@ def require_gold(task: Task) -> NDArray[np.int32]:
 
 def read_entries(submissions: Submissions, task: Task) -> tuple[list[Entry], list[Failure]]:
     """Read every file. One whose record names a split of `task` is read against that split."""
+    splits = Splits(task)
 
     @cache
     def reader(split: str) -> SubmissionReader:
-        return SubmissionReader(take_split(task, split))
+        return SubmissionReader(splits.named(split))
 
     entries, failures = [], []
     for upload in find_uploads(submissions):

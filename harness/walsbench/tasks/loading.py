@@ -8,7 +8,7 @@ from walsbench.errors import InputError, unknown
 from walsbench.tasks.datasets import fetch
 from walsbench.tasks.folder import read_folder
 from walsbench.tasks.model import Task
-from walsbench.tasks.splits import take_split
+from walsbench.tasks.splits import Splits
 
 TaskLike = Task | str | os.PathLike[str]
 
@@ -31,7 +31,7 @@ def load_task(task: TaskLike = "sigtyp2020", split: str | None = None) -> Task:
     `split` is `test`, `dev`, or a fresh split of the visible cells such as `fold-1`.
     """
     loaded = task if isinstance(task, Task) else _load(task)
-    return take_split(loaded, split) if split else loaded
+    return Splits(loaded).named(split) if split else loaded
 
 
 def with_areas(task: Task, by: str | None) -> Task:
