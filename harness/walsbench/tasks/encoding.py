@@ -43,11 +43,17 @@ class Encoding:
         ones[rows, self.column[rows, features]] = 1
         return ones
 
+    def by_feature(self, scores: NDArray[Any]) -> NDArray[Any]:
+        """Sum the last axis from columns to features."""
+        filled = self.sizes > 0
+        found = np.add.reduceat(scores, self.starts[:-1][filled], axis=-1)
+        sums = np.zeros((*found.shape[:-1], len(filled)), found.dtype)
+        sums[..., filled] = found
+        return sums
+
     def totals(self, scores: NDArray[Any]) -> NDArray[Any]:
         """For each column on the last axis, the sum over the columns of its feature."""
-        filled = self.sizes > 0
-        sums = np.add.reduceat(scores, self.starts[:-1][filled], axis=-1)
-        return np.repeat(sums, self.sizes[filled], axis=-1)
+        return np.repeat(self.by_feature(scores), self.sizes, axis=-1)
 
     def best(self, scores: NDArray[Any]) -> NDArray[np.int32]:
         """Per row and feature, the value number with the top score. Ties go to the lower."""

@@ -12,23 +12,24 @@ class Associations:
 
     def __init__(self, table: Table, languages: Mask, typology: bool) -> None:
         feature, ones = table.encoding.feature, table.ones[languages]
+        by_feature = table.encoding.by_feature
         self.counts: Floats = ones.sum(axis=0)
-        self.shares: Floats = self.counts / (table.by_feature(self.counts)[feature] + TINY)
+        self.shares: Floats = self.counts / (by_feature(self.counts)[feature] + TINY)
         self.pairs: Floats = (ones.T @ ones) * ((feature[:, None] != feature) & typology)
         """Columns by columns: the languages that have both values."""
 
-        support = table.by_feature(self.pairs)  # columns by features
-        overlap = table.by_feature(support.T)  # features by features
+        support = by_feature(self.pairs)  # columns by features
+        overlap = by_feature(support.T)  # features by features
         expected = support.T / (overlap[:, feature] + TINY)  # features by columns
         excess = self.pairs - support[:, feature] * expected[feature]
-        explained = table.by_feature((table.by_feature(excess**2) / (support + TINY)).T).T
-        freedom = np.maximum(table.by_feature(np.sign(support).T).T - 1, 0)
-        chance = freedom * (1 - table.by_feature(expected**2))
-        variance = 1.02 - table.by_feature(self.shares**2)
+        explained = by_feature((by_feature(excess**2) / (support + TINY)).T).T
+        freedom = np.maximum(by_feature(np.sign(support).T).T - 1, 0)
+        chance = freedom * (1 - by_feature(expected**2))
+        variance = 1.02 - by_feature(self.shares**2)
         self.strength: Floats = np.maximum(explained - 0.4 * chance, 0) / (overlap + 20) / variance
         """Features by features: Goodman and Kruskal's tau, shrunk where languages are few."""
 
-        coverage = overlap / (table.by_feature(self.counts) + TINY)
+        coverage = overlap / (by_feature(self.counts) + TINY)
         redundancy = 1 + 0.8 * (self.strength**2 * coverage).sum(axis=1, keepdims=True)
         self.relevance: Floats = (self.strength + 1e-4) ** 1.3 * coverage / redundancy**1.3
         """Strength, discounted for a feature that is seldom known or that others repeat."""

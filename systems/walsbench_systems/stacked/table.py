@@ -40,13 +40,6 @@ class Table:
     def hinted(self) -> bool:
         return len(self.encoding.sizes) > self.features
 
-    def by_feature(self, columns: Floats) -> Floats:
-        """Sum the last axis from columns to features."""
-        filled = self.encoding.sizes > 0
-        sums = np.zeros((*columns.shape[:-1], len(filled)), np.float32)
-        sums[..., filled] = np.add.reduceat(columns, self.encoding.starts[:-1][filled], axis=-1)
-        return sums
-
 
 @dataclass(frozen=True, eq=False)
 class Queries:

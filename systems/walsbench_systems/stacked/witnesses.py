@@ -50,7 +50,9 @@ class Witnesses:
         self.lent = (lent - weight * links.shares) / (weight + 1.5)
         self.shown_profiles = Profiles(table, links, self.ones, self.seen, self.lent)
         known = self.shown_profiles.known.T
-        shared, whole = (table.by_feature((known * x).sum(axis=0)) for x in (self.lent, known))
+        shared, whole = (
+            table.encoding.by_feature((known * x).sum(axis=0)) for x in (self.lent, known)
+        )
         self.heritability = shared / (whole + 1)
 
         self.cells = table.ones[queries.language] * queries.visible[:, table.encoding.feature]
