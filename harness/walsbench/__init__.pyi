@@ -28,10 +28,10 @@ from .running.api import run as run
 from .scoring.api import score as score
 from .scoring.api import validate as validate
 from .scoring.marks import Marks as Marks
-from .sources.api import read_source as read_source
-from .sources.api import split as split
+from .sources.reading import read_source as read_source
 from .sources.source import Source as Source
 from .sources.splitting import Split as Split
+from .sources.splitting import split as split
 from .tasks.datasets import fetch as fetch
 from .tasks.demo import simulate as simulate
 from .tasks.encoding import Encoding as Encoding
