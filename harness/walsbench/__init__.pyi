@@ -13,6 +13,7 @@ from .imputing.api import impute as impute
 from .imputing.result import Imputation as Imputation
 from .plugins.contract import CHECKS as CHECKS
 from .plugins.contract import check as check
+from .plugins.model import Model as Model
 from .plugins.prediction import Prediction as Prediction
 from .plugins.registry import load_system as load_system
 from .plugins.system import Context as Context

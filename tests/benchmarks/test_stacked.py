@@ -97,7 +97,7 @@ def test_hidden_cells(benchmark, data, source, least):
     """Five disjoint twentieths of a database's cells are hidden in turn, and filled as gaps."""
     database = walsbench.read_source(source if source == "wals" else data / source).task
     twentieth = np.random.default_rng(2020).integers(20, size=database.known.shape)
-    tasks = [replace(database.hide(twentieth == at), split="gaps") for at in range(5)]
+    tasks = [replace(database.hide(twentieth == at), asks_gaps=True) for at in range(5)]
     micro, error = benchmark.pedantic(quality, (source, load_system("stacked"), tasks))
     peer, _ = quality(f"{source}, SoftImpute", SoftImpute(), tasks)
     assert micro >= max(least, peer) and error <= 0.03

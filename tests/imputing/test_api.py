@@ -65,7 +65,7 @@ def test_the_system_sees_nothing_that_is_withheld_or_asked(survey, kinds, blank)
     for task in tasks:
         first = task.languages[0]
         assert [not first.genus, not first.family, np.isnan(first.latitude)] == blank
-        assert task.gold is None and (task.known[task.asked] < 0).all() and task.split == "gaps"
+        assert task.gold is None and (task.known[task.asked] < 0).all() and task.asks_gaps
 
 
 def test_a_system_without_probabilities(survey):

@@ -25,12 +25,12 @@ def micro(task, **chosen):
 
 
 def gaps(database):
-    return replace(database, asked=database.known == UNKNOWN, split="gaps")
+    return replace(database, asked=database.known == UNKNOWN, asks_gaps=True)
 
 
 def hide(database, share):
     cells = np.random.default_rng(0).random(database.known.shape) < share
-    return replace(database.hide(cells), split="gaps")
+    return replace(database.hide(cells), asks_gaps=True)
 
 
 def stripped(task, **fields):
@@ -154,7 +154,7 @@ def tiny_databases(draw):
     cells = st.lists(st.sampled_from([UNKNOWN, 1, 2]), min_size=2, max_size=2)
     task = world(languages, [draw(cells) for _ in languages])
     asked = task.asked & np.array([[draw(st.booleans()), True] for _ in languages])
-    return replace(task, asked=asked, split=draw(st.sampled_from(["gaps", "test"])))
+    return replace(task, asked=asked, asks_gaps=draw(st.booleans()))
 
 
 @pytest.mark.filterwarnings("error")

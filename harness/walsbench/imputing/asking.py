@@ -59,7 +59,7 @@ class Predictor:
         asked = cells & (known != UNKNOWN).any(axis=0)
         if not asked.any():
             return Answers.none(asked.shape)
-        task = replace(self.database, known=known, asked=asked, split="gaps").blind()
+        task = replace(self.database, known=known, asked=asked, asks_gaps=True).blind()
         try:
             if reason := self.system.skip_reason(task):
                 raise WalsbenchError(reason)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 if TYPE_CHECKING:
     import pandas as pd
 
+    from walsbench.plugins.model import Model
     from walsbench.plugins.prediction import Prediction
     from walsbench.tasks.model import Task
 
@@ -74,9 +75,20 @@ class System:
         """A value for each asked cell.
 
         A DataFrame has the columns `language`, `feature` and `value`. With a `probability` column
-        too, it lists a cell's candidates, and the likeliest is the answer.
+        too, it lists a cell's candidates, and the likeliest is the answer. A system with `fit`
+        needs no `predict` of its own.
         """
-        raise NotImplementedError(f"{type(self).__name__} has no predict method")
+        from walsbench.plugins.prediction import Prediction
+
+        return Prediction.from_scores(task, self.fit(task, context).distributions(task))
+
+    def fit(self, database: Task, context: Context) -> Model:
+        """Learn from the known cells, once for any number of questions."""
+        raise NotImplementedError(f"{type(self).__name__} has neither a predict nor a fit method")
+
+    def load(self, folder: Path, database: Task) -> Model:
+        """The model that was fitted to `database` with these settings, and saved in `folder`."""
+        raise NotImplementedError(f"{type(self).__name__} loads no models")
 
 
 def _set_unless_setting(system: System, name: str, value: object) -> None:

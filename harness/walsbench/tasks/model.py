@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -40,6 +40,10 @@ class Language:
     macroarea: str = ""
     iso: str = ""
     glottocode: str = ""
+    isos: tuple[str, ...] = ()
+    """All its ISO 639-3 codes, where it has several. `iso` is the first of them."""
+    lineage: tuple[str, ...] = ()
+    """The Glottocodes of its nodes in Glottolog's tree, from its family down to itself."""
 
     def columns(self) -> tuple[str, ...]:
         """The seven columns of the official format."""
@@ -54,6 +58,8 @@ class Feature:
     """The inventory: each value's label by its number, in rising order."""
     area: str = ""
     id: str = ""
+    evidence_only: bool = False
+    """Whether it comes from another database only to inform the rest, and so is never asked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +87,11 @@ class Task:
     simulated: bool = False
     texts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Sentences by language code. Only the simulated task has any."""
+    asks_gaps: bool = False
+    """Whether the asked cells are gaps, which nobody has recorded, or stand in for gaps.
+
+    Otherwise they were recorded and then blanked, so that being asked says something of a cell.
+    """
 
     @classmethod
     def database(
@@ -93,6 +104,31 @@ class Task:
         """A task that asks nothing, with every language in `train`."""
         part = np.full(len(languages), "train")
         return cls(name, languages, features, known, np.zeros(known.shape, bool), part)
+
+    def question(
+        self, languages: Sequence[Language], known: NDArray[np.int32] | None = None
+    ) -> Task:
+        """The task that asks a model of this database for all the gaps of some languages.
+
+        `known` has a row per language. Without it, a language shows its cells in the database, and
+        one that the database lacks shows none.
+        """
+        if known is None:
+            rows = {language.code: at for at, language in enumerate(self.languages)}
+            known = np.full((len(languages), len(self.features)), UNKNOWN, np.int32)
+            for at, language in enumerate(languages):
+                if language.code in rows:
+                    known[at] = self.known[rows[language.code]]
+        wanted = np.array([not feature.evidence_only for feature in self.features], bool)
+        return replace(
+            self,
+            languages=tuple(languages),
+            known=known,
+            asked=(known == UNKNOWN) & wanted,
+            part=np.full(len(languages), "test"),
+            gold=None,
+            asks_gaps=True,
+        )
 
     @property
     def caption(self) -> str:

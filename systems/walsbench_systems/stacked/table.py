@@ -57,7 +57,7 @@ def asks_recorded_cells(task: Task) -> bool:
     """Whether the asked cells were recorded and then blanked, and are not just the gaps."""
     languages = task.asked.any(axis=1)
     unasked = (task.known == UNKNOWN) & ~task.asked
-    return task.split != "gaps" and bool(unasked[languages].any())
+    return not task.asks_gaps and bool(unasked[languages].any())
 
 
 def softmax(logits: Floats) -> Floats:
