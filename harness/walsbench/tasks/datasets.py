@@ -13,29 +13,72 @@ CHECKSUMS = Path(__file__).with_name("checksums")
 _GITHUB = "https://raw.githubusercontent.com"
 _WALS = f"{_GITHUB}/cldf-datasets/wals"
 _PATIENCE = (3, 10)  # seconds to connect, and to wait for more bytes
+_CC_BY = "https://creativecommons.org/licenses/by/4.0/"
+_CC_BY_SA = "https://creativecommons.org/licenses/by-sa/4.0/"
+_PUBLIC_DOMAIN = "https://creativecommons.org/publicdomain/mark/1.0/"
 
 
 @dataclass(frozen=True)
 class Dataset:
     address: str
+    citation: str = ""
+    licence: str = ""
+    """The address of its terms. It is empty where the publisher states none."""
     elsewhere: dict[str, str] = field(default_factory=dict)
     """The addresses of files that do not lie under `address`."""
 
     def address_of(self, file: str) -> str:
         return self.elsewhere.get(file, f"{self.address}/{file}")
 
+    @property
+    def credit(self) -> dict[str, str]:
+        """The citation and the licence, under the names that CLDF's metadata gives them."""
+        credit = {"dc:bibliographicCitation": self.citation, "dc:license": self.licence}
+        return {name: text for name, text in credit.items() if text}
+
 
 DATASETS = {
-    "sigtyp2020": Dataset(f"{_GITHUB}/sigtyp/ST2020/b585e4954b84aa05496e7d7064990151238f14eb/data"),
+    "sigtyp2020": Dataset(
+        f"{_GITHUB}/sigtyp/ST2020/b585e4954b84aa05496e7d7064990151238f14eb/data",
+        "Bjerva et al. (2020), SIGTYP 2020 Shared Task: Prediction of Typological Features",
+    ),
     "wals": Dataset(
         f"{_WALS}/014143f81be70ab2923a009035e03e051f4cc2f6/cldf",
+        "Dryer and Haspelmath (eds.) (2013), The World Atlas of Language Structures Online, v2020",
+        _CC_BY,
         {
             "languages-v2020.1.csv": f"{_WALS}/bc8a5f961013162ee1fb628d37c5ba0a8decdd28"
             "/cldf/languages.csv"
         },
     ),
     "udhr": Dataset(
-        f"{_GITHUB}/eric-muller/udhr/f93dd614154c47fc4b85ec03d8d6f1abe97869ef/data/udhr"
+        f"{_GITHUB}/eric-muller/udhr/f93dd614154c47fc4b85ec03d8d6f1abe97869ef/data/udhr",
+        "United Nations (1948), Universal Declaration of Human Rights, and its translations",
+    ),
+    "grambank": Dataset(
+        f"{_GITHUB}/grambank/grambank/7ae000cf740f93cdb3e4ec67010668d6795337a9/cldf",
+        "Skirgård et al. (2023), Grambank v1.0.3, as tabulated by Graff et al. (2024)",
+        _CC_BY,
+        {
+            "grambank_v.1.0.3.csv": f"{_GITHUB}/annagraff/crossling-curated"
+            "/77a8cb9844ba23982fe8385c11e2e9d3c2ed9118/raw_data/grambank_v.1.0.3.csv"
+        },
+    ),
+    "glottolog": Dataset(
+        f"{_GITHUB}/glottolog/glottolog-cldf/b6d3ea20a1a305a94b1e8a1198943f26b7bd2756/cldf",
+        "Hammarström, Forkel, Haspelmath and Bank (2024), Glottolog 5.1",
+        _CC_BY,
+    ),
+    "uriel": Dataset(
+        f"{_GITHUB}/antonisa/lang2vec/82ab4457ae3a45f552b8d70310ac2a259b44c62a/lang2vec/data",
+        "Littell et al. (2017), URIEL and lang2vec",
+        _CC_BY_SA,
+    ),
+    "land": Dataset(
+        f"{_GITHUB}/martynafford/natural-earth-geojson/0b9a6ceb0a7032713abd9460ac1e995a9c60cd1e"
+        "/110m/physical",
+        "Natural Earth",
+        _PUBLIC_DOMAIN,
     ),
 }
 
