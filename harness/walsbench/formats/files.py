@@ -2,14 +2,18 @@
 
 import hashlib
 import os
+import stat
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import webencodings
 
 from walsbench.errors import InputError
 from walsbench.limits import LIMITS, refuse_above
+
+_STANDARD_OUTPUT = 1
 
 
 def read_bytes(path: Path) -> bytes:
@@ -42,21 +46,81 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-@contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a hidden path beside `path` to write to. It replaces `path` only on success."""
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
+def resolved(path: str | os.PathLike[str]) -> Path:
+    """Where a path leads, past symbolic links and `..`, whether or not anything is there."""
+    return Path(os.path.realpath(Path(path).expanduser()))
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device, or the file that standard output already goes to."""
+    for place in (path, resolved(path)):  # /dev/stdout resolves to nothing when it is a pipe
+        with suppress(OSError):
+            mode = place.stat().st_mode
+            return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)) or is_standard_output(place)
+    return False
+
+
+def is_standard_output(path: Path) -> bool:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield draft
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        return os.path.samestat(path.stat(), os.fstat(_STANDARD_OUTPUT))
+    except OSError:
+        return False
+
+
+@contextmanager
+def writing_errors(path: Path) -> Iterator[None]:
+    """Turn the system's errors into an `InputError` that names the file."""
+    try:
+        yield
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror or error}", path) from None
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Yield a draft to write to, which takes the place of `path` only on success.
+
+    Symbolic links are followed and permissions kept. A pipe or a device is sent the draft's bytes.
+    This asks nothing about what is replaced: a command's results go through `Outputs`.
+    """
+    with writing_errors(path), _sending(path) if is_stream(path) else _replacing(path) as draft:
+        yield draft
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    target = resolved(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{os.urandom(6).hex()}{target.suffix}")
+    earlier = target.stat() if target.exists() else None
+    try:
+        draft.touch(0o600 if earlier else 0o666)  # the draft of a private file is private
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        if earlier:
+            with suppress(PermissionError, AttributeError):  # not ours to give away, or Windows
+                os.chown(draft, -1, earlier.st_gid)
+                os.chown(draft, earlier.st_uid, -1)
+            draft.chmod(stat.S_IMODE(earlier.st_mode))
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _sending(path: Path) -> Iterator[Path]:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        yield (draft := Path(folder, path.name))
+        if is_standard_output(path):  # opened anew, it would have a position of its own
+            sys.stdout.flush()
+            stream = os.fdopen(os.dup(_STANDARD_OUTPUT), "wb")
+        else:
+            stream = (path if path.exists() else resolved(path)).open("wb")
+        with stream:
+            stream.write(draft.read_bytes())
 
 
 def write_together(files: Mapping[Path, bytes]) -> None:
