@@ -1,14 +1,15 @@
 """The public `impute`."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from walsbench.errors import UsageError
 from walsbench.imputing import asking, trial
-from walsbench.imputing.filling import Status, fill
-from walsbench.imputing.frames import Speller
+from walsbench.imputing.deciding import fill
+from walsbench.imputing.filling import Status
 from walsbench.imputing.result import Imputation
 from walsbench.imputing.review import contradicted
 from walsbench.imputing.selection import select
@@ -53,14 +54,13 @@ def impute(
     kinds = [kind.strip() for text in listed(without) for kind in text.split(",")]
     predictor = asking.Predictor(system, asking.without(database, kinds), seed)
 
-    filling = fill(database, predictor, selected, min_probability, everywhere, explain)
+    filling = fill(source, predictor, selected, min_probability, everywhere, explain)
     gaps = filling.having(Status.PREDICTED)
     held_out = trial.hold_out(predictor, gaps, min_probability)
-    return Imputation(
-        source,
-        system.name or type(system).__name__,
+    filling = replace(
         filling,
-        trial.by_known(held_out, gaps, database),
-        trial.by_feature(held_out, gaps, database),
-        contradicted(predictor, selected, Speller(source)) if review else None,
+        accuracy=trial.by_known(held_out, gaps, database).to_dict("records"),  # type: ignore
+        by_feature=trial.by_feature(held_out, gaps, database).to_dict("records"),  # type: ignore
+        contradicted=contradicted(predictor, selected) if review else None,
     )
+    return Imputation(filling)

@@ -1,48 +1,29 @@
 """Asking a system for cells of a database."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from walsbench.errors import WalsbenchError, unknown
+from walsbench.imputing.filling import DIGITS, Answers, Cells
 from walsbench.plugins.prediction import Prediction, predict
 from walsbench.plugins.registry import describe_crash
 from walsbench.plugins.system import Context, System
 from walsbench.progress import progress_bar
 from walsbench.tasks.model import UNKNOWN, Task
 
+__all__ = ["DIGITS", "Cells", "Predictor", "without"]
+
 log = logging.getLogger("walsbench")
 
-Cells = NDArray[np.bool_]
-"""A choice of cells, as a matrix of languages by features."""
-
-DIGITS = 4
-"""Of a probability, so that what is written is what was held to a threshold."""
 
 _BLANKS: dict[str, dict[str, Any]] = {
     "genealogy": {"genus": "", "family": ""},
     "geography": {"latitude": np.nan, "longitude": np.nan, "countries": (), "macroarea": ""},
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Answers:
-    """Matrices of languages by features: `UNKNOWN` or NaN where the system said nothing."""
-
-    value: NDArray[np.int32]
-    probability: NDArray[np.float32]
-    runner_up: NDArray[np.int32]
-    runner_up_probability: NDArray[np.float32]
-    explain: Callable[[int, int], list[str]] | None = None
-
-    @classmethod
-    def none(cls, shape: tuple[int, ...]) -> "Answers":
-        values, shares = np.full(shape, UNKNOWN, np.int32), np.full(shape, np.nan, np.float32)
-        return cls(values, shares, values.copy(), shares.copy())
 
 
 @dataclass(frozen=True)
@@ -53,12 +34,12 @@ class Predictor:
     database: Task
     seed: int
 
-    def ask(self, cells: Cells, doing: str, hidden: Cells | None = None) -> Answers:
+    def ask(self, cells: Cells, doing: str, hidden: Cells | None = None) -> Any:
         """The answers for `cells`, given without them and without the `hidden` ones."""
         known = np.where(cells if hidden is None else cells | hidden, UNKNOWN, self.database.known)
         asked = cells & (known != UNKNOWN).any(axis=0)
         if not asked.any():
-            return Answers.none(asked.shape)
+            return Answers.none(asked.shape), None, None
         task = replace(self.database, known=known, asked=asked, asks_gaps=True).blind()
         try:
             if reason := self.system.skip_reason(task):
@@ -80,7 +61,7 @@ def without(task: Task, kinds: Iterable[str]) -> Task:
     return replace(task, languages=tuple(replace(x, **blanks) for x in task.languages))
 
 
-def _answers(prediction: Prediction, task: Task, database: Task) -> Answers:
+def _answers(prediction: Prediction, task: Task, database: Task) -> Any:
     answers, encoding = Answers.none(task.known.shape), task.encoding
     given = np.asarray(prediction.values)
     spelt = task.asked & (database.encoding.columns_of(given) >= 0)  # else the source has no word
@@ -98,4 +79,5 @@ def _answers(prediction: Prediction, task: Task, database: Task) -> Answers:
             if encoding.sizes[feature] > 1:
                 answers.runner_up[rows, feature] = encoding.number[span][shares.argmax(axis=1)]
                 answers.runner_up_probability[rows, feature] = shares.max(axis=1)
-    return replace(answers, explain=prediction.explain)
+    same = encoding.width == database.encoding.width
+    return answers, prediction.probabilities if same else None, prediction.explain

@@ -1,18 +1,29 @@
-"""Which gaps get which value, and why the others stay empty."""
+"""A filled database as plain arrays, which every output is made from."""
 
-from dataclasses import dataclass, replace
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.errors import UsageError
-from walsbench.imputing.applicability import APPLIES, apply_rules, find_rules, set_apart
-from walsbench.imputing.asking import Answers, Cells, Predictor
-from walsbench.tasks.model import UNKNOWN, Task
+from walsbench.sources.source import Source
+from walsbench.tasks.model import UNKNOWN
 
-_SURE = 0.9  # a prediction this likely can rule out another feature, as an observation does
-_APART = "recorded only for unrelated languages that share hardly a feature with this one"
+Cells = NDArray[np.bool_]
+"""A choice of cells, as a matrix of languages by features."""
+
+DIGITS = 4
+"""Of a probability, so that what is written is what was held to a threshold."""
+
+NO_NOTE = -1
+
+_FIGURES = ("Filled", "Tested", "Accuracy", "Margin", "Majority", "Probability", "ECE", "Better")
+ACCURACY_COLUMNS = ("Known", *_FIGURES)
+FEATURE_COLUMNS = ("Parameter_ID", "Parameter_Name", *_FIGURES)
 
 
 class Status(IntEnum):
@@ -21,76 +32,66 @@ class Status(IntEnum):
     NOT_APPLICABLE = 2
     TOO_UNCERTAIN = 3
     NO_DATA = 4
+    LOOKED_UP = 5
+    """Another database records the value. The cell's note names it."""
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")
 
 
 @dataclass(frozen=True, eq=False)
-class Filling:
-    """Matrices of languages by features. Only the selected cells mean anything."""
+class Answers:
+    """Matrices of languages by features: `UNKNOWN` or NaN where the system said nothing."""
 
+    value: NDArray[np.int32]
+    probability: NDArray[np.float32]
+    runner_up: NDArray[np.int32]
+    runner_up_probability: NDArray[np.float32]
+
+    @classmethod
+    def none(cls, shape: tuple[int, ...]) -> Answers:
+        values, shares = np.full(shape, UNKNOWN, np.int32), np.full(shape, np.nan, np.float32)
+        return cls(values, shares, values.copy(), shares.copy())
+
+
+@dataclass(frozen=True, eq=False)
+class Contradicted:
+    """Observed cells that may be coding errors. The matrices mean something only at `cells`."""
+
+    cells: Cells
+    value: NDArray[np.int32]
+    """The value that is likelier, or that another database records."""
+    probability: NDArray[np.float32]
+    """NaN for another database's value."""
+    note: NDArray[np.int32]
+    """An index into the filling's `notes`, or `NO_NOTE`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    """Matrices of the source's languages by its features. Only the selected cells mean anything."""
+
+    source: Source
+    system: str
     selected: Cells
     status: NDArray[np.int8]
     value: NDArray[np.int32]
-    """Observed or predicted, and else `UNKNOWN`."""
+    """Observed, looked up or predicted, and else `UNKNOWN`."""
     answers: Answers
+    """For the cells that are predicted or too uncertain."""
+    distributions: NDArray[np.float32] | None
+    """For the same cells, in the columns of `source.task.encoding`, if the system gives any."""
     note: NDArray[np.int32]
-    """An index into `notes`, or -1."""
-    notes: list[str]
+    """An index into `notes`, or `NO_NOTE`."""
+    notes: Sequence[str]
+    accuracy: Sequence[Mapping[str, Any]] = ()
+    """Rows with the `ACCURACY_COLUMNS`: all gaps, then by how many features a language has."""
+    by_feature: Sequence[Mapping[str, Any]] = ()
+    """Rows with the `FEATURE_COLUMNS`. `Better` is `None` where the tests were too few to tell."""
+    contradicted: Contradicted | None = None
+    """After a review."""
+    draws: NDArray[np.int32] | None = None
+    """Draws by languages by features. Each is like `value`, with the predictions drawn afresh."""
 
     def having(self, *statuses: Status) -> Cells:
         return self.selected & np.isin(self.status, statuses)
-
-
-def fill(
-    database: Task,
-    predictor: Predictor,
-    selected: Cells,
-    min_probability: float,
-    everywhere: bool,
-    explain: bool,
-) -> Filling:
-    """Ask for the selected gaps, and keep the answers that apply and are likely enough."""
-    gaps = database.known == UNKNOWN
-    rules = [] if everywhere else find_rules(database)
-    notes = [rule.reason for rule in rules]
-    notes += [f"going by a predicted value: {reason}" for reason in notes] + [_APART]
-    note = apply_rules(rules, database.known)
-    if not everywhere:
-        note[set_apart(database)] = len(notes) - 1
-
-    # A gap that could rule out a selected one is asked too, so that selecting changes no status.
-    wanted, causes = np.asarray(selected.any(axis=0)), np.zeros(len(database.features), bool)
-    causes[[rule.cause for rule in rules if wanted[rule.feature]]] = True
-    causes[[rule.feature for rule in rules]] = False  # its prediction presumes that it applies
-    asked = gaps & (note == APPLIES) & np.outer(selected.any(axis=1), wanted | causes)
-    answers = predictor.ask(asked, "Filling the gaps")
-    answered = answers.value != UNKNOWN
-    if min_probability and answered.any() and np.isnan(answers.probability).all():
-        raise UsageError(f"{predictor.system.name} gives no probabilities to hold to a minimum.")
-    sure = causes & (answers.probability >= _SURE)
-    implied = apply_rules(rules, np.where(sure, answers.value, UNKNOWN))
-    note = np.where((note == APPLIES) & (implied != APPLIES), implied + len(rules), note)
-    note[~gaps] = APPLIES
-
-    causes_of = {
-        Status.OBSERVED: ~gaps,
-        Status.NOT_APPLICABLE: note != APPLIES,
-        Status.NO_DATA: ~answered,
-        Status.TOO_UNCERTAIN: too_uncertain(answers.probability, min_probability),
-    }
-    status = np.select(list(causes_of.values()), list(causes_of), Status.PREDICTED).astype(np.int8)
-    value = np.where(status == Status.PREDICTED, answers.value, database.known)
-    if explain:
-        for row, column in np.argwhere(selected & answered & (note == APPLIES)).tolist():
-            if answers.explain is None:
-                raise UsageError(f"{predictor.system.name} does not explain its answers.")
-            note[row, column] = len(notes)
-            notes.append("\n".join(answers.explain(row, column)))
-    answers = replace(answers, explain=None)  # which holds on to the whole model
-    return Filling(selected, status, value, answers, note, notes)
-
-
-def too_uncertain(probability: NDArray[np.float32], minimum: float) -> Cells:
-    return ~(probability >= minimum) if minimum else np.zeros(probability.shape, bool)

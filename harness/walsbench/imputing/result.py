@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from walsbench.imputing.filling import Filling
+from walsbench.imputing.filling import FEATURE_COLUMNS, Filling
 from walsbench.imputing.frames import Speller, long_frame, wide_frame
-from walsbench.imputing.review import least_certain
+from walsbench.imputing.review import contradicted_frame, least_certain
 from walsbench.sources.source import Source
 
 
@@ -17,15 +17,31 @@ from walsbench.sources.source import Source
 class Imputation:
     """Values are text, spelt as in the source."""
 
-    source: Source
-    system: str
     filling: Filling
-    accuracy: pd.DataFrame
-    """What to expect of the predictions: in all, and by how many features a language has."""
-    features: pd.DataFrame
-    """The same per feature, and whether that is `Better` than the majority answer."""
-    contradicted: pd.DataFrame | None
-    """After `review=True`: observed cells that the system confidently contradicts."""
+
+    @property
+    def source(self) -> Source:
+        return self.filling.source
+
+    @property
+    def system(self) -> str:
+        return self.filling.system
+
+    @cached_property
+    def accuracy(self) -> pd.DataFrame:
+        """What to expect of the predictions: in all, and by how many features a language has."""
+        return pd.DataFrame(self.filling.accuracy)
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """The same per feature, and whether that is `Better` than the majority answer."""
+        frame = pd.DataFrame(self.filling.by_feature, columns=FEATURE_COLUMNS)
+        return frame.astype({"Better": "boolean"})
+
+    @cached_property
+    def contradicted(self) -> pd.DataFrame | None:
+        """After `review=True`: observed cells that the system confidently contradicts."""
+        return contradicted_frame(self.filling, Speller(self.source))
 
     @cached_property
     def cells(self) -> pd.DataFrame:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from walsbench.errors import UsageError
-from walsbench.imputing.asking import Answers, Cells, Predictor
-from walsbench.imputing.filling import Filling, Status
+from walsbench.imputing.asking import Predictor
+from walsbench.imputing.filling import Answers, Cells, Contradicted, Filling, Status
 from walsbench.imputing.frames import Speller
 from walsbench.tasks.model import UNKNOWN
 
@@ -14,7 +14,7 @@ _CONFIDENT = 0.8
 _FEWEST_LANGUAGES = 10  # with fewer, a value that the others lack is no surprise
 
 
-def contradicted(predictor: Predictor, selected: Cells, speller: Speller) -> pd.DataFrame:
+def contradicted(predictor: Predictor, selected: Cells) -> Contradicted:
     """Observed cells that a prediction made without them contradicts, the surest first."""
     known = predictor.database.known
     enough = (known != UNKNOWN).sum(axis=0) >= _FEWEST_LANGUAGES
@@ -24,7 +24,7 @@ def contradicted(predictor: Predictor, selected: Cells, speller: Speller) -> pd.
     every = Answers.none(known.shape)
     for fold in range(_FOLDS):
         cells = observed & (folds == fold)
-        answers = predictor.ask(cells, f"Checking the observed cells ({fold + 1} of {_FOLDS})")
+        answers = predictor.ask(cells, f"Checking the observed cells ({fold + 1} of {_FOLDS})")[0]
         every.value[cells] = answers.value[cells]
         every.probability[cells] = answers.probability[cells]
         if (answers.value != UNKNOWN).any() and np.isnan(answers.probability).all():
@@ -32,8 +32,14 @@ def contradicted(predictor: Predictor, selected: Cells, speller: Speller) -> pd.
                 f"{predictor.system.name} gives no probabilities, which a review needs."
             )
     cells = (every.value != known) & (every.probability >= _CONFIDENT)
+    return Contradicted(cells, every.value, every.probability, np.full(known.shape, -1, np.int32))
+
+
+def contradicted_frame(filling: Filling, speller: Speller) -> pd.DataFrame | None:
+    if (found := filling.contradicted) is None:
+        return None
     frame = speller.frame(
-        cells, Observed=known, Predicted=every.value, Probability=every.probability
+        found.cells, Observed=filling.value, Predicted=found.value, Probability=found.probability
     )
     return frame.sort_values("Probability", ascending=False, kind="stable", ignore_index=True)
 

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from walsbench.imputing.asking import Cells, Predictor
-from walsbench.imputing.filling import too_uncertain
+from walsbench.imputing.deciding import too_uncertain
 from walsbench.tasks.model import UNKNOWN, Task
 
 _SHARE = 0.1  # of the known cells, hidden in one round
@@ -30,7 +30,7 @@ def hold_out(predictor: Predictor, gaps: Cells, min_probability: float) -> pd.Da
     for number in range(1, count + 1):
         hidden = _hide_like(gaps, recorded, rng) if gaps.any() else gaps
         asked, visible = hidden & gaps.any(axis=0), recorded & ~hidden
-        answers = predictor.ask(asked, f"Testing on known cells ({number} of {count})", hidden)
+        answers = predictor.ask(asked, f"Testing on known cells ({number} of {count})", hidden)[0]
         counts = np.bincount(encoding.column[visible], minlength=encoding.width)
         majority = encoding.best(counts[None])[0]
         kept = (answers.value != UNKNOWN) & ~too_uncertain(answers.probability, min_probability)
