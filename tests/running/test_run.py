@@ -34,7 +34,7 @@ def test_run_writes_a_submission_and_its_record_and_shows_both_boards(cli):
     assert submission.count(b"=") == demo.asked.sum()
     record = json.loads(Path("submissions/demo/mine.json").read_bytes())
     expected = {
-        "format_version": 1,
+        "format_version": 2,
         "system": "mine",
         "description": "A system for a test.",
         "seed": 4,

@@ -16,8 +16,8 @@ task_option = click.option(
     "--task",
     default="sigtyp2020",
     show_default=True,
-    metavar="NAME|FOLDER",
-    help="sigtyp2020, demo, demo:LANGUAGES, or a task's folder.",
+    metavar="NAME|FOLDER|ZIP",
+    help="sigtyp2020, grambank, uriel-gaps, demo, demo:LANGUAGES, or a task's folder or zip.",
 )
 split_option = click.option(
     "--split",
@@ -37,6 +37,11 @@ format_option = click.option(
     default="table",
     show_default=True,
     help="How to print the results.",
+)
+force_option = click.option(
+    "--force",
+    is_flag=True,
+    help="Replace files that walsbench did not write, or that were edited. Never an input.",
 )
 
 

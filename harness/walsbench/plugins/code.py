@@ -1,5 +1,6 @@
 """The files that decide what a system answers: to tell when they change, and to send them on."""
 
+import hashlib
 import os
 import re
 import sys
@@ -39,3 +40,13 @@ def setting_files(system: System) -> dict[str, Path]:
     paths = {name: Path(x) for name, x in values.items() if isinstance(x, Path | str)}
     there = (os.path.isfile, os.path.isdir)  # unlike Path's, these accept any text
     return {name: x for name, x in paths.items() if x.name and any(test(x) for test in there)}
+
+
+def code_digest(system: System) -> str:
+    """The SHA-256 of its code, and of the files that its settings name."""
+    digest = hashlib.sha256()
+    for path in (*code_files(system), *setting_files(system).values()):
+        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
+            with file.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
+from walsbench.cache import Cache
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -31,6 +33,8 @@ class Context:
     """A folder, not yet made, that outlives an interrupted run and is handed to its resumption."""
     notes: dict[str, Any] = field(default_factory=dict)
     """Plain facts to keep in the run's record."""
+    cache: Cache = field(default_factory=lambda: Cache("systems"))
+    """Results that outlive the run and edits to the code: `cache.remember(key, compute)`."""
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)

@@ -6,6 +6,8 @@ from pathlib import Path
 from walsbench.tasks.model import Task
 
 SAMPLE_FOLDER = re.compile(r"(fold|seed)-\d+")
+PROBABILITIES_SUFFIX = ".probabilities.csv.gz"
+"""In place of a submission's suffix, it names the distributions that lie beside it."""
 
 
 def default_folder(task: Task, seeds: int = 1) -> Path:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 import shlex
@@ -15,7 +14,7 @@ from typing import Any
 from walsbench.errors import UsageError, WalsbenchError, unknown
 from walsbench.formats.files import sha256
 from walsbench.plugins import registry
-from walsbench.plugins.code import code_files, setting_files
+from walsbench.plugins.code import code_digest
 from walsbench.plugins.settings import (
     changed_settings,
     configure,
@@ -53,12 +52,7 @@ class Contender:
 
     @cached_property
     def code_sha256(self) -> str:
-        digest = hashlib.sha256()
-        for path in (*code_files(self.system), *setting_files(self.system).values()):
-            for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
-                with file.open("rb") as stream:
-                    digest.update(hashlib.file_digest(stream, "sha256").digest())
-        return digest.hexdigest()
+        return code_digest(self.system)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,14 +3,34 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from walsbench.errors import InputError
-from walsbench.formats.files import decode, sha256
+from walsbench.formats.files import sha256
 
-FORMAT, VERSION = "walsbench-run", 1
-_TYPES: dict[str, Any] = {"str": str, "int": int, "float": int | float, "list": list, "dict": dict}
+FORMAT, VERSION = "walsbench-run", 2
+_TYPES: dict[str, Any] = {
+    "str": str,
+    "str | None": str | None,
+    "int": int,
+    "int | None": int | None,
+    "float": int | float,
+    "bool": bool,
+    "list": list,
+    "dict": dict,
+    "dict | None": dict | None,
+}
+_ADDED_IN_FORMAT_2: dict[str, Any] = {
+    "limit": None,
+    "anonymised": False,
+    "calls": None,
+    "input_tokens": None,
+    "output_tokens": None,
+    "probabilities_sha256": None,
+    "files": None,
+}
 
 
 @dataclass(frozen=True)
@@ -26,7 +46,7 @@ class Record:
     task: str
     split: str
     data_sha256: str
-    """`Task.checksum` of that split."""
+    """`Task.checksum` of that split, whole and with its real names."""
     code_sha256: str
     """Of the file that declares the system, and of the files that its settings name."""
     submission_sha256: str
@@ -36,6 +56,17 @@ class Record:
     command: str
     """What repeats the run."""
     notes: dict[str, Any]
+    limit: int | None = None
+    """How many cells were asked, if they were only a sample of the split's."""
+    anonymised: bool = False
+    calls: int | None = None
+    """The calls to a service that the answers rest on, cached ones too, if the system counts."""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    probabilities_sha256: str | None = None
+    """Of the distributions beside the submission, if the system gave any."""
+    files: dict[str, str] | None = None
+    """The SHA-256 of each file that the system used, by its path from the system's folder."""
 
     def to_json(self) -> str:
         document = {"format": FORMAT, "format_version": VERSION, **asdict(self)}
@@ -45,19 +76,21 @@ class Record:
     @classmethod
     def parse(cls, data: bytes, path: object) -> Record | None:
         """The record in a JSON file, or `None` if the file is something else."""
-        if FORMAT.encode() not in data.replace(b"\0", b""):
-            return None
         try:
-            document = json.loads(decode(data, path))
+            document = json.loads(data)
+            if not isinstance(document, dict) or document.get("format") != FORMAT:
+                return None
             json.dumps(document, allow_nan=False)  # no report could hold NaN or infinity
-            version = document["format_version"]
-        except (ValueError, LookupError, TypeError, RecursionError) as error:
-            raise InputError(f"the run record is damaged ({error})", path) from None
-        if version != VERSION:
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"it is damaged, or is no run record ({error})", path) from None
+        version = document.get("format_version")
+        if version == 1:
+            document |= _ADDED_IN_FORMAT_2
+        elif version != VERSION:
             raise InputError(f"record format {version} needs a newer walsbench", path)
         for field in fields(cls):
-            kind = _TYPES[str(field.type).partition("[")[0]]
-            if not isinstance(document.get(field.name), kind):
+            kind = _TYPES[re.sub(r"\[.*\]", "", str(field.type))]
+            if not isinstance(document.get(field.name, ...), kind):
                 raise InputError(f"the run record has no valid {field.name!r}", path)
         if document["track"] not in ("constrained", "unconstrained"):
             raise InputError("the run record has no valid 'track'", path)
@@ -66,7 +99,7 @@ class Record:
 
 def is_unedited(data: bytes, path: object) -> bool:
     """Whether a record that parses still says what `run` wrote."""
-    document = json.loads(decode(data, path))
+    document = json.loads(data)
     return bool(document.pop("record_sha256", None) == _seal(document))
 
 
