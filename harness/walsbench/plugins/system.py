@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 from walsbench.cache import Cache
+from walsbench.plugins.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from walsbench.plugins.model import Model
     from walsbench.plugins.prediction import Prediction
     from walsbench.tasks.model import Task
 
@@ -116,3 +116,9 @@ def description_of(system: System) -> str:
     text = inspect.cleandoc(type(system).__doc__ or "")
     generated = text.startswith(f"{type(system).__name__}(")  # by `dataclass`, if there is none
     return "" if generated else " ".join(text.split("\n\n")[0].split())
+
+
+def offers(plugin: System | Model, method: str) -> bool:
+    """Whether a system or a model has its own version of an optional method, such as `fit`."""
+    base = System if isinstance(plugin, System) else Model
+    return getattr(type(plugin), method) is not getattr(base, method)
