@@ -2,6 +2,7 @@
 
 import os
 import socket
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -48,16 +49,18 @@ def demo():
 
 
 @pytest.fixture(autouse=True)
-def offline(tmp_path, monkeypatch):
+def offline(tmp_path, tmp_path_factory, monkeypatch):
     """Work in an empty folder, with an empty cache and downloads sent to a closed local port."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        for name in datasets.DATASETS:
+        for name, dataset in datasets.DATASETS.items():
             address = f"http://127.0.0.1:{closed.getsockname()[1]}/{name}"
-            monkeypatch.setitem(datasets.DATASETS, name, datasets.Dataset(address))
+            moved = replace(dataset, address=address, elsewhere={})
+            monkeypatch.setitem(datasets.DATASETS, name, moved)
         yield
 
 

@@ -1,3 +1,4 @@
+from .cli.options import force_option as force_option
 from .cli.options import format_option as format_option
 from .cli.options import settings_options as settings_options
 from .cli.options import show as show
@@ -9,6 +10,8 @@ from .formats.files import atomic_path as atomic_path
 from .formats.files import read_text as read_text
 from .formats.files import write_text as write_text
 from .formats.files import write_together as write_together
+from .formats.outputs import Outputs as Outputs
+from .formats.outputs import format_of as format_of
 from .imputing.api import impute as impute
 from .imputing.result import Imputation as Imputation
 from .plugins.contract import CHECKS as CHECKS

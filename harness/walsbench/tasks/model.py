@@ -7,8 +7,9 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +45,8 @@ class Language:
     """All its ISO 639-3 codes, where it has several. `iso` is the first of them."""
     lineage: tuple[str, ...] = ()
     """The Glottocodes of its nodes in Glottolog's tree, from its family down to itself."""
+    group: str = ""
+    """Its value in the column that `split --level COLUMN` held out by."""
 
     def columns(self) -> tuple[str, ...]:
         """The seven columns of the official format."""
@@ -60,6 +63,18 @@ class Feature:
     id: str = ""
     evidence_only: bool = False
     """Whether it comes from another database only to inform the rest, and so is never asked."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Which of a team's entries counts. It is the `[rules]` table of `task.toml`."""
+
+    deadline: datetime | None = None
+    """It has a time zone. An entry at this very moment is in time."""
+    limit: int | None = None
+    """The most entries that a team may make."""
+    counts: Literal["last", "best"] | None = None
+    """Which of a team's entries is ranked. `None` ranks them all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +97,9 @@ class Task:
     title: str = ""
     split: str = "test"
     controlled: tuple[str, ...] = ()
-    """The held-out genera, or families if `controlled_by` says so."""
+    """The held-out genera, or the groups of another kind that `controlled_by` names."""
     controlled_by: str = "genus"
+    """A field of `Language`."""
     simulated: bool = False
     texts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Sentences by language code. Only the simulated task has any."""
@@ -92,6 +108,15 @@ class Task:
 
     Otherwise they were recorded and then blanked, so that being asked says something of a cell.
     """
+    secret: bool = False
+    """Whether the gold is unpublished, as that of a task folder's test split is."""
+    live: frozenset[str] = frozenset()
+    """The codes of the test languages that the live board scores. They are as secret as gold."""
+    on_live_board: bool = False
+    """Whether the live languages are scored, and not the other test languages."""
+    rules: Rules = Rules()
+    areas_added: bool = False
+    """Whether the macro-areas came from elsewhere, for a breakdown. No draw goes by those."""
 
     @classmethod
     def database(
@@ -151,6 +176,12 @@ class Task:
         names = (getattr(language, self.controlled_by) for language in self.languages)
         return tuple(name if name in self.controlled else OTHER for name in names)
 
+    @cached_property
+    def scored(self) -> NDArray[np.bool_]:
+        """The asked cells that count: those of the live languages, or those of the others."""
+        is_live = np.array([x.code in self.live for x in self.languages], bool)
+        return np.asarray(self.asked & (is_live == self.on_live_board)[:, None])
+
     def ids(self, attribute: str) -> NDArray[np.intp]:
         """A number per language, equal where `attribute` (such as `genus`) is.
 
@@ -177,7 +208,8 @@ class Task:
         """The task that asks for these known cells, and only these, with their values as gold."""
         cells = cells & (self.known != UNKNOWN)
         gold, known = np.where(cells, self.known, UNKNOWN), np.where(cells, UNKNOWN, self.known)
-        return replace(self, known=known, asked=cells, gold=gold)
+        public = replace(self, secret=False, live=frozenset(), on_live_board=False, rules=Rules())
+        return replace(public, known=known, asked=cells, gold=gold)
 
     def select(self, languages: NDArray[np.bool_], features: NDArray[np.bool_]) -> Task:
         """The task with only these languages and features."""
@@ -199,7 +231,8 @@ class Task:
             for feature, column in zip(self.features, self.known.T.tolist(), strict=True)
         )
         known, asked, part = self.known.copy(), self.asked.copy(), self.part.copy()
-        return replace(self, features=features, known=known, asked=asked, part=part, gold=None)
+        public = replace(self, gold=None, live=frozenset(), on_live_board=False)
+        return replace(public, features=features, known=known, asked=asked, part=part)
 
     def language_table(self) -> pd.DataFrame:
         """A row per language, indexed by code, with the fields of `Language` and `part`."""
