@@ -1,21 +1,30 @@
 """The named datasets: where their files are, and downloading those that are absent."""
 
+import logging
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from walsbench.errors import InputError, WalsbenchError, some, unknown
-from walsbench.formats.files import read_bytes, sha256
+from walsbench.formats.files import read_bytes, sha256, write_together
 from walsbench.progress import progress_bar
+
+log = logging.getLogger("walsbench")
 
 CHECKSUMS = Path(__file__).with_name("checksums")
 _GITHUB = "https://raw.githubusercontent.com"
 _WALS = f"{_GITHUB}/cldf-datasets/wals"
-_PATIENCE = (3, 10)  # seconds to connect, and to wait for more bytes
+_QUIET_SECONDS = 3600  # for which an optional dataset is not tried again
 _CC_BY = "https://creativecommons.org/licenses/by/4.0/"
 _CC_BY_SA = "https://creativecommons.org/licenses/by-sa/4.0/"
 _PUBLIC_DOMAIN = "https://creativecommons.org/publicdomain/mark/1.0/"
+_LICENCES = {
+    _CC_BY: f"CC BY 4.0, {_CC_BY}",
+    _CC_BY_SA: f"CC BY-SA 4.0, {_CC_BY_SA} (share what derives from it under the same licence)",
+    _PUBLIC_DOMAIN: "public domain",
+}
 
 
 @dataclass(frozen=True)
@@ -83,11 +92,32 @@ DATASETS = {
 }
 
 
-def fetch(name: str, files: Iterable[str] | None = None) -> Path:
+def credit_notice(datasets: Iterable[str], credit: Mapping[str, str] | None = None) -> str:
+    """What goes with an output that derives from these datasets, and from a source's `credit`."""
+    credits = [DATASETS[name].credit for name in dict.fromkeys(datasets)]
+    if credit and credit not in credits:
+        credits.insert(0, dict(credit))
+    lines = []
+    for given in credits:
+        if work := given.get("dc:bibliographicCitation") or given.get("dc:title"):
+            licence = given.get("dc:license", "none stated")
+            lines.append(f"Derived from: {work}\nLicence: {_LICENCES.get(licence, licence)}\n")
+    return "\n".join(lines)
+
+
+def notice_path(output: Path) -> Path:
+    """Where the notice goes for a file that has no room for it: `filled.csv.licence.txt`."""
+    return output.with_name(f"{output.name}.licence.txt")
+
+
+def fetch(name: str, files: Iterable[str] | None = None, *, optional: bool = False) -> Path:
     """The folder that holds these files of a dataset (by default, all), each of them verified.
 
     That is `$WALSBENCH_DATA/<name>` if it has them, and else the user's cache, into which what is
     absent or damaged is downloaded. The data folder is the user's, and is never written to.
+
+    For a dataset that the caller can do without, `optional` makes a failure quick: there is one
+    short attempt, and none at all for an hour after it has failed.
     """
     if name not in DATASETS:
         raise unknown("dataset", name, DATASETS)
@@ -109,7 +139,7 @@ def fetch(name: str, files: Iterable[str] | None = None) -> Path:
 
     folder = user_cache_path("walsbench") / name
     if faulty := _faulty(folder, wanted):
-        _download(name, {file: wanted[file] for file in faulty}, folder)
+        _download(name, {file: wanted[file] for file in faulty}, folder, optional)
     return folder
 
 
@@ -121,33 +151,30 @@ def _faulty(folder: Path, files: dict[str, str]) -> list[str]:
     ]
 
 
-def _download(name: str, files: dict[str, str], folder: Path) -> None:
-    import pooch
+def _download(name: str, files: dict[str, str], folder: Path, optional: bool) -> None:
+    """Each file is kept as soon as it is verified, so that a rerun goes on from there."""
+    failure = folder / ".failed"
+    if optional and failure.exists() and time.time() - failure.stat().st_mtime < _QUIET_SECONDS:
+        raise WalsbenchError(f"{name} could not be downloaded within the last hour.")
 
-    pooch.get_logger().setLevel("ERROR")
-    downloader = pooch.HTTPDownloader(timeout=_PATIENCE, chunk_size=2**16)
-    with progress_bar(f"Downloading {name}") as report:
+    from walsbench.tasks.downloads import Downloader, DownloadError
+
+    with (
+        progress_bar(f"Downloading {name}") as report,
+        Downloader(lambda message: log.info("%s: %s", name, message), optional) as downloader,
+    ):
         for done, (file, digest) in enumerate(files.items()):
             report(done, len(files))
             address = DATASETS[name].address_of(file)
             try:
-                pooch.retrieve(address, digest, file, folder, downloader=downloader)
-            except (OSError, ValueError) as error:
+                write_together({folder / file: downloader.download(address, digest)})
+            except DownloadError as error:
+                if optional:
+                    write_together({failure: b""})
                 raise WalsbenchError(
-                    f"Could not download {address}: {_cause(error)}.\n"
-                    f"Put {some(list(files)[done:], 10)} into {folder}, or set WALSBENCH_DATA to "
-                    f"a folder that has all the files in {name}/.\n"
+                    f"Could not download {address}: {error}.\n"
+                    "A rerun resumes where this one stopped. "
+                    f"Or put {some(list(files)[done:], 10)} into {folder}, or set WALSBENCH_DATA "
+                    f"to a folder that has all the files in {name}/.\n"
                     "`--task demo` needs no data."
                 ) from None
-
-
-def _cause(error: Exception) -> str:
-    import requests
-
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return f"the server answered {error.response.status_code}"
-    if isinstance(error, requests.ConnectionError | requests.Timeout):
-        return "no connection"
-    if isinstance(error, requests.RequestException):
-        return "the transfer was cut off"
-    return str(error) if isinstance(error, OSError) else "its checksum is not the pinned one"
