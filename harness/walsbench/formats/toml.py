@@ -1,7 +1,7 @@
 """The small TOML files that people write by hand."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -18,10 +18,12 @@ _KINDS: dict[Any, str] = {
 }
 
 
-def read_toml(path: Path, kinds: Mapping[str, Any]) -> dict[str, Any]:
+def read_toml(
+    path: Path, kinds: Mapping[str, Any], read: Callable[[Path], str] = read_text
+) -> dict[str, Any]:
     """A TOML file that holds only keys of `kinds`, each of its type."""
     try:
-        document = tomllib.loads(read_text(path))
+        document = tomllib.loads(read(path))
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}", path) from None
     for name, value in document.items():

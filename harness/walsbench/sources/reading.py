@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pkgutil
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -54,7 +55,9 @@ def read_source(
     if not isinstance(source, str | os.PathLike):
         read = _read_rows("DataFrame", _frame_rows(source), "DataFrame", ignore, marks)
     elif source == "wals":
-        read = read_wals(marks)
+        read = replace(read_wals(marks), datasets=("wals",))
+    elif source in ("grambank", "uriel"):
+        read = pkgutil.resolve_name("walsbench.sources.named:NAMED")[source]()
     else:
         read = _read_path(Path(source), sheet, ignore, marks)
     if ignore and not read.sheet:

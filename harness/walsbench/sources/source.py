@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +20,28 @@ WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,7}")
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table of one row per language."""
+    """A user's table as it came: `above`, then `rows`, then `below`. Guesses are blanked.
+
+    A transposed table is held with a row per language, like a wide one.
+    """
 
     header: Sequence[str]
+    """One heading per column, even where the table spreads them over two rows."""
     rows: Sequence[Sequence[str]]
+    """A row per language, in the task's order, or in the long layout a row per value."""
     features: Sequence[int]
-    """The column of each feature."""
+    """The column of each feature. The long layout has none."""
+    layout: str = "wide"
+    above: Sequence[Sequence[str]] = ()
+    """The titles and the header rows, as they were typed."""
+    below: Sequence[Sequence[str]] = ()
+    """Totals, footnotes and the rest of a legend."""
+    roles: Mapping[str, int] = field(default_factory=dict)
+    """The column of each role, such as `name`, `feature` or `value`."""
+    cells: Sequence[tuple[int, int]] = ()
+    """In the long layout, each row's language and feature. A feature that was left out is -1."""
+    delimiter: str = ","
+    decimal: str = "."
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +59,14 @@ class Source:
     """The user's own table, with the columns that are no features."""
     credit: Mapping[str, str] | None = None
     """The citation and licence, as CLDF metadata."""
+    datasets: tuple[str, ...] = ()
+    """The named datasets that went into it."""
+    metadata: Path | None = None
+    """A CLDF dataset's metadata file."""
+    code_ids: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """In CLDF, the `Code_ID` by feature ID and spelling."""
+    mixed: Mapping[tuple[str, str], Spelling] = field(default_factory=dict)
+    """By language code and feature ID, all the values of a cell whose majority is in `task`."""
 
     def noting(self, *notes: str) -> "Source":
         return replace(self, notes=(*self.notes, *notes))

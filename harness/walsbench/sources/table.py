@@ -70,7 +70,7 @@ def read_table(
         "Not taken as features": [titles[at] for at in sorted(set(rest) - set(taken))],
         "Taken as unknown, since the table has no other gaps": sorted(marks),
     }
-    source = replace(source, sheet=Sheet(header, rows, taken))
+    source = replace(source, sheet=Sheet(header, rows, taken, above=[header]))
     return source.noting(*(f"{what}: {some(x, 250)}." for what, x in notes.items() if x))
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,12 +24,17 @@ _ASKED = UNKNOWN - 1
 _NO_COORDINATE = {"", "na", "n/a", "#n/a", "nan", "none", "null", "?", "-"}
 
 
-def read_files(name: str, parts: Mapping[str, Path], numbered_like: Iterable[Feature] = ()) -> Task:
+def read_files(
+    name: str,
+    parts: Mapping[str, Path],
+    numbered_like: Iterable[Feature] = (),
+    read: Callable[[Path], str] = read_text,
+) -> Task:
     """The task in these files, keyed by part. Every `?` in the `test` file is asked.
 
     A label without a number gets the one it has elsewhere or in `numbered_like`, or else a new one.
     """
-    rows = [(part, path, row) for part, path in parts.items() for row in _rows(path)]
+    rows = [(part, path, row) for part, path in parts.items() for row in _rows(read(path), path)]
     for part, path in parts.items():
         if part != "dev" and not any(row[0] == part for row in rows):
             raise InputError("the file holds no languages", path)
@@ -75,8 +80,8 @@ def with_one_spelling(languages: Sequence[Language]) -> tuple[Language, ...]:
     return tuple(languages)
 
 
-def _rows(path: Path) -> Iterator[Row]:
-    return read_rows(records(read_text(path), path), path)
+def _rows(text: str, path: Path) -> Iterator[Row]:
+    return read_rows(records(text, path), path)
 
 
 def _languages(rows: list[tuple[str, Path, Row]]) -> tuple[Language, ...]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import InputError, some
+from walsbench.formats.files import decode
 from walsbench.formats.predictions import read_answers
 from walsbench.limits import LIMITS, refuse_above
 from walsbench.tasks.matching import NO_SUCH_FEATURE, NO_SUCH_LABEL, Languages, Meanings
@@ -22,6 +23,22 @@ class Fault:
     kind: str
     line: int | None
     detail: str
+
+
+class Distributions(NamedTuple):
+    """A row per value that has a probability. Those of a cell sum to 1."""
+
+    cell: NDArray[np.intp]
+    """The index among the asked cells."""
+    value: NDArray[np.int64]
+    probability: NDArray[np.float64]
+
+
+class Submission(NamedTuple):
+    answers: NDArray[np.int32]
+    """A value number or `UNKNOWN` for each asked cell, row by row."""
+    faults: list[Fault]
+    distributions: Distributions | None
 
 
 class _Cells(NamedTuple):
@@ -46,6 +63,10 @@ class SubmissionReader:
         encoding = task.encoding
         shown = np.bincount(encoding.column[encoding.column >= 0], minlength=encoding.width) > 0
         self.shown = ((encoding.feature << 32) + encoding.number)[shown]
+
+    def parse(self, data: bytes, path: object) -> Submission:
+        """Raises an `InputError` if the file cannot be scored."""
+        return Submission(*self.read(decode(data, path), path), None)
 
     def read(self, text: str, path: object) -> tuple[NDArray[np.int32], list[Fault]]:
         """An answer or `UNKNOWN` for each asked cell, row by row. Raises if it cannot be scored."""
