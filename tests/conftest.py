@@ -55,6 +55,7 @@ def offline(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setattr("walsbench.tasks.downloads.BACKOFF", 0)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         for name, dataset in datasets.DATASETS.items():

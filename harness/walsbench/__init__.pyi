@@ -31,7 +31,9 @@ from .running.api import Run as Run
 from .running.api import run as run
 from .scoring.api import score as score
 from .scoring.api import validate as validate
+from .scoring.intervals import Estimate as Estimate
 from .scoring.marks import Marks as Marks
+from .scoring.significance import Difference as Difference
 from .sources.reading import read_source as read_source
 from .sources.source import Source as Source
 from .sources.splitting import Split as Split
