@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,15 +55,8 @@ def evaluate(
     results, commonest = [], table.encoding.best(model.prior[None])[0]
     for (test, unit), rows in sorted(answers.items()):
         owner = np.repeat(list(rows), list(map(len, rows.values())))
-        item, feature, predicted, right = astuple(
-            Marks.of(np.vstack([*rows.values()]), gold[owner])
-        )
-        ours, theirs = (
-            Marks(owner[item], feature, x, right) for x in (predicted, commonest[feature])
-        )
+        ours = Marks.of(np.vstack([*rows.values()]), gold[owner])
+        ours = replace(ours, item=owner[ours.item])
+        theirs = replace(ours, predicted=commonest[ours.feature])
         results.append(Result(name, test, unit, ours, theirs))
     return results
-
-
-def pooled(marks: Sequence[Marks]) -> Marks:
-    return Marks(*map(np.concatenate, zip(*map(astuple, marks), strict=True)))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from walsbench import Column, Marks, Table, Task
 from walsbench_systems.text.corpus import PARTS, Corpus
 from walsbench_systems.text.dataset import Dataset
-from walsbench_systems.text.evaluation import Result, pooled
+from walsbench_systems.text.evaluation import Result
 
 _MEASURES = ("accuracy", "majority", "precision", "recall", "f1")
 _SCORES = (Column("languages"), Column("n", "N"), *map(Column, _MEASURES))
@@ -61,7 +61,7 @@ def breakdown_tables(results: Sequence[Result], table: Task) -> Iterator[Table]:
     for test, unit in (("seen", "line"), ("unseen", "text")):
         if not (own := [x for x in results if (x.test, x.unit) == (test, unit)]):
             continue
-        both = pooled([x.marks for x in own]), pooled([x.majority for x in own])
+        both = [Marks.concatenate(x) for x in ([x.marks for x in own], [x.majority for x in own])]
         for by, title in _BREAKDOWNS.items():
             ours, theirs = (_divided(marks, by, table) for marks in both)
             rows = [
