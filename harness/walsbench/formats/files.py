@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -123,12 +123,12 @@ def _sending(path: Path) -> Iterator[Path]:
             stream.write(draft.read_bytes())
 
 
-def write_together(files: Mapping[Path, bytes]) -> None:
-    """Write every file in full before any of them replaces an earlier one."""
+def write_together(files: Mapping[Path, bytes | Iterable[bytes]]) -> None:
+    """Write every file, whole or in pieces, before any of them replaces an earlier one."""
     with ExitStack() as stack:
         for path, data in files.items():
             with stack.enter_context(atomic_path(path)).open("wb") as file:
-                file.write(data)
+                file.writelines([data] if isinstance(data, bytes) else data)
                 file.flush()
                 os.fsync(file.fileno())  # now, so that the renames follow each other at once
 

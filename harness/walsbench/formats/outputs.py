@@ -8,8 +8,9 @@ by a hash of the output's kind, name and bytes. That works for any format, and f
 that is moved. Without a receipt the file counts as the user's, so losing them loses no data.
 """
 
+import hashlib
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,8 @@ from walsbench.errors import InputError, UsageError, some, unknown
 from walsbench.formats.files import is_stream, resolved, sha256, write_together, writing_errors
 
 PathLike = str | os.PathLike[str]
+Content = bytes | str | Iterable[bytes | str]
+"""A file's content, whole or in pieces. Text is written as UTF-8."""
 
 _RECEIPTS_PER_FOLDER = 200  # in each of 256 folders; the oldest go first
 _ANY_TEXT = ("", ".txt")  # extensions that promise no particular format
@@ -61,27 +64,29 @@ class Outputs:
             self._claims[resolved(path)] = _Claim(kind, ours)
             self._check(path)
 
-    def write(self, files: Mapping[Path, bytes | str | None]) -> None:
+    def write(self, files: Mapping[Path, Content | None]) -> None:
         """Write claimed files, each in full before any replaces an earlier one.
 
-        Text is written as UTF-8. `None` removes an earlier output that would now be stale.
+        `None` removes an earlier output that would now be stale.
         """
         for path in files:
             self._check(path)  # it may have changed during the work
-        contents = {
-            path: content.encode() if isinstance(content, str) else content
-            for path, content in files.items()
-            if content is not None
-        }
-        for path, data in contents.items():
-            claim = self._claims[resolved(path)]
-            if not (claim.ours or is_stream(path)):
-                _keep(_receipt(claim.kind, resolved(path), data))
-        write_together(contents)
-        for path in files.keys() - contents.keys():
-            with writing_errors(path):
-                if resolved(path).is_file():
+        write_together({x: self._pieces(x, data) for x, data in files.items() if data is not None})
+        for path, content in files.items():
+            if content is None and resolved(path).is_file():
+                with writing_errors(path):
                     resolved(path).unlink()
+
+    def _pieces(self, path: Path, content: Content) -> Iterator[bytes]:
+        """The receipt is kept before the file is replaced, so an interruption leaves both valid."""
+        digest = hashlib.sha256()
+        for piece in [content] if isinstance(content, str | bytes) else content:
+            data = piece.encode() if isinstance(piece, str) else piece
+            digest.update(data)
+            yield data
+        claim = self._claims[resolved(path)]
+        if not (claim.ours or is_stream(path)):
+            _keep(_receipt(claim.kind, resolved(path), digest.hexdigest()))
 
     def _refuse_collision(self, path: Path) -> None:
         target = resolved(path)
@@ -161,15 +166,17 @@ def _is_ours(claim: _Claim, target: Path) -> bool:
     if claim.ours:
         return claim.ours(target)
     try:
-        return _receipt(claim.kind, target, target.read_bytes()).exists()
+        with target.open("rb") as file:
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()
+        return _receipt(claim.kind, target, checksum).exists()
     except OSError:
         return False
 
 
-def _receipt(kind: str, target: Path, data: bytes) -> Path:
+def _receipt(kind: str, target: Path, checksum: str) -> Path:
     from platformdirs import user_state_path
 
-    name = sha256(os.fsencode(f"{kind}\0{target.name}\0{sha256(data)}"))
+    name = sha256(os.fsencode(f"{kind}\0{target.name}\0{checksum}"))
     return user_state_path("walsbench") / "receipts" / name[:2] / name[2:]
 
 

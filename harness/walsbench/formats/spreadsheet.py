@@ -5,11 +5,15 @@ import io
 import re
 from collections.abc import Iterable
 
-_FORMULA = re.compile(r"(?![+-]?\d*\.?\d*$)\s*[=+\-@]|[\t\r]")
+BYTE_ORDER_MARK = "\ufeff"
+"""What tells Excel that a CSV file is UTF-8."""
+
+_NUMBER_OR_ANGLE = r"[+-](?:|[\d.][\d.,°º'\"′″ ]*[NSEW]?|[\d.,]+[eE][+-]?\d+)"
+_FORMULA = re.compile(rf"(?!{_NUMBER_OR_ANGLE}\Z)\s*[=+\-@]|[\t\r]")
 
 
 def as_text(value: object) -> object:
-    """Text that would be taken for a formula gets a leading apostrophe. `-1` or `+` is none."""
+    """Text that would be taken for a formula gets a leading apostrophe. `-1,5` or `+` is none."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 

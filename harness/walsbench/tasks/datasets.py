@@ -18,11 +18,11 @@ _GITHUB = "https://raw.githubusercontent.com"
 _WALS = f"{_GITHUB}/cldf-datasets/wals"
 _QUIET_SECONDS = 3600  # for which an optional dataset is not tried again
 _CC_BY = "https://creativecommons.org/licenses/by/4.0/"
-_CC_BY_SA = "https://creativecommons.org/licenses/by-sa/4.0/"
+SHARE_ALIKE = "https://creativecommons.org/licenses/by-sa/4.0/"
 _PUBLIC_DOMAIN = "https://creativecommons.org/publicdomain/mark/1.0/"
 _LICENCES = {
     _CC_BY: f"CC BY 4.0, {_CC_BY}",
-    _CC_BY_SA: f"CC BY-SA 4.0, {_CC_BY_SA} (share what derives from it under the same licence)",
+    SHARE_ALIKE: f"CC BY-SA 4.0, {SHARE_ALIKE} (share what derives from it under the same licence)",
     _PUBLIC_DOMAIN: "public domain",
 }
 
@@ -81,7 +81,7 @@ DATASETS = {
     "uriel": Dataset(
         f"{_GITHUB}/antonisa/lang2vec/82ab4457ae3a45f552b8d70310ac2a259b44c62a/lang2vec/data",
         "Littell et al. (2017), URIEL and lang2vec",
-        _CC_BY_SA,
+        SHARE_ALIKE,
     ),
     "land": Dataset(
         f"{_GITHUB}/martynafford/natural-earth-geojson/0b9a6ceb0a7032713abd9460ac1e995a9c60cd1e"

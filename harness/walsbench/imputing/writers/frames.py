@@ -1,0 +1,93 @@
+"""A filled database as DataFrames for analysis: probabilities, draws, accuracy and review."""
+
+import numpy as np
+import pandas as pd
+
+from walsbench.errors import UsageError
+from walsbench.formats.output_status import STATUS
+from walsbench.imputing.filling import FEATURE_COLUMNS, Filling, Status
+from walsbench.imputing.writers.spelling import STATUSES, Speller, categorical, rounded
+
+
+def probabilities_frame(filling: Filling) -> pd.DataFrame:
+    """A row per value of each gap that the system answered, and one for each recorded cell."""
+    if filling.distributions is None:
+        raise UsageError(f"{filling.system} gives no probabilities.")
+    speller, task = Speller(filling.source), filling.source.task
+    encoding = task.encoding
+    answered = filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN)[:, encoding.feature]
+    rows, features = np.nonzero(filling.having(Status.OBSERVED, Status.LOOKED_UP))
+    recorded = np.zeros(answered.shape, bool)
+    recorded[rows, encoding.columns_of(filling.value)[rows, features]] = True
+
+    rows, columns = np.nonzero(answered | recorded)
+    features = encoding.feature[columns]
+    certain = recorded[rows, columns]
+    status = np.where(certain, filling.status[rows, features], Status.PREDICTED)
+    return pd.DataFrame(
+        {
+            "Language_ID": categorical([x.code for x in task.languages], rows),
+            "Parameter_ID": categorical([x.id for x in task.features], features),
+            "Value": categorical(speller.texts, columns),
+            "Probability": rounded(np.where(certain, 1, filling.distributions[rows, columns])),
+            STATUS: categorical(STATUSES, status),
+            "Value_Name": categorical(speller.labels, columns),
+        }
+    )
+
+
+def draws_frame(filling: Filling) -> pd.DataFrame:
+    """As `mice::as.mids` takes it: the source's table with `.imp` 0, and then each draw."""
+    if filling.draws is None:
+        raise UsageError("There are no draws. Ask for them with --draws M (draws=M in Python).")
+    speller, task = Speller(filling.source), filling.source.task
+    rows = np.flatnonzero(filling.selected.any(axis=1))
+    tables = [np.where(filling.status == Status.OBSERVED, filling.value, -1), *filling.draws]
+    columns = np.concatenate([task.encoding.columns_of(table)[rows] for table in tables])
+    data = {
+        ".imp": np.repeat(np.arange(len(tables)), len(rows)),
+        ".id": categorical([x.code for x in task.languages], np.tile(rows, len(tables))),
+    }
+    for feature in np.flatnonzero(filling.selected.any(axis=0)):
+        span = task.encoding.span(feature)
+        values = np.maximum(columns[:, feature] - span.start, -1)
+        data[task.features[feature].id] = categorical(speller.texts[span], values)
+    return pd.DataFrame(data)
+
+
+def accuracy_frame(filling: Filling) -> pd.DataFrame:
+    return pd.DataFrame(filling.accuracy)
+
+
+def feature_frame(filling: Filling) -> pd.DataFrame:
+    return pd.DataFrame(filling.by_feature, columns=FEATURE_COLUMNS).astype({"Better": "boolean"})
+
+
+def contradicted_frame(filling: Filling) -> pd.DataFrame | None:
+    """The observed cells that a review doubts, the surest doubt first."""
+    if (found := filling.contradicted) is None:
+        return None
+    frame = Speller(filling.source).frame(
+        found.cells, Observed=filling.value, Predicted=found.value, Probability=found.probability
+    )
+    frame["Note"] = categorical(filling.notes, found.note[found.cells])
+    return frame.sort_values("Probability", ascending=False, kind="stable", ignore_index=True)
+
+
+def uncertain_frame(filling: Filling) -> pd.DataFrame:
+    """The gaps to which the feature applies, the least certain first, with their runners-up."""
+    answers = filling.answers
+    frame = Speller(filling.source).frame(
+        filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN),
+        Predicted=answers.value,
+        Probability=answers.probability,
+        Runner_Up=answers.runner_up,
+        Runner_Up_Probability=answers.runner_up_probability,
+    )
+    return frame.sort_values("Probability", kind="stable", ignore_index=True)
+
+
+def review_frame(filling: Filling) -> pd.DataFrame:
+    """Both lists of a review, told apart by the first column."""
+    lists = {"contradicted": contradicted_frame(filling), "uncertain": uncertain_frame(filling)}
+    return pd.concat(lists).rename_axis(["Check", None]).reset_index("Check")

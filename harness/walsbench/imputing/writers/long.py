@@ -1,0 +1,106 @@
+"""The table with a row per cell."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from walsbench.formats.headings import LANGUAGE_ROLES, plain, role_of
+from walsbench.formats.output_status import OTHER_STATUS, PREDICTED_VALUE, STATUS
+from walsbench.imputing.filling import Filling, Status
+from walsbench.imputing.writers.spelling import STATUSES, Speller, categorical
+from walsbench.sources.source import Sheet
+
+_LEADING = ["Language_ID", "Parameter_ID", "Value", "Probability", STATUS]
+_REWRITTEN = {
+    *("code", "language", "name", "iso", "glottocode", "feature", "feature_name"),
+    *("value", "value_name", "code_id", "guess", "guessed_code_id"),
+}
+"""The roles of a long source's columns whose place our own columns take."""
+
+
+def long_frame(filling: Filling) -> pd.DataFrame:
+    """A cell with several values has a row for each. A long source keeps its other columns."""
+    speller, cells = Speller(filling.source), filling.selected
+    probability = np.where(filling.status == Status.PREDICTED, filling.answers.probability, np.nan)
+    frame = speller.frame(cells, Value=filling.value, Probability=probability)
+    frame[STATUS] = categorical(STATUSES, filling.status[cells])
+    frame["Note"] = categorical(filling.notes, filling.note[cells])
+
+    cell, values, names = _single_values(filling, speller)
+    frame = frame.take(cell).reset_index(drop=True).assign(Value=values, Value_Name=names)
+    frame[PREDICTED_VALUE] = frame["Value"].where(frame[STATUS] != str(Status.OBSERVED))
+    frame = frame[[*_LEADING, *frame.columns.drop(_LEADING)]]
+
+    sheet = filling.source.sheet
+    if sheet and sheet.layout == "long":
+        return _with_own_columns(frame, np.argwhere(cells)[cell], sheet, filling)
+    return frame
+
+
+def _single_values(filling: Filling, speller: Speller) -> tuple[NDArray[np.intp], Any, Any]:
+    """Per single value of the selected cells: which of those cells it is in, its text and name."""
+    task = speller.task
+    contents = list(zip(task.encoding.feature.tolist(), speller.spellings, strict=True))
+    content = task.encoding.columns_of(filling.value)
+    rows = {language.code: at for at, language in enumerate(task.languages)}
+    columns = {feature.id: at for at, feature in enumerate(task.features)}
+    for (language, feature), spelling in filling.source.mixed.items():
+        if language in rows and feature in columns:  # more than the majority that was learnt from
+            content[rows[language], columns[feature]] = len(contents)
+            contents.append((columns[feature], spelling))
+
+    inventories = [speller.inventory(at) for at in range(len(task.features))]
+    values = [value for _, spelling in contents for value in spelling]
+    names = [inventories[at].get(value, value) for at, spelling in contents for value in spelling]
+    sizes = np.array([len(spelling) for _, spelling in contents] + [1])  # an empty cell has a row
+    content = content[filling.selected]
+    cell = np.repeat(np.arange(len(content)), sizes[content])
+    place_in_cell = np.arange(len(cell)) - np.searchsorted(cell, cell)
+    at = (sizes.cumsum() - sizes)[content][cell] + place_in_cell
+    return cell, categorical(values, at), categorical(names, at)
+
+
+def _with_own_columns(
+    frame: pd.DataFrame, cells: NDArray[np.intp], sheet: Sheet, filling: Filling
+) -> pd.DataFrame:
+    """Add the user's columns, such as sources and comments, and the rows that were set aside."""
+    table = pd.DataFrame(sheet.rows, dtype=object).replace("", None)
+    languages, features = np.array(sheet.cells).T
+    values = table[sheet.roles["value"]]
+    by_cell = dict(zip(sheet.cells, table.index, strict=True))
+    by_value = dict(zip(zip(sheet.cells, values, strict=True), table.index, strict=True))
+    wanted = zip(map(tuple, cells.tolist()), frame["Value"].tolist(), strict=True)
+    rows = [by_value.get((cell, value), by_cell.get(cell, -1)) for cell, value in wanted]
+
+    aside = table.index[(features < 0) & filling.selected.all()]
+    codes = [language.code for language in filling.source.task.languages]
+    if len(aside):
+        set_aside = {
+            "Language_ID": [codes[at] for at in languages[aside]],
+            "Parameter_ID": table[sheet.roles["feature"]][aside],
+            "Value": values[aside],
+        }
+        frame = pd.concat([frame, pd.DataFrame(set_aside)], ignore_index=True)
+    rows_language = [*cells[:, 0], *languages[aside]]
+
+    roles = {at: role for role, at in sheet.roles.items()}
+    is_ours = {plain(STATUS), plain("Parameter_Name"), plain("Value_Name")} <= {
+        plain(heading) for heading in sheet.header
+    }
+    if is_ours:
+        ours = {plain(heading) for heading in (*frame.columns, OTHER_STATUS)}
+        own = [at for at, heading in enumerate(sheet.header) if plain(heading) not in ours]
+    else:
+        own = [at for at, x in enumerate(sheet.header) if x and roles.get(at) not in _REWRITTEN]
+    for at in own:
+        heading = sheet.header[at]
+        if roles.get(at) in LANGUAGE_ROLES:
+            column = table[at].groupby(languages).first().reindex(rows_language)
+        else:
+            column = table[at].reindex([*rows, *aside])
+        if plain(heading) in map(plain, frame.columns) or role_of(heading) == "code":
+            heading = f"Original_{heading}"
+        frame[heading] = column.to_numpy()
+    return frame

@@ -1,0 +1,52 @@
+"""The CSV files: which table each holds, and in which dialect."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import pandas as pd
+
+from walsbench.formats.spreadsheet import BYTE_ORDER_MARK
+from walsbench.imputing.filling import Filling
+from walsbench.imputing.writers import frames
+from walsbench.imputing.writers.delimited import Dialect, csv_pieces
+from walsbench.imputing.writers.long import long_frame
+from walsbench.imputing.writers.wide import status_frame, wide_grid
+from walsbench.progress import Report
+from walsbench.sources.source import Sheet
+
+
+def _wide_table(filling: Filling) -> pd.DataFrame:
+    """With its headings as rows, since it may have several."""
+    grid = wide_grid(filling)
+    return pd.DataFrame(grid.as_it_came(grid.texts), dtype=object)
+
+
+_TABLES = {
+    "long": long_frame,
+    "wide": _wide_table,
+    "status": status_frame,
+    "probabilities": frames.probabilities_frame,
+    "draws": frames.draws_frame,
+    "review": frames.review_frame,
+}
+
+
+def table_text(filling: Filling, table: str, path: Path, report: Report) -> Iterator[str]:
+    """Each is made for a spreadsheet, except that the draws are made for R."""
+    dialect = _dialect(table, path, filling.source.sheet)
+    pieces = csv_pieces(_TABLES[table](filling), dialect, table != "wide", report)
+    return pieces if table == "draws" else chain([BYTE_ORDER_MARK], pieces)
+
+
+def _dialect(table: str, path: Path, sheet: Sheet | None) -> Dialect:
+    """A table that is written back in its own layout keeps its separator and its decimal mark."""
+    delimiter, decimal = ",", "."
+    if sheet and table in (("long",) if sheet.layout == "long" else ("wide", "status")):
+        delimiter, decimal = sheet.delimiter, sheet.decimal
+    extension = path.suffix.lower()
+    if extension == ".tsv":
+        delimiter = "\t"
+    elif extension == ".csv" and delimiter == "\t":  # which Excel would show as one column
+        delimiter = ";" if decimal == "," else ","
+    return Dialect(delimiter, decimal)

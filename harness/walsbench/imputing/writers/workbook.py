@@ -1,0 +1,202 @@
+"""A filled database as an xlsx workbook to read, check and correct."""
+
+import io
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_range_abs
+
+from walsbench.formats.output_status import STATUS_CORNER, STATUS_SHEET, TABLE_SHEET
+from walsbench.imputing.filling import Filling, Status
+from walsbench.imputing.writers import frames
+from walsbench.imputing.writers.spelling import Speller
+from walsbench.imputing.writers.wide import NONE, Grid, status_frame, wide_grid
+from walsbench.progress import Report
+
+MOST_NOTES = 20_000
+"""A spreadsheet program loads every note when it opens the file, so many more would stall it."""
+
+_COLOURS = {  # by meaning; what is coloured is in italics too
+    "observed": None,
+    "predicted, probability 0.9 or more": "#9ECAE1",
+    "predicted, probability 0.7 to 0.9": "#DEEBF7",
+    "predicted, probability 0.5 to 0.7": "#FEE6CE",
+    "predicted, probability below 0.5 or not given": "#FDAE6B",
+    "left empty: not applicable": "#D9D9D9",
+    "looked up in another database": "#C7E9C0",
+}
+_EDGES = (0.9, 0.7, 0.5)
+_PLAIN, _SUREST, _NOT_APPLICABLE, _LOOKED_UP, _HEADING = 0, 1, 5, 6, len(_COLOURS)
+_ADVICE = (
+    "Change a coloured cell, and walsbench will read it as observed. It keeps its colour.",
+    f"To confirm a prediction as it is, type 'observed' into its cell on the sheet {STATUS_SHEET}.",
+    f"Keep the sheet {STATUS_SHEET}: it records which values are guesses.",
+)
+_VALUES_SHEET, _RUNNER_UP_SHEET = "Values", "Runner-up"
+_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,7}|-?(0|[1-9][0-9]{0,3})\.[0-9]{0,10}[1-9]")
+_REVIEW_ROWS = 5000
+_TITLE_LENGTH, _PROMPT_LENGTH = 32, 255  # Excel's limits
+_NARROWEST, _WIDEST, _ROWS_MEASURED = 6, 40, 100
+
+
+class _Book:
+    """A workbook in which text is never a formula, a link or a date."""
+
+    def __init__(self, file: io.BytesIO, report: Report) -> None:
+        self.book, self._report = Workbook(file, {"in_memory": True}), report
+        self._style = cache(self._new_style)
+
+    def _new_style(self, look: int, is_text: bool) -> Any:
+        style: dict[str, Any] = {"align": "left", "num_format": "@" if is_text else "General"}
+        if look == _HEADING:
+            style["bold"] = True
+        elif colour := list(_COLOURS.values())[look]:
+            style |= {"bg_color": colour, "italic": True}
+        return self.book.add_format(style)
+
+    def add_sheet(self, name: str, values: NDArray[Any], looks: NDArray[Any]) -> Any:
+        sheet = self.book.add_worksheet(name)
+
+        @cache
+        def cell(value: Any, look: int) -> tuple[Callable[..., Any], Any, Any]:
+            if isinstance(value, str) and _NUMBER.fullmatch(value):
+                value = float(value)
+            if not isinstance(value, str):
+                return sheet.write_number, value, self._style(look, False)
+            return (
+                sheet.write_string if value else sheet.write_blank,
+                value,
+                self._style(look, True),
+            )
+
+        for row, (texts, row_looks) in enumerate(zip(values.tolist(), looks.tolist(), strict=True)):
+            self._report(row, len(values))
+            for column, (write, value, style) in enumerate(map(cell, texts, row_looks)):
+                if value != "" or row_looks[column] != _PLAIN:
+                    write(row, column, value, style)
+        for column, texts in enumerate(values[:_ROWS_MEASURED].T.tolist()):
+            width = max(len(str(text)) for text in texts) + 2
+            sheet.set_column(column, column, min(max(width, _NARROWEST), _WIDEST))
+        return sheet
+
+    def add_frame(self, name: str, frame: pd.DataFrame) -> None:
+        rows = frame.astype(object).where(frame.notna(), "").to_numpy()
+        values = np.vstack([np.array(frame.columns, object), rows])
+        looks = np.full(values.shape, _PLAIN)
+        looks[0] = _HEADING
+        self.add_sheet(name, values, looks).freeze_panes(1, 1)
+
+
+def workbook_bytes(filling: Filling, notice: str, report: Report) -> bytes:
+    book, speller = _Book(file := io.BytesIO(), report), Speller(filling.source)
+    grid, codes = wide_grid(filling), speller.codes()
+    table = _add_table(book, grid, filling)
+    _add_drop_downs(table, grid, speller)
+    has_notes = filling.having(Status.PREDICTED, Status.LOOKED_UP).sum() <= MOST_NOTES
+    if has_notes:
+        _add_notes(table, grid, filling, speller)
+        where = "Point at a prediction to see its probability and the runner-up."
+    else:
+        where = f"The sheets {STATUS_SHEET} and {_RUNNER_UP_SHEET} have each prediction's details."
+    _add_key(book, [where, *_ADVICE, "", *notice.splitlines()])
+    book.add_frame(_VALUES_SHEET, codes)
+    accuracy = frames.feature_frame(filling).round(3)
+    accuracy["Better"] = accuracy["Better"].map({True: "yes", False: "no"})
+    book.add_frame("Accuracy", accuracy)
+    if (contradicted := frames.contradicted_frame(filling)) is not None:
+        book.add_frame("Contradicted", contradicted[:_REVIEW_ROWS])
+        book.add_frame("Uncertain", frames.uncertain_frame(filling)[:_REVIEW_ROWS])
+    book.add_frame(STATUS_SHEET, status_frame(filling))
+    if not has_notes:
+        book.add_frame(_RUNNER_UP_SHEET, _runners_up(filling, speller))
+    book.book.close()
+    return file.getvalue()
+
+
+def _add_table(book: _Book, grid: Grid, filling: Filling) -> Any:
+    doubt = sum(~(filling.answers.probability >= edge) for edge in _EDGES)
+    by_status = {
+        Status.PREDICTED: _SUREST + doubt,
+        Status.NOT_APPLICABLE: _NOT_APPLICABLE,
+        Status.LOOKED_UP: _LOOKED_UP,
+    }
+    looks = np.select([filling.status == x for x in by_status], list(by_status.values()), _PLAIN)
+    looks = np.pad(looks, (0, 1))[np.ix_(grid.language, grid.feature)]  # NONE is the padding
+    top = int(np.argmax(grid.language != NONE))
+    looks[:top] = _HEADING
+    table = book.add_sheet(TABLE_SHEET, grid.as_it_came(grid.texts), grid.as_it_came(looks))
+    table.freeze_panes(*grid.place(top, 1))
+    return table
+
+
+def _add_drop_downs(table: Any, grid: Grid, speller: Speller) -> None:
+    """Each offers a feature's rows of the sheet of values, and accepts a new value as well."""
+    inventories = [speller.inventory(at) for at in range(len(speller.task.features))]
+    ends = np.cumsum([len(values) for values in inventories]).tolist()
+    rows, value_column = np.flatnonzero(grid.language != NONE).tolist(), 2
+    for column, at in enumerate(grid.feature.tolist()):
+        if at == NONE or not (values := inventories[at]):
+            continue
+        place = xl_range_abs(ends[at] - len(values) + 1, value_column, ends[at], value_column)
+        rule = {"validate": "list", "source": f"={_VALUES_SHEET}!{place}", "show_error": False}
+        feature = speller.task.features[at]
+        key = [f"{value} = {name}" for value, name in values.items() if value != name]
+        if key or feature.name != grid.header[column]:
+            rule["input_title"] = _shortened(feature.id, _TITLE_LENGTH)
+            rule["input_message"] = _shortened("\n".join([feature.name, *key]), _PROMPT_LENGTH)
+        table.data_validation(*grid.place(rows[0], column), *grid.place(rows[-1], column), rule)
+
+
+def _add_notes(table: Any, grid: Grid, filling: Filling, speller: Speller) -> None:
+    """Notes, unlike prompts, move with their cells when the table is sorted."""
+    answers = filling.answers
+    cells = filling.having(Status.PREDICTED, Status.LOOKED_UP)
+    runners_up = speller.task.encoding.columns_of(answers.runner_up)
+    values = speller.task.encoding.columns_of(filling.value)
+    row_of = {at: row for row, at in enumerate(grid.language.tolist())}
+    column_of = {at: column for column, at in enumerate(grid.feature.tolist())}
+
+    def described(value: int, probability: float) -> str:
+        text, name = speller.texts[value], speller.labels[value]
+        text = text if name in ("", text) else f"{text} ({name})"
+        return text if np.isnan(probability) else f"{text}, probability {probability:.2f}"
+
+    for cell in map(tuple, np.argwhere(cells).tolist()):
+        if filling.status[cell] == Status.LOOKED_UP:
+            lines = [f"Looked up: {described(values[cell], np.nan)}"]
+        else:
+            lines = [f"Predicted: {described(values[cell], answers.probability[cell])}"]
+            if runners_up[cell] >= 0:
+                runner_up = described(runners_up[cell], answers.runner_up_probability[cell])
+                lines.append(f"Runner-up: {runner_up}")
+        if filling.note[cell] >= 0:
+            lines += filling.notes[filling.note[cell]].splitlines()
+        size = {"width": 320, "height": 20 + 18 * sum(1 + len(line) // 45 for line in lines)}
+        place = grid.place(row_of[cell[0]], column_of[cell[1]])
+        table.write_comment(*place, "\n".join(lines), size | {"author": "walsbench"})
+
+
+def _runners_up(filling: Filling, speller: Speller) -> pd.DataFrame:
+    task = speller.task
+    values = np.where(filling.status == Status.PREDICTED, filling.answers.runner_up, -1)
+    frame = pd.DataFrame(speller.grid(values), columns=[x.id for x in task.features], dtype=object)
+    frame = frame.loc[:, filling.selected.any(axis=0)]
+    frame.insert(0, STATUS_CORNER, [x.code for x in task.languages], allow_duplicates=True)
+    return frame[filling.selected.any(axis=1)]
+
+
+def _add_key(book: _Book, lines: Iterable[str]) -> None:
+    texts = np.array(["Colour", *_COLOURS, "", *lines], object)
+    looks = np.full(len(texts), _PLAIN)
+    looks[: len(_COLOURS) + 1] = [_HEADING, *range(len(_COLOURS))]
+    book.add_sheet("Key", texts[:, None], looks[:, None]).set_column(0, 0, 45)
+
+
+def _shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
