@@ -24,6 +24,7 @@ _LICENCES = {
     _CC_BY: f"CC BY 4.0, {_CC_BY}",
     SHARE_ALIKE: f"CC BY-SA 4.0, {SHARE_ALIKE} (share what derives from it under the same licence)",
     _PUBLIC_DOMAIN: "public domain",
+    "": "none stated",
 }
 
 
@@ -94,15 +95,15 @@ DATASETS = {
 
 def credit_notice(datasets: Iterable[str], credit: Mapping[str, str] | None = None) -> str:
     """What goes with an output that derives from these datasets, and from a source's `credit`."""
-    credits = [DATASETS[name].credit for name in dict.fromkeys(datasets)]
-    if credit and credit not in credits:
-        credits.insert(0, dict(credit))
-    lines = []
-    for given in credits:
-        if work := given.get("dc:bibliographicCitation") or given.get("dc:title"):
-            licence = given.get("dc:license", "none stated")
-            lines.append(f"Derived from: {work}\nLicence: {_LICENCES.get(licence, licence)}\n")
-    return "\n".join(lines)
+    licences = {
+        given.get("dc:bibliographicCitation") or given.get("dc:title"): given.get("dc:license")
+        for given in (credit or {}, *(DATASETS[name].credit for name in datasets))
+    }
+    return "\n".join(
+        f"Derived from: {work}\nLicence: {_LICENCES.get(licence or '', licence)}\n"
+        for work, licence in licences.items()
+        if work
+    )
 
 
 def notice_path(output: Path) -> Path:
