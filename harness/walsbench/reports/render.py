@@ -18,19 +18,27 @@ def render(tables: Table | Sequence[Table], format: str = "table") -> str:
     return RENDERERS[format]([tables] if isinstance(tables, Table) else tables)
 
 
-def _markdown(tables: Sequence[Table]) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(printable(text).split()))
+def markdown_text(text: str) -> str:
+    """Text on one line, of which Markdown takes nothing for markup."""
+    return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(printable(text).split()))
 
+
+def _markdown(tables: Sequence[Table]) -> str:
     def spelt(cell: Figure) -> str:
-        return (f"**{escape(cell.text)}**" if cell.bold else escape(cell.text)) + escape(cell.mark)
+        return (
+            f"**{markdown_text(cell.text)}**" if cell.bold else markdown_text(cell.text)
+        ) + markdown_text(cell.mark)
 
     blocks = []
     for table in tables:
         rule = ["---:" if table.is_numeric(column) else "---" for column in table.columns]
-        rows = [map(escape, table.headings()), rule, *(map(spelt, x) for x in table.figures())]
+        rows = [
+            map(markdown_text, table.headings()),
+            rule,
+            *(map(spelt, x) for x in table.figures()),
+        ]
         grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        blocks += [f"### {escape(table.title)}", grid, *map(escape, table.notes)]
+        blocks += [f"### {markdown_text(table.title)}", grid, *map(markdown_text, table.notes)]
     return "\n\n".join(blocks) + "\n"
 
 
