@@ -120,11 +120,11 @@ def test_threads_are_capped_never_raised_and_restored(demo, threads):
 
 
 @pytest.mark.parametrize(("factor", "rates"), [(0.5, [1, 1, 1, 1, 0.5, 0.5]), (0, [1, 1, 1, 1])])
-def test_a_plateau_lowers_the_rate_or_stops_and_the_best_weights_are_kept(factor, rates):
+def test_a_plateau_lowers_the_rate_and_the_next_stops_and_the_best_weights_are_kept(factor, rates):
     network, figures, weights = torch.nn.Linear(1, 1, bias=False), iter([3, 1, 2, 2, 2, 2]), [0]
     torch.nn.init.zeros_(network.weight)
     plan = training.Plan(
-        6,
+        60,
         lambda step: -network.weight.sum(),
         "sgd",
         lambda step: 1,

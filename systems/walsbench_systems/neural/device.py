@@ -18,6 +18,15 @@ def choose_device(name: str) -> torch.device:
     return torch.device(chosen)
 
 
+def autocast(device: torch.device, precision: str) -> torch.autocast:
+    """With `auto`, matrix products are computed in bfloat16 on a device that has it built in."""
+    if device.type == "cuda":
+        built_in = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        built_in = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "auto" and built_in)
+
+
 @contextmanager
 def thread_cap(most: int | None) -> Iterator[None]:
     """Use no more threads than this, and never more than the process is allowed."""

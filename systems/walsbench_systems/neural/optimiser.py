@@ -18,6 +18,10 @@ class Optimiser:
     def __init__(self, network: nn.Module, method: Method) -> None:
         self.method = method
         self.weights: list[Tensor] = list(network.parameters())
+        # Kept between steps, so that an embedding's sparse gradient is added in place.
+        self.gradients = [torch.zeros_like(x) for x in self.weights]
+        for weight, gradient in zip(self.weights, self.gradients, strict=True):
+            weight.grad = gradient
         tracked = [] if method == "sgd" else self.weights
         self.first = [torch.zeros_like(x) for x in tracked]
         self.second = [torch.zeros_like(x) for x in tracked]
@@ -32,8 +36,7 @@ class Optimiser:
         loss.backward()
         if clip:
             nn.utils.clip_grad_norm_(self.weights, clip)
-        gradients = [x.grad for x in self.weights if x.grad is not None]
-        state = (self.weights, gradients, self.first, self.second)
+        state = (self.weights, self.gradients, self.first, self.second)
         with torch.no_grad():
             if self.method == "adam":
                 adam(
@@ -45,7 +48,7 @@ class Optimiser:
                     *state, self.counts, lr=rate, rho=0.95, eps=1e-8, weight_decay=0, maximize=False
                 )
             else:
-                for weight, gradient in zip(self.weights, gradients, strict=True):
+                for weight, gradient in zip(self.weights, self.gradients, strict=True):
                     weight.sub_(gradient, alpha=rate)
-        for weight in self.weights:
-            weight.grad = None
+        for gradient in self.gradients:
+            gradient.zero_()

@@ -33,7 +33,7 @@ class Plan:
     patience: int = 10
     """How many validations without improvement make a plateau."""
     plateau_factor: float = 0
-    """What a plateau multiplies the learning rate by. Zero ends the training."""
+    """What the first plateau multiplies the learning rate by. The next one ends the training."""
 
 
 @dataclass
@@ -89,7 +89,7 @@ def train(network: nn.Module, plan: Plan, context: Context) -> None:
                 for kept, weight in zip(best.values(), weights.values(), strict=True):
                     kept.copy_(weight)
             elif state.stale >= plan.patience:
-                state.scale, state.stale = state.scale * plan.plateau_factor, 0
+                state.scale, state.stale = plan.plateau_factor if state.scale == 1 else 0, 0
         if path and (began := monotonic()) >= due:
             write_checkpoint(path, tensors, asdict(state))
             due = monotonic() + max(_SECONDS_BETWEEN_CHECKPOINTS, 50 * (monotonic() - began))

@@ -19,13 +19,16 @@ class Nuig(System):
     standardise: bool = True
     optimiser: Literal["sgd", "adam"] = "adam"
     learning_rate: float = 0.02
+    clip: float | None = None
     schedule: Literal["cycle", "plateau"] = "cycle"
     plateau_factor: float = 0.001
     batch_size: int = 20
     epochs: int = 12
     steps_per_epoch: int = 50
     passes: float | None = 20
+    train_on_dev: bool = True
     device: str = "auto"
+    precision: Literal["float32", "auto"] = "float32"
     threads: int | None = 1
 
     presets = {
@@ -37,16 +40,18 @@ class Nuig(System):
             "standardise": False,
             "optimiser": "sgd",
             "learning_rate": 0.1,
+            "clip": 1.0,
             "schedule": "plateau",
             "epochs": 200,
             "passes": None,
+            "precision": "auto",
             "threads": None,
         }
     }
 
     def __post_init__(self) -> None:
         positive = "width layers heads learning_rate batch_size epochs steps_per_epoch passes"
-        check_settings(self, f"{positive} threads", "dropout plateau_factor")
+        check_settings(self, f"{positive} clip threads", "dropout plateau_factor")
         if self.width % self.heads:
             raise ValueError("width must be a multiple of heads")
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from walsbench import UNKNOWN, Context, Prediction, Task
-from walsbench_systems.neural.device import choose_device
+from walsbench_systems.neural.device import autocast, choose_device
 from walsbench_systems.neural.training import Plan, one_cycle, random_for, step_cap, train
 from walsbench_systems.nuig import Nuig
 from walsbench_systems.nuig.inputs import attributes
@@ -18,7 +18,11 @@ def fit_and_predict(settings: Nuig, task: Task, context: Context) -> Prediction:
     onehot, known = encoding.onehot(), task.known != UNKNOWN
     asked = task.asked & (encoding.sizes > 0)
     usable = known.any(axis=1) & (task.part != "test")
-    held = usable & (task.part == "dev") & (settings.schedule == "plateau")
+    held = (
+        usable
+        & (task.part == "dev")
+        & (settings.schedule == "plateau" or not settings.train_on_dev)
+    )
     training = np.flatnonzero(usable & ~held)
     validation = np.flatnonzero(held) if held.any() else training
     counts = onehot[training].sum(axis=0) + np.float32(0.1)
@@ -32,7 +36,8 @@ def fit_and_predict(settings: Nuig, task: Task, context: Context) -> Prediction:
     x = attributes(task, settings.standardise)
 
     def log_probabilities(rows: NDArray[np.intp], cells: NDArray[np.bool_]) -> Tensor:
-        found: Tensor = network(*(torch.tensor(a[rows], device=device) for a in (x, cells)))
+        with autocast(device, settings.precision):
+            found: Tensor = network(*(torch.tensor(a[rows], device=device) for a in (x, cells)))
         return found
 
     def loss(rows: NDArray[np.intp]) -> Tensor:  # (7), summed over the languages
@@ -48,13 +53,14 @@ def fit_and_predict(settings: Nuig, task: Task, context: Context) -> Prediction:
     steps = settings.epochs * settings.steps_per_epoch
     steps = step_cap(steps, settings.passes, len(training), size)
     if settings.schedule == "cycle":
-        plan = Plan(steps, batch_loss, settings.optimiser, one_cycle(rate, steps))
+        plan = Plan(steps, batch_loss, settings.optimiser, one_cycle(rate, steps), settings.clip)
     else:
         plan = Plan(
             steps,
             batch_loss,
             settings.optimiser,
             lambda step: rate,
+            settings.clip,
             validate=lambda: sum(float(loss(rows)) for rows in batches(validation)),
             validate_every=settings.steps_per_epoch,
             plateau_factor=settings.plateau_factor,

@@ -54,7 +54,8 @@ class Network(nn.Module):
 
     def forward(self, x: Tensor, wanted: Tensor) -> Tensor:
         """From x [B, 5], log-probabilities [B, values]: of the `wanted` [B, T] cells, else 0."""
-        o_hat = torch.tanh(self.A1(x))  # (1)
+        with torch.autocast(x.device.type, enabled=False):  # bfloat16 would round the indices
+            o_hat = torch.tanh(self.A1(x))  # (1)
         y = torch.tanh(self.A2 * o_hat[:, None] + self.a2)  # (2)
         *lower, top = self.layers
         for layer in lower:

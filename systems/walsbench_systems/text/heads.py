@@ -1,6 +1,7 @@
 """From logits to the loss and to probabilities: sections 4.3 and 4.4."""
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import logsigmoid
@@ -26,7 +27,8 @@ class Head:
     def log_probabilities(self, logits: Tensor) -> Tensor:
         """[B, classes]. The sigmoids of a feature are scaled to sum to one."""
         scores = logsigmoid(logits) if self.kind == "sigmoid" else logits
-        return grouped_log_softmax(scores.masked_fill(~self.seen, _MASKED), self.feature)
+        by_class = (scores.T + torch.where(self.seen, 0, _MASKED)[:, None]).contiguous()
+        return grouped_log_softmax(by_class, self.feature).T
 
     def loss(self, logits: Tensor, y: Tensor, attested: Tensor, weights: Tensor) -> Tensor:
         """The mean over lines. `y` is one-hot, and `attested` marks its features' classes."""

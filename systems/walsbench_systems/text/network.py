@@ -71,7 +71,10 @@ class Network(nn.Module):
         """From `tokens` [B, T, k] to the vector [B, 2 × cells] that `logits` reads."""
         mask, bags = ids[..., 0] > 0, ids.flatten(0, 1)
         shares = (bags > 0) / (bags > 0).sum(dim=1, keepdim=True).clamp(min=1)
-        x = embedding_bag(bags, self.embedding, mode="sum", per_sample_weights=shares)
+        sparse = bags.numel() < len(self.embedding)  # whether most rows get no gradient
+        x = embedding_bag(
+            bags, self.embedding, mode="sum", sparse=sparse, per_sample_weights=shares
+        )
         x = self.dropout(x.unflatten(0, mask.shape))
         for convolution in self.convolutions:
             x, mask = convolution(x, mask)
