@@ -122,7 +122,7 @@ def test_a_model_is_replaced_only_on_request(cli, world):
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
-        ("model/model.json", '{"format": 2}', "its format is 2"),
+        ("model/model.json", '{"format": 3}', "its format is 3"),
         ("model/model.json", '{"format": 1', "model.json: damaged"),
         ("model/weights.safetensors", "cut", "weights.safetensors: damaged"),
         ("corpus/qaa.txt", "\n 12 \n", "qaa.txt: holds no text"),

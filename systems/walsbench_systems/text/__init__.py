@@ -10,7 +10,7 @@ from walsbench import Context, System
 from walsbench_systems.neural import check_settings, let_threads_sleep
 
 if TYPE_CHECKING:
-    from walsbench_systems.text.model import Model
+    from walsbench_systems.text.model import TextModel
 
 SPLITS = 5
 """Into how many shares the genera are divided, for one to be held out."""
@@ -38,7 +38,7 @@ class TextSystem(System):
             return None
         return "no language of the task has an ISO code to find its text by"
 
-    def model(self, table: walsbench.Task) -> Model:
+    def model(self, table: walsbench.Task) -> TextModel:
         """An untrained model for these languages and features."""
         raise NotImplementedError
 
@@ -73,6 +73,7 @@ class Text(TextSystem):
     validate_every: int = 500
     patience: int = 5
     device: str = "auto"
+    precision: Literal["float32", "auto"] = "auto"
     threads: int | None = 1
 
     presets = {
@@ -124,7 +125,7 @@ class Text(TextSystem):
     def time_limit(self) -> float | None:
         return super().time_limit if self.passes else None
 
-    def model(self, table: walsbench.Task) -> Model:
+    def model(self, table: walsbench.Task) -> TextModel:
         let_threads_sleep()
         from walsbench_systems.text.network_model import NetworkModel
 
@@ -137,7 +138,7 @@ class Ngram(TextSystem):
     longest_ngram: int = 4
     buckets: int = 2**20
 
-    def model(self, table: walsbench.Task) -> Model:
+    def model(self, table: walsbench.Task) -> TextModel:
         from walsbench_systems.text.ngram_model import NgramModel
 
         return NgramModel(self, table)

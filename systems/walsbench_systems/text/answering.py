@@ -33,7 +33,7 @@ def answer(system: TextSystem, task: Task, context: Context) -> Prediction:
         folder = context.checkpoints and context.checkpoints / f"corpus-{corpus.checksum:08x}"
         model.fit(dataset, replace(context, checkpoints=folder))
         for row in np.flatnonzero(decided.any(axis=1)):
-            profile = model.whole(whole_text(corpus.texts[codes[row]]))
+            (profile,) = model.profiles([whole_text(corpus.texts[codes[row]])])
             np.copyto(scores[row], profile, where=decided[row, task.encoding.feature])
     context.notes.update(
         cells_from_text=int(decided.sum()),

@@ -1,122 +1,155 @@
-"""What the two text models share: going from the answers for lines to one for a whole text."""
+"""What the two text models share: the step from a text of any length to its language's profile."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import sparse, special
 
 from walsbench import Context, Task
-from walsbench_systems.text import TextSystem
+from walsbench_systems.text import TextSystem, spelling
 from walsbench_systems.text.dataset import Dataset
-from walsbench_systems.text.lines import LONGEST, evenly, pieces
+from walsbench_systems.text.lines import evenly, pieces
 
 Floats = NDArray[np.float32]
 
-_MOST_LINES = 2000  # of a whole text; more would hardly change the answer
-_FEWEST_PIECES, _SHORTEST_PIECE = 8, 48  # a short text is cut up, for its pieces to be compared
-_CHUNK = 1024
+_MOST_LINES = 2000  # of one text; more would hardly change the answer
+_LINES_FOR_SPELLING = 32  # of each training language
+_TYPICAL_LINE = 100  # characters
+_SHRINKAGE = 0.65  # what is kept of the regression's departure from the prior
+_GIBBERISH, _LANGUAGE = -0.2, 0.0  # of `spelling.pair_information`
+_TEXTS_AT_ONCE = 512
 
 
-class Model(ABC):
-    """A subclass turns lines into vectors, and vectors into probabilities.
+@dataclass(frozen=True)
+class Calibration:
+    """How a model's cosines are read. The values were chosen on splits 4 and 5."""
 
-    For a text like that of a training language, the answer is the mean of those probabilities.
-    For any other they are overconfident, and give way to a kernel ridge regression from languages'
-    mean vectors to their values, which shrinks toward the prior.
+    sharpness: float
+    """The inverse temperature of the softmax that names the text's language."""
+    threshold: float
+    """The cosine at which a long text is as likely as not to be in a training language."""
+    allowance: float
+    """How much lower that cosine is for the shortest text, whose vector is noisy."""
+    steepness: float
+    """The slope of the log odds of a training language, around the threshold."""
+    own_noise: float
+    """The regression's variance for what is a language's own."""
+    genus_noise: float
+    """The same for what its genus shares."""
+
+
+class TextModel(ABC):
+    """A subclass turns lines into vectors. A text's vector is the mean of those of its lines.
+
+    A text that is close to a training language gets that language's values. Any other gets a
+    kernel ridge regression from the languages' vectors to their values, and gibberish the prior.
     """
 
     lines_per_language: ClassVar[int]
-    noise: ClassVar[tuple[float, float]]
-    """The regression's variances for what is a language's own, and for what its genus shares."""
-    familiar: ClassVar[tuple[float, float]]
-    """The likenesses to a training language between which trust in the lines' answers rises."""
+    calibration: ClassVar[Calibration]
 
     def __init__(self, settings: TextSystem, table: Task) -> None:
         self.settings, self.table = settings, table
         self.values = table.encoding.onehot()
         self.prior = self._normalised(self.values.sum(axis=0))
-        self.support = table.encoding.totals(self.values.sum(axis=0))
-        """Per value, how many languages have its feature. Few leave the answer in doubt."""
         self.index = sparse.csr_array((0, 0))
         """A column per training language: its mean vector, at unit length."""
-        self.weights = np.zeros_like(self.values)
-        self.learnt: dict[str, Floats] = {}
-        """The subclass's own arrays."""
+        self.learnt: dict[str, Floats] = {
+            "weights": np.zeros_like(self.values),
+            "spelling": np.zeros(spelling.SHAPE, np.float32),
+        }
 
     @abstractmethod
     def learn(self, dataset: Dataset, context: Context) -> None: ...
 
     @abstractmethod
-    def read(self, lines: Sequence[str]) -> tuple[sparse.csr_array, Floats]:
-        """Per line, a vector of unit length and a score for each value."""
-
-    def vectors(self, lines: Sequence[str]) -> sparse.csr_array:
-        return self.read(lines)[0]
+    def read(self, lines: Sequence[str]) -> tuple[sparse.csr_array, Floats | None]:
+        """Per line, a vector of unit length and, if the model has heads, their probabilities."""
 
     def fit(self, dataset: Dataset, context: Context) -> None:
         self.learn(dataset, context)
+        training = [parts["train"] for parts in dataset.texts]
+        self.learnt["spelling"] = spelling.count_pairs(
+            lines.sample(_LINES_FOR_SPELLING) for lines in training
+        )
         totals = []
-        for parts in dataset.texts:
-            totals.append(_total(self.vectors(parts["train"].sample(self.lines_per_language))))
-            context.progress(len(totals), len(dataset.texts))
+        for lines in training:
+            vectors, _ = self.read(lines.sample(self.lines_per_language))
+            totals.append(sparse.csr_array(np.ones((1, vectors.shape[0]), np.float32)) @ vectors)
+            context.progress(len(totals), len(training))
         means = unit(sparse.vstack(totals, "csr"))
         self.index = means.T.tocsr()
-        genus, (own, shared) = self.table.ids("genus"), self.noise
-        kernel = (means @ self.index).toarray() + 1.0 + own * np.eye(len(genus))
-        kernel += shared * (genus[:, None] == genus)
-        for feature, columns in enumerate(self.table.encoding.column.T):
-            rows, span = np.flatnonzero(columns >= 0), self.table.encoding.span(feature)
-            surprise = self.values[rows, span] - self.prior[span]
-            self.weights[rows, span] = np.linalg.solve(kernel[np.ix_(rows, rows)], surprise)
 
-    def per_line(self, lines: Sequence[str]) -> Floats:
-        """Probabilities for each line, with the columns of `table.encoding`."""
-        parts = [pieces(line) for line in lines]
-        scores = np.vstack([x for _, x in self._read_all([x for part in parts for x in part])])
-        starts = np.cumsum([0, *map(len, parts[:-1])])
-        return self._normalised(np.add.reduceat(scores, starts))
+        genus, encoding = self.table.ids("genus"), self.table.encoding
+        kernel = (means @ self.index).toarray() + 1.0
+        kernel += self.calibration.own_noise * np.eye(len(genus))
+        kernel += self.calibration.genus_noise * (genus[:, None] == genus)
+        for feature, columns in enumerate(encoding.column.T):
+            rows, span = np.flatnonzero(columns >= 0), encoding.span(feature)
+            residuals = self.values[rows, span] - self.prior[span]
+            self.learnt["weights"][rows, span] = np.linalg.solve(
+                kernel[np.ix_(rows, rows)], residuals
+            )
 
-    def whole(self, lines: Sequence[str]) -> Floats:
-        """Probabilities for the language of a text."""
-        longest = min(LONGEST, max(_SHORTEST_PIECE, sum(map(len, lines)) // _FEWEST_PIECES))
-        distinct = list(dict.fromkeys(piece for line in lines for piece in pieces(line, longest)))
-        vectors, scores = zip(*self._read_all(evenly(distinct, _MOST_LINES)), strict=True)
-        total, n = _total(sparse.vstack(vectors, "csr")), sum(map(len, scores))
-        similarity = (unit(total) @ self.index).toarray()[0]
-        regression = self._normalised((self.prior + (similarity + 1) @ self.weights).clip(min=0))
-        guess = self._normalised(
-            self.support * regression + self._normalised(np.ones_like(regression))
-        )
-
-        # A short text's mean vector is long with noise. Products of different lines have none.
-        square = float((total.data**2).sum())
-        likeness = similarity.max() * np.sqrt(square * (n - 1) / n / max(square - n, 1e-6))
-        trust = (1 + (n - 1) * np.interp(likeness, self.familiar, (0, 1))) / n
-        trust = trust * self.table.encoding.totals(self.values[similarity.argmax()])
-        own = self._normalised(np.vstack(scores).sum(axis=0))
-        return self._normalised(trust * own + (1 - trust) * guess)
+    def profiles(self, texts: Sequence[Sequence[str]]) -> Floats:
+        """Probabilities for each text, which is one or more lines, in `table.encoding`."""
+        starts = range(0, len(texts), _TEXTS_AT_ONCE)
+        return np.vstack([self._profiles(texts[at : at + _TEXTS_AT_ONCE]) for at in starts])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         index = {
             f"index.{name}": getattr(self.index, name) for name in ("data", "indices", "indptr")
         }
-        return {**index, "weights": self.weights, **self.learnt}
+        return index | self.learnt
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         data, indices, starts = (arrays[f"index.{name}"] for name in ("data", "indices", "indptr"))
         self.index = sparse.csr_array((data, indices, starts), (len(starts) - 1, len(self.values)))
         self.index.check_format(full_check=True)
-        self.weights[:] = arrays["weights"]
         for name, array in self.learnt.items():
             array[:] = arrays[name]
 
-    def _read_all(self, lines: Sequence[str]) -> Iterator[tuple[sparse.csr_array, Floats]]:
-        for start in range(0, len(lines), _CHUNK):
-            vectors, scores = self.read(lines[start : start + _CHUNK])
-            yield vectors, self._normalised(scores)
+    def _profiles(self, texts: Sequence[Sequence[str]]) -> Floats:
+        texts = [_distinct_pieces(text) for text in texts]
+        lines = [line for text in texts for line in text]
+        owner = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
+        lengths = np.array([len(line) for line in lines], np.float32)
+        characters = np.bincount(owner, lengths)
+        mean = sparse.csr_array((lengths / characters[owner], (owner, np.arange(len(lines)))))
+        mean = mean.astype(np.float32)  # texts by lines
+
+        vectors, heads = self.read(lines)
+        cosines = (unit(mean @ vectors) @ self.index).toarray()
+        recalled = special.softmax(self.calibration.sharpness * cosines, axis=1) @ self.values
+        recorded = self.table.encoding.totals(recalled)  # whether that language has the feature
+        recalled = self._normalised(recalled if heads is None else recalled * (mean @ heads))
+        trust = self._familiarity(cosines.max(axis=1), characters)[:, None] * recorded
+        answer = trust * recalled + (1 - trust) * self._regression(cosines)
+
+        information = mean @ spelling.pair_information(self.learnt["spelling"], lines)
+        is_language = np.interp(information, (_GIBBERISH, _LANGUAGE), (0, 1))[:, None]
+        return self._normalised(
+            is_language * answer + (1 - is_language) * self._smoothed(self.prior)
+        )
+
+    def _familiarity(self, cosine: Floats, characters: NDArray[Any]) -> NDArray[Any]:
+        """The probability that each text is in a training language."""
+        noise = (1 + characters / _TYPICAL_LINE) ** -0.5
+        threshold = self.calibration.threshold - self.calibration.allowance * noise
+        return np.asarray(special.expit(self.calibration.steepness * (cosine - threshold)))
+
+    def _regression(self, cosines: Floats) -> Floats:
+        departure = (cosines + 1) @ self.learnt["weights"]
+        return self._smoothed(self._normalised((self.prior + _SHRINKAGE * departure).clip(min=0)))
+
+    def _smoothed(self, shares: Floats) -> Floats:
+        """With one more language, spread over all values: a rarely recorded feature is in doubt."""
+        languages = self.table.encoding.totals(self.values.sum(axis=0))
+        return self._normalised(languages * shares + self._normalised(np.ones_like(self.prior)))
 
     def _normalised(self, scores: NDArray[Any]) -> Floats:
         totals = np.maximum(self.table.encoding.totals(scores), 1e-30)
@@ -129,5 +162,6 @@ def unit(rows: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((data, rows.indices, rows.indptr), rows.shape)
 
 
-def _total(rows: sparse.csr_array) -> sparse.csr_array:
-    return sparse.csr_array(np.ones((1, rows.shape[0]), np.float32)) @ rows
+def _distinct_pieces(text: Sequence[str]) -> list[str]:
+    distinct = dict.fromkeys(piece for line in text for piece in pieces(line))
+    return evenly(list(distinct), _MOST_LINES)

@@ -10,13 +10,13 @@ from scipy import sparse
 from torch import Tensor
 
 from walsbench import Context, Marks, Task
-from walsbench_systems.neural.device import choose_device, thread_cap
+from walsbench_systems.neural.device import autocast, choose_device, thread_cap
 from walsbench_systems.neural.training import Plan, one_cycle, step_cap, train
 from walsbench_systems.text import Text
 from walsbench_systems.text.batches import batches, length
 from walsbench_systems.text.dataset import Dataset
 from walsbench_systems.text.heads import Head, class_weights
-from walsbench_systems.text.model import Floats, Model, unit
+from walsbench_systems.text.model import Calibration, Floats, TextModel, unit
 from walsbench_systems.text.network import Network
 from walsbench_systems.text.tokens import tokens
 
@@ -25,11 +25,12 @@ _FEW_LINES = 4  # of each language, for validation and for the spread of the vec
 _LENGTH_STEP = 16  # kernels are compiled for each shape of batch, so few shapes are used
 
 
-class NetworkModel(Model):
+class NetworkModel(TextModel):
     settings: Text
     lines_per_language = 32
-    noise = (4.0, 1.0)
-    familiar = (0.85, 0.97)
+    calibration = Calibration(
+        sharpness=100, threshold=0.915, allowance=0.1, steepness=80, own_noise=4.0, genus_noise=1.0
+    )
 
     def __init__(self, settings: Text, table: Task) -> None:
         super().__init__(settings, table)
@@ -77,9 +78,10 @@ class NetworkModel(Model):
 
         def loss(step: int) -> Tensor:
             lines, languages = batch(step)
-            rows, logits = self._tensor(languages), self.network.logits(self._encode(lines))
+            with autocast(self.device, settings.precision):
+                rows, logits = self._tensor(languages), self.network.logits(self._encode(lines))
             r = settings.l2 and settings.l2 * sum(x.square().sum() for x in recurrent) / 2
-            return self.head.loss(logits, y[rows], attested[rows], w) + r
+            return self.head.loss(logits.float(), y[rows], attested[rows], w) + r
 
         def dev_error() -> float:
             answers = encoding.best(self._outputs(dev_lines)[1])

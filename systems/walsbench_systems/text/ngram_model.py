@@ -1,4 +1,4 @@
-"""The simple comparison: TF-IDF vectors of character n-grams, and the nearest language."""
+"""The simple comparison: TF-IDF vectors of character n-grams."""
 
 from collections.abc import Sequence
 
@@ -8,17 +8,16 @@ from scipy import sparse
 from walsbench import Context, Task
 from walsbench_systems.text import Ngram
 from walsbench_systems.text.dataset import Dataset
-from walsbench_systems.text.model import Floats, Model, unit
+from walsbench_systems.text.model import Calibration, TextModel, unit
 from walsbench_systems.text.tokens import hashed_ngrams
 
-_SHARPNESS = 20  # a language that is 90% as similar as the nearest gets an eighth of its vote
 
-
-class NgramModel(Model):
+class NgramModel(TextModel):
     settings: Ngram
     lines_per_language = 300
-    noise = (0.2, 0.3)
-    familiar = (0.5, 0.8)
+    calibration = Calibration(
+        sharpness=65, threshold=0.845, allowance=0.94, steepness=40, own_noise=0.2, genus_noise=0.3
+    )
 
     def __init__(self, settings: Ngram, table: Task) -> None:
         super().__init__(settings, table)
@@ -31,7 +30,7 @@ class NgramModel(Model):
             languages[self._ngrams(parts["train"].sample(self.lines_per_language))[1]] += 1
         self.learnt["idf"][:] = 1 + np.log((1 + len(dataset.texts)) / languages)
 
-    def vectors(self, lines: Sequence[str]) -> sparse.csr_array:
+    def read(self, lines: Sequence[str]) -> tuple[sparse.csr_array, None]:
         starts, grams = self._ngrams(lines)
         rows = sparse.csr_array(
             (np.ones(len(grams), np.float32), grams, starts),
@@ -39,14 +38,7 @@ class NgramModel(Model):
         )
         rows.sum_duplicates()
         rows.data = np.log1p(rows.data) * self.learnt["idf"][rows.indices]
-        return unit(rows)
-
-    def read(self, lines: Sequence[str]) -> tuple[sparse.csr_array, Floats]:
-        vectors = self.vectors(lines)
-        similarity = (vectors @ self.index).toarray()
-        relative = similarity / similarity.max(axis=1, keepdims=True).clip(min=1e-12)
-        votes = np.where(relative > 0.1, relative, 0) ** _SHARPNESS
-        return vectors, votes @ self.values + 1e-3 * self.prior
+        return unit(rows), None
 
     def _ngrams(self, lines: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Where each line's n-grams start, and all of them."""

@@ -8,13 +8,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 import walsbench
-from walsbench import Column, Context, InputError, Table, UsageError, progress_bar
+from walsbench import Column, Context, InputError, Outputs, Table, UsageError, progress_bar
 from walsbench_systems.text import TextSystem, storage, tables
 from walsbench_systems.text.corpus import Corpus
 from walsbench_systems.text.dataset import Dataset, wals_dataset
 from walsbench_systems.text.evaluation import evaluate
 from walsbench_systems.text.lines import read_lines
-from walsbench_systems.text.model import Model
+from walsbench_systems.text.model import TextModel
 
 log = logging.getLogger("walsbench")
 
@@ -33,12 +33,13 @@ def chosen(
 
 
 def train(system: TextSystem, out: Path, seed: int, split: int | None, force: bool) -> None:
-    if not force and any((out / name).exists() for name in (storage.DESCRIPTION, storage.WEIGHTS)):
-        raise InputError("already holds a model. Choose another --out, or add --force", out)
     if out.exists() and not out.is_dir():
         raise InputError("is a file, and a model is a folder. Choose another --out", out)
+    files, outputs = (out / storage.DESCRIPTION, out / storage.WEIGHTS), Outputs(force=force)
+    if not force and any(file.exists() for file in files):  # even our own: it may have taken hours
+        raise InputError("already holds a model. Choose another --out, or add --force", out)
+    outputs.claim("text model", *files)
     dataset, corpus = wals_dataset(system.corpus)
-    out.mkdir(parents=True, exist_ok=True)  # to fail now, not after the training
     for loss in corpus.losses():
         log.info("%s", loss)
     settings = {k: v for k, v in asdict(system).items() if k not in ("corpus", "device", "threads")}
@@ -49,7 +50,7 @@ def train(system: TextSystem, out: Path, seed: int, split: int | None, force: bo
             "%s has a checkpoint of other settings or text. It stays; this starts anew.", out
         )
     model, notes = _fit(system, dataset, split, seed, checkpoints)
-    storage.save_model(model, out, {"seed": seed, "held_out": split, **notes})
+    outputs.write(storage.model_files(model, out, {"seed": seed, "held_out": split, **notes}))
     shutil.rmtree(checkpoints, ignore_errors=True)
     log.info("Wrote %s. Try: walsbench text predict %s FILE", out, out)
 
@@ -67,7 +68,10 @@ def evaluate_saved(
     corpora = {corpus or model.settings.corpus for model in models.values()}
     if len(corpora) > 1:
         raise UsageError("These models were trained on different corpora. Choose one: --corpus.")
-    return _report(models, *wals_dataset(corpora.pop()), summary)
+    name = corpora.pop()
+    if not corpus and name != "udhr" and not Path(name).is_dir():
+        raise UsageError(f"The training corpus, {name!r}, is not here. Name it with --corpus.")
+    return _report(models, *wals_dataset(name), summary)
 
 
 def predict(folder: Path, files: Sequence[Path], per_line: bool, device: str) -> Table:
@@ -85,17 +89,17 @@ def predict(folder: Path, files: Sequence[Path], per_line: bool, device: str) ->
             report(done, len(texts))
             text, place = list(lines.values()), {"file": str(path)}
             if per_line:
-                for number, found in zip(lines, model.per_line(text), strict=True):
+                for number, found in zip(lines, model.profiles([[x] for x in text]), strict=True):
                     rows += tables.profile_rows(model.table, found, place | {"line": number})
             else:
-                rows += tables.profile_rows(model.table, model.whole(text), place)
+                rows += tables.profile_rows(model.table, model.profiles([text])[0], place)
     columns = [Column(key, key.replace("_", " ")) for key in _PROFILE if per_line or key != "line"]
     return Table("Typological profile", columns, rows)
 
 
 def _fit(
     system: TextSystem, dataset: Dataset, split: int | None, seed: int, folder: Path | None = None
-) -> tuple[Model, dict[str, object]]:
+) -> tuple[TextModel, dict[str, object]]:
     dataset = (dataset.without_split(split) if split else dataset).trainable()
     if not dataset.texts:
         raise InputError(f"too few genera to hold out split {split}", system.corpus)
@@ -109,7 +113,7 @@ def _fit(
 
 
 def _report(
-    models: dict[str, Model], dataset: Dataset, corpus: Corpus, summary: bool
+    models: dict[str, TextModel], dataset: Dataset, corpus: Corpus, summary: bool
 ) -> list[Table]:
     results = []
     for name, model in models.items():

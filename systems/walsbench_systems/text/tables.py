@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from walsbench import Column, Marks, Table, Task
 from walsbench_systems.text.corpus import PARTS, Corpus
 from walsbench_systems.text.dataset import Dataset
-from walsbench_systems.text.evaluation import Result
+from walsbench_systems.text.evaluation import Result, papers_precision_recall_f1
 
 _MEASURES = ("accuracy", "majority", "precision", "recall", "f1")
 _SCORES = (Column("languages"), Column("n", "N"), *map(Column, _MEASURES))
@@ -22,7 +22,9 @@ _BREAKDOWNS = {
 }
 _LEGEND = (
     "seen: new lines of the training languages. related: other languages of their genera. "
-    "unseen: other genera. An answer is from one line, or from a language's whole text."
+    "unseen: other genera. An answer is from one line, or from a language's whole text. "
+    "± is half the 95% interval of the accuracy, and ece the expected calibration error. As in "
+    "the paper, a value that is never predicted has precision 1."
 )
 
 
@@ -47,12 +49,15 @@ def summary_table(results: Sequence[Result]) -> Table:
     for test, unit in sorted({(x.test, x.unit) for x in results}):
         own = [
             {"test": test, "unit": unit, "model": x.model, **_scores(x.marks, x.majority)}
+            | {"margin": x.marks.estimate().margin, "ece": x.marks.score("ece")}
             for x in results
             if (x.test, x.unit) == (test, unit)
         ]
-        mean = {measure: fmean(row[measure] for row in own) for measure in _MEASURES}
+        mean = {measure: fmean(row[measure] for row in own) for measure in (*_MEASURES, "ece")}
         rows += own + [{"test": test, "unit": unit, "model": "mean", **mean}] * (len(own) > 1)
-    return Table("Overall", [*map(Column, ("test", "unit", "model")), *_SCORES], rows, [_LEGEND])
+    columns = [*map(Column, ("test", "unit", "model")), *_SCORES, Column("ece")]
+    columns.insert(columns.index(Column("accuracy")) + 1, Column("margin", "±"))
+    return Table("Overall", columns, rows, [_LEGEND])
 
 
 def breakdown_tables(results: Sequence[Result], table: Task) -> Iterator[Table]:
@@ -99,6 +104,6 @@ def _divided(marks: Marks, by: str, table: Task) -> dict[str, Marks]:
 
 
 def _scores(marks: Marks, majority: Marks) -> dict[str, Any]:
-    figures = (marks.micro, majority.micro, *marks.precision_recall_f1())
+    figures = (marks.micro, majority.micro, *papers_precision_recall_f1(marks))
     sizes = {"languages": len(np.unique(marks.item)), "n": len(marks)}
     return sizes | dict(zip(_MEASURES, figures, strict=True))
