@@ -1,43 +1,33 @@
-"""The cells that `--language` and `--feature` select."""
+"""The features that `--feature` selects."""
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.errors import some, unknown
+from walsbench.errors import unknown
 from walsbench.formats.cells import key
 from walsbench.tasks.model import Task
 
-log = logging.getLogger("walsbench")
+
+def select_features(task: Task, names: Sequence[str]) -> NDArray[np.bool_]:
+    """Which features are meant, by ID or else by name. Naming none means all."""
+    features = task.features
+    columns = {key(feature.name): at for at, feature in enumerate(features)}
+    columns |= {key(feature.id): at for at, feature in enumerate(features)}
+    chosen = np.full(len(features), not names)
+    for name in names:
+        if key(name) not in columns:
+            raise unknown("feature", name, (text for x in features for text in (x.id, x.name)))
+        chosen[columns[key(name)]] = True
+    return chosen
 
 
 def select(
     task: Task, languages: Sequence[str], features: Sequence[str]
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which languages and which features are meant. Naming none means all."""
-    rows = [(x.code, x.name, x.glottocode, x.iso) for x in task.languages]
-    columns = [(x.id, x.name) for x in task.features]
-    return _chosen("language", languages, rows), _chosen("feature", features, columns)
+    from walsbench.world.naming import find_languages
 
-
-def _chosen(kind: str, names: Sequence[str], items: Sequence[Sequence[str]]) -> NDArray[np.bool_]:
-    """A code of the source goes before all else. Other names select every item that has them."""
-    if not names:
-        return np.ones(len(items), bool)
-    codes, others = {item[0]: at for at, item in enumerate(items)}, dict[str, set[int]]()
-    for at, item in enumerate(items):
-        for name in filter(None, item):
-            others.setdefault(key(name), set()).add(at)
-    chosen = np.zeros(len(items), bool)
-    for name in names:
-        if not (found := others.get(key(name))):
-            raise unknown(kind, name, (name for item in items for name in item if name))
-        if name in codes and items[codes[name]][1] != name:
-            if rivals := some(f"{items[x][1]} ({items[x][0]})" for x in found - {codes[name]}):
-                meant = items[codes[name]][1]
-                log.warning("%r is taken as the code of %s, not of %s.", name, meant, rivals)
-            found = {codes[name]}
-        chosen[list(found)] = True
-    return chosen
+    codes = {x.code for name in languages for x in find_languages(name, task.languages)}
+    rows = np.array([not codes or x.code in codes for x in task.languages])
+    return rows, select_features(task, features)

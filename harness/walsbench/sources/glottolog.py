@@ -13,7 +13,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from walsbench.errors import WalsbenchError
+from walsbench.errors import InputError, WalsbenchError
 from walsbench.formats.cells import key
 from walsbench.formats.files import read_text
 from walsbench.sources.source import Source
@@ -111,7 +111,7 @@ class Glottolog:
 
 def read_glottolog(optional: bool = False) -> Glottolog:
     """If it is `optional`, a download is given up at the first failure."""
-    return _read(fetch("glottolog"))
+    return _read(fetch("glottolog", optional=optional))
 
 
 @cache
@@ -134,6 +134,11 @@ def _parents(nexus: str) -> dict[str, str]:
     return parents
 
 
+def drawing_on(source: Source, *datasets: str) -> Source:
+    """The source, owing credit to these named datasets too."""
+    return replace(source, datasets=tuple(dict.fromkeys((*source.datasets, *datasets))))
+
+
 def has_standard_code(language: Language) -> bool:
     return bool(language.glottocode or language.iso or GLOTTOCODE.fullmatch(language.code.lower()))
 
@@ -148,8 +153,8 @@ def completed_from_glottolog(source: Source, required: bool = False) -> Source:
         return source
     try:
         glottolog = read_glottolog(optional=not required)
-    except WalsbenchError:
-        if required:
+    except WalsbenchError as error:
+        if required or isinstance(error, InputError):
             raise
         return source.noting(
             "Glottolog could not be downloaded, so the languages have only the genealogy and "
@@ -159,7 +164,7 @@ def completed_from_glottolog(source: Source, required: bool = False) -> Source:
     if not any(x.lineage for x in completed):
         return source.noting("Glottolog has none of the Glottocodes and ISO codes of the source.")
     source = replace(source, task=replace(source.task, languages=completed))
-    return source.noting(_additions(ours, completed))
+    return drawing_on(source, "glottolog").noting(_additions(ours, completed))
 
 
 def complete(languages: Sequence[Language], glottolog: Glottolog) -> tuple[Language, ...]:
@@ -185,6 +190,7 @@ def filled_from(ours: Language, theirs: Language, family: str) -> Language:
         name=ours.name or theirs.name,
         latitude=place.latitude,
         longitude=place.longitude,
+        genus=ours.genus or theirs.genus,
         family=ours.family or family,
         macroarea=ours.macroarea or theirs.macroarea,
         iso=ours.iso or theirs.iso,

@@ -1,4 +1,4 @@
-"""Grambank as a source, from its tables and a wide table of its values."""
+"""Grambank, from its tables and a wide table of its values."""
 
 import csv
 import io
@@ -7,15 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from walsbench.formats.files import read_text
-from walsbench.sources.named import named_source
-from walsbench.sources.source import Source
 from walsbench.tasks.datasets import fetch
 from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
 
 _VALUES = "grambank_v.1.0.3.csv"
 
 
-def read_grambank() -> Source:
+def read_grambank() -> Task:
     folder = fetch("grambank")
     described = {row["ID"]: _language(row) for row in _table(folder / "languages.csv")}
     features = {feature.id: feature for feature in grambank_features()}
@@ -23,8 +21,7 @@ def read_grambank() -> Source:
     numbers = {str(n): n for feature in features.values() for n in feature.labels}
     known = np.array([[numbers.get(x, UNKNOWN) for x in row[1:]] for row in rows], np.int32)
     languages = tuple(described[row[0]] for row in rows)
-    task = Task.database("grambank", languages, tuple(features[x] for x in header[1:]), known)
-    return named_source(task, folder)
+    return Task.database("grambank", languages, tuple(features[x] for x in header[1:]), known)
 
 
 def grambank_features() -> list[Feature]:

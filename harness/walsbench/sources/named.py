@@ -1,14 +1,27 @@
-"""What the named sources share."""
+"""The named sources besides WALS."""
 
-from pathlib import Path
+from collections.abc import Callable
 
+from walsbench.sources.grambank import read_grambank
 from walsbench.sources.source import Source
-from walsbench.tasks.datasets import DATASETS
+from walsbench.sources.uriel import read_uriel
+from walsbench.tasks.datasets import DATASETS, fetch
 from walsbench.tasks.model import Task
 
 
-def named_source(task: Task, folder: Path) -> Source:
-    """The source of a named dataset that spells each value as its number."""
-    spellings = tuple({n: (str(n),) for n in feature.labels} for feature in task.features)
-    files = tuple(sorted(folder.iterdir()))
-    return Source(task, spellings, files=files, credit=DATASETS[task.name].credit)
+def named_source(database: Task, *drawn_on: str) -> Source:
+    """A named database that spells each value as its number, and the datasets that it draws on."""
+    name = database.name
+    return Source(
+        database,
+        tuple({n: (str(n),) for n in feature.labels} for feature in database.features),
+        files=tuple(sorted(fetch(name).iterdir())),
+        credit=DATASETS[name].credit,
+        datasets=(name, *drawn_on),
+    )
+
+
+NAMED: dict[str, Callable[[], Source]] = {
+    "grambank": lambda: named_source(read_grambank()),
+    "uriel": lambda: named_source(read_uriel(), "glottolog"),
+}

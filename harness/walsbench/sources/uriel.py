@@ -1,4 +1,4 @@
-"""URIEL as a source: yes-or-no features by ISO code, gathered from ten databases."""
+"""URIEL: yes-or-no features by ISO code, gathered from ten databases."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -7,13 +7,12 @@ import numpy as np
 
 from walsbench.sources.glottolog import Glottolog, read_glottolog
 from walsbench.sources.grambank import read_grambank
-from walsbench.sources.named import named_source
-from walsbench.sources.source import Source
 from walsbench.tasks.datasets import fetch
 from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
 
 AREAS = {"S": "syntax", "P": "phonology", "INV": "inventory"}
 """By the prefix of a feature's name."""
+WALS_LAYER = "WALS"
 _LABELS = {0: "no", 1: "yes"}
 
 _ORDERS_IN_GRAMBANK = {
@@ -26,7 +25,7 @@ _ORDERS_IN_GRAMBANK = {
 _BEFORE, _AFTER, _BOTH = 1, 2, 3
 
 
-def read_uriel(without: Collection[str] = ()) -> Source:
+def read_uriel(without: Collection[str] = ()) -> Task:
     """A cell is 1 if any of URIEL's layers says so. `without` names layers to leave out."""
     folder = fetch("uriel")
     with np.load(folder / "features.npz") as arrays:
@@ -34,8 +33,7 @@ def read_uriel(without: Collection[str] = ()) -> Source:
         data, isos, names = arrays["data"], arrays["langs"].tolist(), arrays["feats"].tolist()
     known = np.maximum.reduce([data[:, :, layer] for layer in layers]).astype(np.int32)
     features = tuple(Feature(x, _LABELS, AREAS[x.partition("_")[0]], id=x) for x in names)
-    task = Task.database("uriel", _languages(isos, read_glottolog()), features, known)
-    return named_source(task, folder)
+    return Task.database("uriel", _languages(isos, read_glottolog()), features, known)
 
 
 def _languages(isos: Sequence[str], glottolog: Glottolog) -> tuple[Language, ...]:
@@ -66,7 +64,7 @@ def uriel_gaps() -> Task:
 
     A dialect counts as its language. Where Grambank has several, the first one answers.
     """
-    uriel, grambank = read_uriel().task, read_grambank().task
+    uriel, grambank = read_uriel(), read_grambank()
     whole_language = read_glottolog().whole_language
     rows: dict[str, int] = {}
     for at, language in enumerate(grambank.languages):

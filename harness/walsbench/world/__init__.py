@@ -1,0 +1,1 @@
+"""What Glottolog and other databases know about a source's languages."""

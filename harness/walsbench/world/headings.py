@@ -1,0 +1,50 @@
+"""Recognising a database's features by a table's headings."""
+
+import json
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from walsbench.formats.cells import key
+from walsbench.formats.headings import plain
+from walsbench.tasks.model import Feature
+
+FINGERPRINTS = Path(__file__).with_name("headings.json")
+"""By named database, the `fingerprints` of its features, so that no download is needed."""
+
+_ID_IN_HEADING = re.compile(r"(?<![a-z0-9])(?:wals|x)?(\d{1,3}[a-z]|gb\d{3})(?![a-z0-9])")
+"""As in `81A Order`, `WALS_81A`, `GB020 ARTDef`, or R's `X81A`."""
+
+
+def own_keys(feature: Feature) -> set[str]:
+    """What a database calls its feature. A bare number or letter could be anyone's."""
+    names = {plain(feature.name), plain(feature.id)}
+    return {name for name in names if len(name) > 1 and not name.isdigit()}
+
+
+def heading_keys(feature: Feature) -> list[str]:
+    """The names and IDs that a column's heading may stand for, the surest first."""
+    ids = _ID_IN_HEADING.findall(key(f"{feature.id} {feature.name}"))
+    return ids or [plain(feature.id), plain(feature.name)]
+
+
+def fingerprints(features: Iterable[Feature]) -> list[int]:
+    return sorted({_fingerprint(name) for feature in features for name in own_keys(feature)})
+
+
+def headed_as(database: str, features: Sequence[Feature]) -> list[Feature]:
+    """The features whose headings are those of `wals`, `grambank` or `uriel`."""
+    known = _known_fingerprints()[database]
+    return [x for x in features if known.intersection(map(_fingerprint, heading_keys(x)))]
+
+
+def _fingerprint(name: str) -> int:
+    return zlib.crc32(name.encode())
+
+
+@cache
+def _known_fingerprints() -> dict[str, set[int]]:
+    listed = json.loads(FINGERPRINTS.read_text("utf-8"))
+    return {database: set(numbers) for database, numbers in listed.items()}

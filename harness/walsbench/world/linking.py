@@ -1,0 +1,156 @@
+"""Linking a source to another database: the features that they share, and those it lacks."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from walsbench.errors import some
+from walsbench.sources.glottolog import drawing_on, filled_from
+from walsbench.sources.source import Source, Spelling
+from walsbench.tasks.model import UNKNOWN, Feature, Task
+from walsbench.world.columns import Match, match_columns, translated
+from walsbench.world.copies import copied
+from walsbench.world.languages import ABSENT, Rows, cells_at, counterparts
+from walsbench.world.merging import Link, distinctly_named
+
+T = TypeVar("T")
+
+
+def link(
+    source: Source,
+    other: Source,
+    settled: Mapping[int, str],
+    linked: Collection[int],
+    all_features: bool,
+) -> tuple[Source, Link]:
+    """The source as the other database extends it, and what that database adds.
+
+    A matched feature gains the values that only the other database has. It takes on that
+    database's value numbers too, unless it is among those `linked` to an earlier one.
+    """
+    theirs = other.task
+    rows = counterparts(source.task.languages, theirs)
+    matches, doubts = match_columns(source, other, cells_at(theirs.known, rows.same), settled)
+    evidence = ~np.isin(np.arange(len(theirs.features)), [match.theirs for match in matches])
+    unmatched = ~np.isin(np.arange(len(source.task.features)), [match.ours for match in matches])
+    own = source.task.select(np.ones(len(source.task.languages), bool), unmatched)
+    copies = evidence & copied(own, theirs, cells_at(theirs.known, rows.near))
+    evidence &= ~copies
+
+    source = source.noting(*_report(source.task, theirs, rows.near, matches, copies), *doubts)
+    source = drawing_on(_described_by(source, theirs, rows.same), *other.datasets)
+    source = replace(source, files=(*source.files, *other.files))
+    shared, places = {}, {}
+    for match in matches:
+        if match.ours not in linked:
+            source, match = _under_their_numbers(source, match)
+        source, numbers = _with_their_values(source, match, theirs.features[match.theirs])
+        shared[match.ours] = translated(theirs.known[:, match.theirs], numbers)
+        places[match.ours] = match.theirs
+    if all_features:
+        adopted = np.flatnonzero(evidence).tolist()
+        for ours, at in enumerate(adopted, len(source.task.features)):
+            shared[ours], places[ours] = theirs.known[:, at], at
+        source, evidence = _with_features(source, other, adopted), np.zeros_like(evidence)
+    return source, Link(theirs, evidence, shared, places)
+
+
+def _described_by(source: Source, other: Task, rows: Rows) -> Source:
+    """What the source leaves blank about a language, the other database may say."""
+    languages = list(source.task.languages)
+    for at in np.flatnonzero(rows != ABSENT):
+        theirs = other.languages[rows[at]]
+        languages[at] = filled_from(languages[at], theirs, theirs.family)
+    return replace(source, task=replace(source.task, languages=tuple(languages)))
+
+
+def _under_their_numbers(source: Source, match: Match) -> tuple[Source, Match]:
+    """A value that the other database lacks is numbered after all of its own."""
+    at, feature = match.ours, source.task.features[match.ours]
+    spare = count(max(match.spellings) + 1)
+    new = {ours: theirs for theirs, ours in match.numbers.items()}
+    new |= {number: next(spare) for number in feature.labels if number not in new}
+    known = source.task.known.copy()
+    known[:, at] = translated(known[:, at], new)
+    labels = {new[number]: label for number, label in feature.labels.items()}
+    spellings = {new[number]: text for number, text in source.spellings[at].items()}
+    source = replace(source, task=replace(source.task, known=known))
+    same_numbers = {number: number for number in match.numbers}
+    return _with_values(source, at, feature, labels, spellings), replace(
+        match, numbers=same_numbers
+    )
+
+
+def _with_their_values(
+    source: Source, match: Match, theirs: Feature
+) -> tuple[Source, dict[int, int]]:
+    """The source with every value of their feature, and our number for each of those."""
+    at, ours = match.ours, source.task.features[match.ours]
+    spare = count(max([*ours.labels, *theirs.labels]) + 1)
+    unseen = [number for number in theirs.labels if number not in match.numbers]
+    numbers = {**match.numbers, **{n: next(spare) if n in ours.labels else n for n in unseen}}
+    labels = {**ours.labels, **{numbers[n]: label for n, label in theirs.labels.items()}}
+    spellings = {**source.spellings[at], **{numbers[n]: match.spellings[n] for n in unseen}}
+    feature = replace(ours, area=ours.area or theirs.area)
+    return _with_values(source, at, feature, labels, spellings), numbers
+
+
+def _with_values(
+    source: Source,
+    at: int,
+    feature: Feature,
+    labels: Mapping[int, str],
+    spellings: Mapping[int, Spelling],
+) -> Source:
+    feature = replace(feature, labels=dict(sorted(labels.items())))
+    return replace(
+        source,
+        task=replace(source.task, features=_replaced(source.task.features, at, feature)),
+        spellings=_replaced(source.spellings, at, dict(sorted(spellings.items()))),
+    )
+
+
+def _replaced(items: Sequence[T], at: int, item: T) -> tuple[T, ...]:
+    return (*items[:at], item, *items[at + 1 :])
+
+
+def _with_features(source: Source, other: Source, adopted: Sequence[int]) -> Source:
+    """The source with an empty column for each of these features of the other database."""
+    task, padding = source.task, ((0, 0), (0, len(adopted)))
+    task = replace(
+        task,
+        features=distinctly_named([*task.features, *(other.task.features[at] for at in adopted)]),
+        known=np.pad(task.known, padding, constant_values=UNKNOWN),
+        asked=np.pad(task.asked, padding),
+    )
+    spellings = (*source.spellings, *(other.spellings[at] for at in adopted))
+    return replace(source, task=task, spellings=spellings)
+
+
+def _report(
+    ours: Task, theirs: Task, rows: Rows, matches: Sequence[Match], copies: NDArray[np.bool_]
+) -> list[str]:
+    absent = [
+        x.name or x.code for x, row in zip(ours.languages, rows, strict=True) if row == ABSENT
+    ]
+    found = len(rows) - len(absent)
+    notes = [f"{theirs.name} has {found:,} of the {len(rows):,} languages."]
+    if absent:
+        notes[0] += f" It lacks {some(absent)}."
+    if not any(x.glottocode or x.iso for x in ours.languages):
+        notes[0] += " A Glottocode or ISO column would find them more surely than names do."
+    if matches:
+        pairs = (
+            f"{ours.features[match.ours].name} = {theirs.features[match.theirs].id}"
+            for match in matches
+        )
+        listed = "\n".join(f"  {pair}" for pair in pairs)
+        notes.append(f"These columns are features of {theirs.name}:\n{listed}")
+    if copies.any():
+        ids = some(theirs.features[at].id for at in np.flatnonzero(copies))
+        notes.append(f"Left out of {theirs.name}, since they repeat the source's features: {ids}.")
+    return notes
