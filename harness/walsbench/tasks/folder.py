@@ -1,66 +1,73 @@
-"""A task's folder: its data files and its `task.toml`."""
+"""A task's folder, or a zip of it: its data files and its `task.toml`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from walsbench.errors import InputError, unknown
+from walsbench.errors import InputError, some
 from walsbench.formats.cells import key
-from walsbench.formats.toml import read_toml
+from walsbench.formats.files import decode, read_bytes, read_text
+from walsbench.tasks.about import described, read_about
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.reading import read_files
 
 PARTS = {"train": "train.csv", "dev": "dev.csv", "test": "test_blinded.csv"}
 FILES = {**PARTS, "gold": "test_gold.csv", "about": "task.toml"}
-KEYS: dict[str, Any] = {
-    "title": str,
-    "controlled_genera": list[str],
-    "controlled_families": list[str],
-    "simulated": bool,
-    "areas": dict[str, str],  # by feature name
-    "macroareas": dict[str, str],  # by language code
-    "iso_codes": dict[str, str],  # by language code
-    "recipe": dict,  # how `split` made the task; nothing here reads it
-}
 
 
 def read_folder(folder: Path, name: str, about: Mapping[str, Any] | None = None) -> Task:
-    """The task in a folder. `about` stands in for its `task.toml`."""
+    """The task in a folder or a zip. `about` stands in for its `task.toml`."""
+    return parse_folder(folder_texts(folder), folder, name, about)
+
+
+def folder_texts(folder: Path) -> dict[str, str]:
+    """The text of each of a task's files that a folder or a zip has, by file name."""
+    if folder.is_file():
+        return _zipped_texts(folder)
+    return {file: read_text(folder / file) for file in FILES.values() if (folder / file).exists()}
+
+
+def parse_folder(
+    texts: Mapping[str, str], folder: Path, name: str, about: Mapping[str, Any] | None = None
+) -> Task:
+    """The task whose files hold these texts. Errors name them as files of `folder`."""
+
+    def read(path: Path) -> str:
+        return texts[path.name]
+
     for file in (PARTS["train"], PARTS["test"]):
-        if not (folder / file).exists():
-            raise InputError(f"a task's folder needs {file}, and this one has none", folder)
-    paths = {part: folder / file for part, file in PARTS.items() if (folder / file).exists()}
-    task = read_files(name, paths)
+        if file not in texts:
+            raise InputError(f"a task needs {file}, and this one has none", folder)
+    paths = {part: folder / file for part, file in PARTS.items() if file in texts}
+    task = read_files(name, paths, read=read)
     if not task.asked.any():
         raise InputError("no cell is marked '?', so the task asks nothing", paths["test"])
     gold, toml = folder / FILES["gold"], folder / FILES["about"]
-    if gold.exists():
-        task = _with_gold(task, gold)
+    if gold.name in texts:
+        task = _with_gold(task, gold, read)
     if about is None:
-        about = _read_about(toml) if toml.exists() else {}
-    return _described(task, about, toml)
+        about = read_about(toml, read) if toml.name in texts else {}
+    return described(task, about, toml)
 
 
-def describe(task: Task) -> dict[str, Any]:
-    """What `task.toml` must hold for the task to be read back whole."""
-    controlled = "controlled_genera" if task.controlled_by == "genus" else "controlled_families"
-    about = {
-        "title": task.title,
-        controlled: list(task.controlled),
-        "simulated": task.simulated,
-        "areas": {x.name: x.area for x in task.features if x.area},
-        "macroareas": {x.code: x.macroarea for x in task.languages if x.macroarea},
-        "iso_codes": {x.code: x.iso for x in task.languages if x.iso},
-    }
-    return {name: value for name, value in about.items() if value}
+def _zipped_texts(path: Path) -> dict[str, str]:
+    """The files that lie beside `train.csv`, in whichever folder of the zip that is."""
+    from walsbench.tasks.archives import Archive
+
+    archive = Archive(read_bytes(path), path)
+    folders = [name.parent for name in archive.members if name.name == PARTS["train"]]
+    if len(folders) > 1:
+        raise InputError(f"it holds several tasks, in {some(folders)}. Unpack it", path)
+    names = [folder / file for folder in folders for file in FILES.values()]
+    return {x.name: decode(archive.read(x), path / x) for x in names if x in archive.members}
 
 
-def _with_gold(task: Task, path: Path) -> Task:
+def _with_gold(task: Task, path: Path, read: Callable[[Path], str]) -> Task:
     """Take the asked cells from the gold file, which may list everything in another order."""
-    answers = read_files("gold", {"test": path}, numbered_like=task.features)
+    answers = read_files("gold", {"test": path}, task.features, read)
     rows = {language.code: at for at, language in enumerate(answers.languages)}
     columns = {key(feature.name): at for at, feature in enumerate(answers.features)}
     their_rows = [rows.get(language.code, -1) for language in task.languages]
@@ -82,34 +89,3 @@ def _with_gold(task: Task, path: Path) -> Task:
         for x, at in zip(task.features, their_columns, strict=True)
     )
     return replace(task, features=features, gold=np.where(task.asked, gold, UNKNOWN))
-
-
-def _read_about(path: Path) -> dict[str, Any]:
-    about = read_toml(path, KEYS)
-    if about.get("controlled_genera") and about.get("controlled_families"):
-        raise InputError("give controlled_genera or controlled_families, not both", path)
-    return about
-
-
-def _described(task: Task, about: Mapping[str, Any], path: Path) -> Task:
-    level = "family" if about.get("controlled_families") else "genus"
-    present = {key(name): name for x in task.languages if (name := getattr(x, level))}
-    controlled = about.get("controlled_families") or about.get("controlled_genera", [])
-    if absent := [name for name in controlled if key(name) not in present]:
-        raise InputError(str(unknown(level, absent[0], present.values())), path)
-    areas = {key(name): area for name, area in about.get("areas", {}).items()}
-    macroareas, isos = about.get("macroareas", {}), about.get("iso_codes", {})
-    return replace(
-        task,
-        title=about.get("title", ""),
-        simulated=about.get("simulated", False),
-        controlled=tuple(dict.fromkeys(present[key(name)] for name in controlled)),
-        controlled_by=level,
-        features=tuple(replace(x, area=areas.get(key(x.name), "")) for x in task.features),
-        languages=tuple(
-            replace(x, macroarea=macroareas.get(x.code, ""), iso=isos.get(x.code, ""))
-            if macroareas or isos
-            else x
-            for x in task.languages
-        ),
-    )

@@ -20,12 +20,17 @@ Cells = NDArray[np.bool_]
 BLANKING = (0.05, 0.95)
 """The least and the greatest share of a test language's cells that were asked in 2020."""
 GAP_SHARE = 0.1
-"""The share of the recorded cells that `hide_like_gaps` hides."""
+"""The share of the recorded cells that `hide_like_gaps` hides by default."""
 BANDS = {0: "0", 1: "1–3", 4: "4–9", 10: "10–29", 30: "30–99", 100: "100 or more"}
 """How well described a language is: each band's label, by its least number of known cells."""
 
 _GROUPS_WITHOUT_MACROAREAS = 6
 _FAIR_SIZE = 8  # languages in a group worth holding out; the 2020 genera have 11 to 26
+_SHARE_OF_2020 = 0.05  # of the languages outside the held-out groups, for test and again for dev
+_HELD_OUT_DEV = 0.2  # the share of each held-out group that goes to dev
+_FEWEST_OTHERS = (
+    4  # test languages outside the held-out groups: they are a group in the macro score
+)
 _LIVE_STREAM = 1  # keeps the live draw apart from the recipe's, which has the same seed
 
 
@@ -78,6 +83,39 @@ def draw_groups(
     return tuple(drawn.values())
 
 
+def draw_parts(
+    others: NDArray[np.bool_],
+    groups: Sequence[NDArray[np.bool_]],
+    rng: np.random.Generator,
+    test_share: float | None = None,
+    dev_share: float | None = None,
+) -> NDArray[np.str_]:
+    """Each language's part: `train`, `dev` or `test`.
+
+    The held-out `groups` go to test, but for a fifth of each that goes to dev. The `others` then
+    fill test and dev up to their shares of all these languages. Without a share, a part gets a
+    twentieth of the others, as in 2020.
+    """
+    part = np.full(len(others), "train")
+    queue = rng.permutation(np.flatnonzero(others))
+    to_dev = _HELD_OUT_DEV if dev_share is None else min(_HELD_OUT_DEV, 2 * dev_share)
+    for group in groups:
+        members = rng.permutation(np.flatnonzero(group))
+        part[members] = "test"
+        part[members[: round(to_dev * len(members))]] = "dev"
+
+    total = len(queue) + (part != "train").sum()
+    twentieth = max(1, round(_SHARE_OF_2020 * len(queue))) if len(queue) > 2 else 0
+    tests = devs = twentieth
+    if test_share is not None:
+        fewest = min(_FEWEST_OTHERS, len(queue) // 4) if groups else 0
+        tests = max(fewest, math.ceil(round(test_share * total, 6)) - (part == "test").sum())
+    if dev_share is not None:
+        devs = max(0, round(dev_share * total) - (part == "dev").sum())
+    part[queue[:tests]], part[queue[tests : tests + devs]] = "test", "dev"
+    return part
+
+
 def live_languages(task: Task, share: float, seed: int) -> frozenset[str]:
     """The codes of about `share` of the test languages, drawn from each group in turn.
 
@@ -114,14 +152,16 @@ def cell_folds(cells: Cells, count: int, rng: np.random.Generator) -> list[Cells
     return [cells & (folds == fold) for fold in range(count)]
 
 
-def hide_like_gaps(gaps: Cells, recorded: Cells, rng: np.random.Generator) -> Cells:
-    """A tenth of the recorded cells, chosen by giving some languages the gaps of others.
+def hide_like_gaps(
+    gaps: Cells, recorded: Cells, rng: np.random.Generator, share: float = GAP_SHARE
+) -> Cells:
+    """A share of the recorded cells, chosen by giving some languages the gaps of others.
 
     Cells hidden at random flatter a system: most belong to well-described languages, and have
     related features beside them. Real gaps lie in thinly described languages, whole topics at a
     time. Only where the gaps of others hide too few cells is the rest drawn at random.
     """
-    wanted = math.ceil(GAP_SHARE * recorded.sum())
+    wanted = math.ceil(share * recorded.sum())
     donors = rng.choice(np.flatnonzero(gaps.any(axis=1)), len(recorded))
     hidden: Cells = recorded & ~recorded[donors]
     sizes, bands = hidden.sum(axis=1), bands_of(recorded & ~hidden)

@@ -1,4 +1,4 @@
-"""Splits of a task's visible cells, for tuning without its test answers."""
+"""A task's other splits: dev and folds for tuning without its test answers, and its live board."""
 
 import re
 from dataclasses import replace
@@ -7,7 +7,8 @@ import numpy as np
 
 from walsbench.errors import UsageError, WalsbenchError
 from walsbench.tasks.model import UNKNOWN, Task
-from walsbench.tasks.recipe import Recipe, blank, make_task
+from walsbench.tasks.recipe import Recipe, make_task, suited_recipe
+from walsbench.tasks.schemes import dev_cells
 
 MOST_FOLDS = 100
 
@@ -34,12 +35,27 @@ class Splits:
 
     def folds(self, count: int) -> list[Task]:
         """Fresh splits by the 2020 recipe. Each holds out groups that the earlier ones did not."""
-        level = self.task.controlled_by if self.task.controlled else None
         for number in range(len(self._folds) + 1, count + 1):
-            used = {name for fold in self._folds for name in fold.controlled}
-            fold, _ = make_task(self.task, Recipe(level=level, seed=number), avoid=used)
-            self._folds.append(replace(fold, split=f"fold-{number}"))
+            self._folds.append(replace(self._fold(number), split=f"fold-{number}"))
         return self._folds[:count]
+
+    def _fold(self, number: int) -> Task:
+        task = self.task
+        level = task.controlled_by if task.controlled else None
+        used = {name for fold in self._folds for name in fold.controlled}
+        try:
+            return make_task(task, Recipe(level=level, seed=number), used)[0]
+        except WalsbenchError:  # in a regional task, 2020's radius leaves nothing to train on
+            return make_task(task, suited_recipe(task, used, level=level, seed=number), used)[0]
+
+
+def live_board(task: Task) -> Task:
+    """The same task, with its live languages scored in place of the other test languages."""
+    if not task.live:
+        raise UsageError(
+            f"{task.caption} has no live share. `split --live-share` makes a task with one."
+        )
+    return replace(task, on_live_board=True)
 
 
 def _dev(task: Task) -> Task:
@@ -48,5 +64,4 @@ def _dev(task: Task) -> Task:
     if not (task.known[dev] != UNKNOWN).any():
         raise WalsbenchError(f"{task.name} has no dev languages. Use --folds instead.")
     part = np.where(dev, "test", np.where(task.part == "test", "dev", task.part))
-    asked = blank(task.known != UNKNOWN, dev, np.random.default_rng(0))
-    return replace(task, part=part, split="dev").hide(asked)
+    return replace(task, part=part, split="dev").hide(dev_cells(task))

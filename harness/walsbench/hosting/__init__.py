@@ -1,0 +1,1 @@
+"""Hosting a shared task: making it, its package for participants, and bundles for platforms."""

@@ -1,0 +1,53 @@
+"""`participants.zip`: all that participants get, and nothing that is secret."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import tomli_w
+
+from walsbench.hosting.texts import fill
+from walsbench.tasks.about import public_about
+from walsbench.tasks.archives import zipped
+from walsbench.tasks.folder import FILES, PARTS
+from walsbench.tasks.model import UNKNOWN, Task
+from walsbench.tasks.splits import Splits
+from walsbench.tasks.writing import submission_text, task_files
+
+ARCHIVE = "participants.zip"
+
+
+def participants_package(task: Task, texts: Mapping[str, str], credit: str) -> bytes:
+    """The zip for a task and the texts of its folder. It is made from the visible cells alone."""
+    public = task.blind()
+    files = {"README.md": readme(public, credit), "example_submission.tsv": _example(public)}
+    files |= {file: texts[file] for file in PARTS.values() if file in texts}
+    if _has_dev(public):
+        dev = replace(Splits(public).named("dev"), gold=None)
+        files["dev_blinded.csv"] = task_files(dev)[PARTS["test"]]
+    files[FILES["about"]] = tomli_w.dumps(public_about(public))
+    if credit:
+        files["CREDIT.txt"] = f"{credit}\n"
+    return zipped(files)
+
+
+def readme(task: Task, credit: str) -> str:
+    """The data, the format and the scoring, explained to a participant."""
+    return fill(
+        "participants.md",
+        task=task,
+        sizes={part: int((task.part == part).sum()) for part in PARTS},
+        has_dev=_has_dev(task),
+        credit=credit,
+    )
+
+
+def _has_dev(task: Task) -> bool:
+    return bool((task.known[task.part == "dev"] != UNKNOWN).any())
+
+
+def _example(task: Task) -> str:
+    """A submission that gives each feature's commonest value."""
+    encoding = task.encoding
+    counts = np.bincount(encoding.column[task.known != UNKNOWN], minlength=encoding.width)
+    return submission_text(task, np.broadcast_to(encoding.best(counts[None]), task.known.shape))

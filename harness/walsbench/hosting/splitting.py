@@ -1,0 +1,120 @@
+"""Making a task's folder from a database, and making it again from its `task.toml`."""
+
+from __future__ import annotations
+
+import os
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from walsbench.errors import InputError, UsageError, some
+from walsbench.formats.cells import key
+from walsbench.formats.files import resolved, sha256
+from walsbench.formats.outputs import Outputs
+from walsbench.hosting import advice
+from walsbench.hosting.package import ARCHIVE, participants_package
+from walsbench.hosting.plans import Plan, typed
+from walsbench.sources.glottolog import completed_from_glottolog
+from walsbench.sources.reading import SourceLike, read_source
+from walsbench.sources.source import Source
+from walsbench.tasks.about import organisers_about
+from walsbench.tasks.folder import FILES, parse_folder
+from walsbench.tasks.model import Task
+from walsbench.tasks.recipe import Recipe, make_task, suited_recipe
+from walsbench.tasks.writing import task_files
+
+_WRITTEN = (*FILES.values(), ARCHIVE)
+_FIELD_LEVELS = {"genus": "genus", "family": "family", "macroarea": "macroarea"}
+
+
+@dataclass(frozen=True)
+class Split:
+    task: Task
+    """With its gold, as `load_task` reads it from the folder."""
+    dropped: Mapping[str, int]
+    """How many languages and features each step of the recipe left out."""
+    notes: tuple[str, ...]
+    """How the source was understood, and what it lacks for the recipe."""
+    margin: float
+    """About the least difference in macro accuracy that the final ranking tells from chance."""
+    warnings: tuple[str, ...]
+    """Why the task may not serve, such as that it is too small."""
+
+
+def split(
+    source: SourceLike, out: str | os.PathLike[str], *, force: bool = False, **options: Any
+) -> Split:
+    """Write a task by the 2020 recipe into the folder `out`, with a zip for its participants.
+
+    The options are `title`, those of `read_source` and the fields of `Recipe`, where `level` may
+    also name a column of the source. Without a `seed`, one is drawn that nobody can guess. Given a
+    `task.toml` as the source, it makes that task again.
+    """
+    folder, plan = Path(out), Plan.of(source, options)
+    taken = [name for name in _WRITTEN if os.path.lexists(resolved(folder) / name)]
+    if taken and not force:  # even our own: a task that was handed out cannot be drawn again
+        raise UsageError(
+            f"{folder} already holds {some(taken)}. Choose another folder, or replace that task, "
+            "its gold and its seed with --force."
+        )
+    database = _read(plan)
+    outputs = Outputs([*database.files, *filter(None, [plan.toml])], force)
+    outputs.claim("task", *(folder / name for name in _WRITTEN))
+
+    recipe = _recipe(database.task, plan)
+    drawn, dropped = make_task(database.task, recipe)
+    files = task_files(drawn)
+    checksum = sha256("".join(files.values()).encode())
+    if plan.checksum not in (None, checksum):
+        cause = f"the task cannot be made again: {plan.source} has changed since"
+        raise InputError(cause, plan.toml)
+
+    uses_glottolog = _wants_glottolog(plan) and any(x.lineage for x in database.task.languages)
+    settled = {"glottolog": uses_glottolog} | typed(asdict(recipe) | {"level": None})
+    about = organisers_about(
+        replace(drawn, title=plan.options.get("title", drawn.title), rules=plan.rules)
+    )
+    if database.credit:
+        about["credit"] = "\n".join(database.credit.values())
+    files[FILES["about"]] = tomli_w.dumps(
+        {"recipe": plan.record(folder, settled, checksum)} | about
+    )
+    task = replace(parse_folder(files, folder, resolved(folder).name), secret=True)
+    package = participants_package(task, files, about.get("credit", ""))
+    contents = dict.fromkeys(_WRITTEN) | files | {ARCHIVE: package}
+    outputs.write({folder / name: content for name, content in contents.items()})
+
+    notes = (*database.notes, *advice.notes(database.task, task, recipe, plan.options))
+    return Split(task, dropped, notes, advice.margin(task), tuple(advice.warnings(task)))
+
+
+def _level_of(plan: Plan) -> str | None:
+    """The field of a language that the `level` option means. A column is read as `group`."""
+    level = plan.options.get("level")
+    return level and _FIELD_LEVELS.get(key(level).replace("-", ""), "group")
+
+
+def _wants_glottolog(plan: Plan) -> bool:
+    """The named sources have genealogy and coordinates of their own."""
+    return bool(plan.options.get("glottolog", not plan.has_named_source))
+
+
+def _read(plan: Plan) -> Source:
+    options = plan.reading_options()
+    if _level_of(plan) == "group":
+        options["column"] = [*options.get("column", ()), f"group={plan.options['level']}"]
+    source = read_source(plan.source, **options)
+    if _wants_glottolog(plan):
+        return completed_from_glottolog(source, required="glottolog" in plan.options)
+    return source
+
+
+def _recipe(database: Task, plan: Plan) -> Recipe:
+    """A recorded recipe is complete. A new one gets defaults that suit the database."""
+    given = {x.name: plan.options[x.name] for x in fields(Recipe) if x.name in plan.options}
+    given = {"seed": secrets.randbits(63), **given, "level": _level_of(plan)}
+    return Recipe(**given) if plan.toml else suited_recipe(database, **given)
