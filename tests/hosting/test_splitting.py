@@ -1,20 +1,26 @@
 import csv
 import errno
+import hashlib
 import os
+import re
 import tomllib
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 import walsbench
+from support import write
 from walsbench import UNKNOWN, load_task
 from walsbench.formats.cells import key
 
-FILES = {"train.csv", "dev.csv", "test_blinded.csv", "task.toml"}
+DATA = ("train.csv", "dev.csv", "test_blinded.csv", "test_gold.csv")
+PACKAGE = {*DATA[:3], "task.toml", "README.md", "dev_blinded.csv", "example_submission.tsv"}
 
 
 def save(path, rows):
@@ -23,16 +29,19 @@ def save(path, rows):
     return path
 
 
-@pytest.fixture
-def table():
+def rows_of(world):
     """Like Grambank: families, no genera, and values from 0."""
-    world = walsbench.simulate(120, 12, 0.8)
     header = ["ID", "Family_name", "Latitude", "Longitude", *(x.name for x in world.features)]
     rows = [
         [x.code, x.family, x.latitude, x.longitude, *("?" if n < 0 else n - 1 for n in values)]
         for x, values in zip(world.languages, world.known, strict=True)
     ]
-    return save("table.csv", [header, *rows])
+    return [header, *rows]
+
+
+@pytest.fixture
+def table():
+    return save("table.csv", rows_of(walsbench.simulate(120, 12, 0.8)))
 
 
 def contents(folder):
@@ -65,19 +74,97 @@ def test_the_options_reach_the_recipe(cli, table):
     assert (task.known[task.part == "test"] == UNKNOWN).all()
 
 
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def recipe_of(folder):
+    return tomllib.loads(Path(folder, "task.toml").read_text())["recipe"]
+
+
 def test_participants_get_neither_gold_nor_a_seed_to_guess(cli, table):
-    seeds = []
     for folder in ("one", "two"):
         cli("split", table, "--out", folder)
-        seeds.append(tomllib.loads(Path(folder, "task.toml").read_text())["recipe"]["seed"])
-    assert seeds[0] != seeds[1]
-    with zipfile.ZipFile("one/participants.zip") as archive:
-        assert set(archive.namelist()) == FILES
-        assert not any(str(seeds[0]).encode() in archive.read(name) for name in FILES)
-        archive.extractall("theirs")
-    theirs, ours = load_task("theirs"), load_task("one")
+    seed = recipe_of("one")["seed"]
+    assert seed != recipe_of("two")["seed"]
+    package = members("one/participants.zip")
+    assert set(package) == PACKAGE
+    assert not any(str(seed).encode() in data for data in package.values())
+    theirs, ours = load_task("one/participants.zip"), load_task("one")
     assert theirs.gold is None and theirs.checksum == ours.checksum
     assert theirs.controlled == ours.controlled
+
+
+def test_the_package_is_the_same_whatever_the_gold_and_the_live_languages(table):
+    made = walsbench.split(table, "one", seed=1, live_share=0.3)
+    rows = list(csv.reader(Path(table).read_text().splitlines()))
+    for code, feature in made.task.asked_cells().itertuples(index=False):
+        row = next(row for row in rows if row[0] == code)
+        row[rows[0].index(feature)] = "9"
+    walsbench.split(save("other.csv", rows), "two", seed=1, live_share=0.6)
+    assert (load_task("two").gold[made.task.asked] == 9).all()
+    assert made.task.live < load_task("two").live
+    assert contents("one")["participants.zip"] == contents("two")["participants.zip"]
+
+
+def test_the_package_has_the_dev_split_and_an_entry_without_faults(table):
+    walsbench.split(table, "task", seed=1)
+    package = members("task/participants.zip")
+    write("dev/train.csv", package["train.csv"])
+    write("dev/test_blinded.csv", package["dev_blinded.csv"])
+    write("dev/test_gold.csv", package["dev.csv"])
+    assert load_task("dev").asked_cells().equals(load_task("task", "dev").asked_cells())
+    example = write("example.tsv", package["example_submission.tsv"])
+    assert walsbench.validate(example, "task/participants.zip").empty
+
+
+def test_a_title_stays_text_in_the_readme(table):
+    walsbench.split(table, "task", title="<b>A</b>\n# [x](y)")
+    html = MarkdownIt().render(members("task/participants.zip")["README.md"].decode())
+    assert html.startswith("<h1>&lt;b&gt;A&lt;/b&gt; # [x](y)</h1>")
+
+
+def test_a_live_share_can_be_added_to_a_task_and_its_rules_stay(cli, table):
+    cli("split", table, "--out", "one")
+    with Path("one/task.toml").open("a") as toml:
+        toml.write("[rules]\ndeadline = 2030-06-30T23:59:59-12:00\nlimit = 3\n")
+    result = cli("split", "one/task.toml", "--out", "two", "--live-share", 0.4)
+    before, after = load_task("one"), load_task("two")
+    assert after.checksum == before.checksum and after.rules == before.rules
+    assert after.rules.limit == 3 and after.live and not before.live
+    assert re.search(rf"test: live +{len(after.live)} ", result.stdout)
+
+
+def test_a_column_groups_the_languages(cli):
+    rows = [
+        [f"l{n}", f"Valley {n % 8}", *("ab"[n * k % 3 % 2] for k in (1, 2, 4, 5))]
+        for n in range(64)
+    ]
+    table = save("valleys.csv", [["Language", "Valley", *"ABCD"], *rows])
+    assert (
+        "Held out, by Valley: Valley"
+        in cli("split", table, "--out", "t", "--level", "Valley").stdout
+    )
+    task = load_task("t/participants.zip")
+    assert len(task.controlled) == 2 and [x.name for x in task.features] == list("ABCD")
+    for language, part in zip(task.languages, task.part, strict=True):
+        assert part != "train" or f"Valley {int(language.code[1:]) % 8}" not in task.controlled
+    cli("split", "t/task.toml", "--out", "again")
+    assert contents("t") == contents("again")
+    assert "Valley" in cli("split", table, "--out", "u", "--level", "Valey", status=2).stderr
+
+
+def test_it_says_when_a_task_is_too_small(cli, table):
+    assert "too small to tell" in cli("split", table, "--out", "small", "--seed", 1).stderr
+    large = save("large.csv", rows_of(walsbench.simulate(400, 40, 0.8)))
+    assert "too small" not in cli("split", large, "--out", "large", "--seed", 1).stderr
+
+
+def test_a_guess_never_becomes_gold(cli, table):
+    cli("impute", table, "--system", "frequency", "--out", "filled.csv")
+    made = walsbench.split("filled.csv", "task", seed=1)
+    assert labelled(made.task).items() <= labelled(walsbench.read_source(table).task).items()
 
 
 def test_task_toml_makes_the_same_bytes_again_or_says_why_not(cli, table):
@@ -90,7 +177,7 @@ def test_task_toml_makes_the_same_bytes_again_or_says_why_not(cli, table):
     assert "has changed" in cli("split", "one/task.toml", "--out", "three", status=1).stderr
 
 
-@pytest.mark.parametrize("edit", [("seed = ", "sead = "), ("format = 1", "format = 2")])
+@pytest.mark.parametrize("edit", [("seed = ", "sead = "), ("format = 2", "format = 3")])
 def test_a_faulty_recipe_is_named(cli, table, edit):
     cli("split", table, "--out", "one")
     Path("one/task.toml").write_text(Path("one/task.toml").read_text().replace(*edit))
@@ -101,6 +188,17 @@ def test_it_overwrites_nothing(cli, table):
     Path("dev.csv").write_text("mine")
     assert "already holds dev.csv" in cli("split", table, "--out", ".", status=2).stderr
     assert Path("dev.csv").read_text() == "mine" and not Path("train.csv").exists()
+
+
+def test_only_force_replaces_a_task_and_it_leaves_nothing_stale(cli, table):
+    cli("split", table, "--out", "task")
+    before = contents("task")
+    assert "--force" in cli("split", table, "--out", "absent/../task", status=2).stderr
+    for source in ("task/train.csv", "task/task.toml"):
+        assert "an input" in cli("split", source, "--out", "task", "--force", status=2).stderr
+    assert contents("task") == before
+    cli("split", table, "--out", "task", "--force", "--dev-share", 0)
+    assert set(before) - set(contents("task")) == {"dev.csv"}
 
 
 def test_a_full_disk_leaves_no_half_task(cli, table, monkeypatch):
@@ -115,12 +213,40 @@ def test_a_full_disk_leaves_no_half_task(cli, table, monkeypatch):
     assert not contents("task")
 
 
-@pytest.mark.parametrize(("name", "groups"), [("wals", 6), ("ewave", 0), ("apics", 0)])
-def test_real_databases_are_read_back_unchanged(data, name, groups):
-    made = walsbench.split(name if name == "wals" else data / name, "task", seed=1)
-    assert labelled(load_task("task")) == labelled(made.task)
-    assert len(made.task.controlled) == groups
-    assert any("random sample" in note for note in made.notes) == (not groups)
+@pytest.mark.parametrize(
+    ("name", "level"),
+    [
+        ("ewave", None),
+        ("ewave", "Region_ID"),
+        ("apics", "Lexifier"),
+        ("../cases/tables/regional.csv", None),
+    ],
+)
+def test_a_small_database_gives_a_useful_task(data, name, level):
+    made = walsbench.split(data / name, "task", seed=1, level=level)
+    task = made.task
+    usable = len(task.languages) + made.dropped["languages near a held-out one"]
+    assert (task.part == "test").sum() >= usable / 5 and (task.part == "train").sum() >= usable / 2
+    assert all(task.groups.count(name) > 1 for name in task.controlled)
+    assert task.controlled or any("random sample" in note for note in made.notes)
+    assert load_task("task/participants.zip", "fold-1").asked.any()
+
+
+@pytest.mark.parametrize(
+    ("name", "checksum"),
+    [
+        ("wals", "6b4c97b5b5d61e8ad450f1cb66712a0c9e3084bbf263dc86826df5febb0adc48"),
+        ("ewave", "3ce930e4456f3a12a8d1bcf81b58e578c9cf90e44239789172b1f4d3ee04118a"),
+        ("apics", "40ce142e1e9ec3747787726cf58b6254414c20cf0e8cf5c70c2ec714e268eed1"),
+    ],
+)
+def test_a_recipe_of_0_1_0_gives_its_files(data, name, checksum):
+    recipe = {"format": 1, "source": name if name == "wals" else str(data / name), "seed": 1}
+    write("old/task.toml", tomli_w.dumps({"recipe": recipe | {"checksum": checksum}}))
+    walsbench.split("old/task.toml", "again")
+    walsbench.split("again/task.toml", "once more")
+    files = contents("once more")
+    assert hashlib.sha256(b"".join(files[name] for name in DATA)).hexdigest() == checksum
 
 
 awkward = st.text("ab1 |=\t\n\"%7C?#_,;'", min_size=1, max_size=6).filter(
@@ -133,5 +259,8 @@ def test_any_names_and_values_survive(tmp_path_factory, texts):
     folder = tmp_path_factory.mktemp("names")
     rows = [[texts[n], texts[n - 1], texts[8 + n % 2], texts[10 + n % 2]] for n in range(6)]
     table = save(folder / "table.csv", [["Language", "Family", *texts[6:8]], *rows])
-    made = walsbench.split(table, folder, min_features=1, min_languages=1, hold_out=[], seed=0)
-    assert labelled(load_task(folder)) == labelled(made.task) and len(labelled(made.task)) == 12
+    walsbench.split(
+        table, folder, min_features=1, min_languages=1, hold_out=[], seed=0, literal=True
+    )
+    source = labelled(walsbench.read_source(table, literal=True).task)
+    assert labelled(load_task(folder)) == source and len(source) == 12

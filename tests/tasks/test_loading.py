@@ -5,6 +5,8 @@ import pytest
 
 from support import BLINDED, GOLD, TRAIN, write
 from walsbench import UNKNOWN, InputError, UsageError, load_task
+from walsbench.sources.loading import with_areas
+from walsbench.tasks.writing import task_files
 
 
 def test_the_official_files(real_task):
@@ -92,6 +94,17 @@ def test_a_label_alone_gets_its_number(tiny):
         ("task.toml", 'titel = "x"', "Did you mean 'title'"),
         ("task.toml", 'controlled_genera = "Held"', "must be a list"),
         ("task.toml", 'controlled_genera = ["Helt"]', "Did you mean 'Held'"),
+        ("task.toml", 'live_languages = ["aaa"]', "'aaa', which is no test language"),
+        ("task.toml", 'live_languages = ["xxx", "yyy", "zzz"]', "no test language for the final"),
+        ("task.toml", "[rules]\ndeadline = 2030-06-30", "needs a date, a time and a time zone"),
+        ("task.toml", "[rules]\ndeadline = 2030-06-30T12:00:00", "a time zone"),
+        ("task.toml", "[rules]\nlimit = 0", "whole number from 1"),
+        ("task.toml", "[rules]\nlimit = true", "whole number from 1"),
+        ("task.toml", '[rules]\ncounts = "first"', '"last" or "best"'),
+        ("task.toml", "[rules]\ndedline = 1", "Did you mean 'deadline'"),
+        ("task.toml", "limit = 3", r"Put a line \[rules\] above it"),
+        ("task.toml", "[recipe]\nlimit = 3", r"Put a line \[rules\] above it"),
+        ("task.toml", '[areas]\ncounts = "best"', r"Put a line \[rules\] above it"),
     ],
 )
 def test_a_faulty_folder_is_refused_with_the_cause(tiny, file, text, message):
@@ -106,6 +119,35 @@ def test_the_checksum_follows_the_data_and_not_the_gold(tiny):
     assert load_task("copy").checksum == checksum
     write("copy/train.csv", TRAIN.replace("Tone=1", "Tone=2"))
     assert load_task("copy").checksum != checksum
+
+
+@pytest.mark.parametrize("inside", [".", "tiny"])
+def test_a_zip_of_a_folder_is_the_same_task(tiny, inside):
+    shutil.make_archive("packed", "zip", tiny if inside == "." else ".", inside)
+    task = load_task("packed.zip")
+    assert (task.name, task.checksum) == ("packed", load_task(tiny).checksum)
+    assert task.controlled == ("Held",) and task.gold is not None
+
+
+def test_a_faulty_zip_is_refused_with_the_cause(tiny):
+    write(tiny / "train.csv", TRAIN.replace("nan", "aaa"))
+    shutil.make_archive("packed", "zip", tiny)
+    with pytest.raises(InputError, match=r"packed\.zip/train\.csv:3: the code"):
+        load_task("packed.zip")
+    with pytest.raises(InputError, match="not a readable zip"):
+        load_task(write("text.zip", TRAIN))
+
+
+def test_only_the_test_split_of_a_folder_is_secret(demo):
+    about = f'live_languages = ["{demo.asked_cells().language[0]}"]\n[rules]\nlimit = 2\n'
+    for name, text in (task_files(demo) | {"task.toml": about}).items():
+        write(f"task/{name}", text)
+    task = load_task("task")
+    assert task.secret and task.live and task.rules.limit == 2
+    assert not demo.secret and not task.blind().live
+    for split in ("dev", "fold-1"):
+        other = load_task(task, split)
+        assert not other.secret and not other.live and other.rules.limit is None
 
 
 def test_the_demo_is_seeded_sized_and_says_that_it_is_simulated(demo):
@@ -130,3 +172,19 @@ def test_other_splits_ask_only_what_the_task_shows(demo, split):
 def test_folds_hold_out_different_genera(real_task):
     held = [genus for n in range(1, 6) for genus in load_task(real_task, f"fold-{n}").controlled]
     assert len(set(held)) == len(held) == 30
+
+
+def test_adding_areas_for_a_breakdown_leaves_the_folds_as_they_are(real_task):
+    fold = load_task(with_areas(real_task, "area"), "fold-2")
+    assert fold.checksum == load_task(real_task, "fold-2").checksum
+    assert any(language.macroarea for language in fold.languages)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "checksum"),
+    [("grambank", 11_096, "bc103fddc9c1"), ("uriel-gaps", 11_004, "80e0b8c68658")],
+)
+def test_a_named_task_is_always_the_same_and_has_no_tree(data, name, cells, checksum):
+    task = load_task(name)
+    assert (task.name, task.asked.sum(), task.checksum[:12]) == (name, cells, checksum)
+    assert not task.secret and not any(language.lineage for language in task.languages)

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from walsbench import UNKNOWN, Recipe, UsageError, WalsbenchError, blank, distances, simulate
-from walsbench.tasks.recipe import make_task
+from walsbench.tasks.recipe import make_task, suited_recipe
+from walsbench.tasks.splits import live_board
 
 WORLD = simulate(300, 20, 0.5)
 
@@ -35,6 +36,43 @@ def test_the_shares_of_2020():
     assert (task.part[held] == "dev").mean() == pytest.approx(0.2, abs=0.03)
     for part in ("dev", "test"):
         assert (task.part[~held] == part).mean() == pytest.approx(0.05, abs=0.001)
+
+
+@given(st.integers(0, 999), st.floats(0.2, 0.5), st.floats(0, 0.3))
+def test_the_parts_get_the_shares_that_are_asked_for(seed, test_share, dev_share):
+    recipe = Recipe(radius=0, seed=seed, test_share=test_share, dev_share=dev_share)
+    task, _ = make_task(WORLD, recipe)
+    assert test_share <= (task.part == "test").mean() + 1e-6 < test_share + 0.02
+    assert (task.part == "dev").mean() == pytest.approx(dev_share, abs=0.01)
+
+
+@given(st.integers(0, 999), st.integers(30, 200), st.sampled_from([1, 0.1, 0.01, 0]))
+def test_by_default_a_small_or_regional_database_gives_a_task(seed, size, spread):
+    world = simulate(size, 8, 0.9, seed)
+    huddled = [
+        replace(x, latitude=x.latitude * spread, longitude=x.longitude * spread)
+        for x in world.languages
+    ]
+    world = replace(world, languages=tuple(huddled))
+    task, dropped = make_task(world, suited_recipe(world, seed=seed))
+    usable = size - dropped["languages with too few features"]
+    assert (task.part == "test").sum() >= usable / 5 and (task.part == "train").sum() > usable / 3
+    tested = [group for group, part in zip(task.groups, task.part, strict=True) if part == "test"]
+    assert all(tested.count(name) > 1 for name in task.controlled)
+
+
+@given(st.integers(0, 999), st.floats(0.05, 0.95))
+def test_the_live_share_is_drawn_from_every_group_and_changes_nothing_else(seed, share):
+    plain, _ = make_task(WORLD, Recipe(seed=seed, min_group=2))
+    task, _ = make_task(WORLD, Recipe(seed=seed, min_group=2, live_share=share))
+    assert task.checksum == plain.checksum
+    live, final = (x.scored.any(axis=1) for x in (live_board(task), task))
+    assert np.array_equal(live ^ final, task.part == "test")
+    groups = np.array(task.groups)
+    for group in set(groups):
+        tested = (groups == group) & (task.part == "test")
+        assert 0 < live[tested].sum() < tested.sum()
+        assert abs(live[tested].sum() - share * tested.sum()) < 1
 
 
 def test_thresholds_drop_languages_and_features():
@@ -69,6 +107,11 @@ def test_a_language_that_may_be_in_a_held_out_genus_is_dropped():
         ({"blanking": (0.9, 0.1)}, UsageError, "blanking range"),
         ({"radius": float("nan")}, UsageError, "radius"),
         ({"level": "area"}, UsageError, "Unknown level"),
+        ({"test_share": 25}, UsageError, "between 0 and 1"),
+        ({"live_share": 1}, UsageError, "between 0 and 1"),
+        ({"test_share": 0.6, "dev_share": 0.4}, UsageError, "a share for training"),
+        ({"test_share": 0.999}, WalsbenchError, "No language is left for training"),
+        ({"hold_out": (), "test_share": 0.001, "live_share": 0.5}, WalsbenchError, "live share"),
         ({"radius": 30_000}, WalsbenchError, "Lower the radius"),
         ({"min_features": 21}, WalsbenchError, "No language has 21 features"),
     ],

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from walsbench.errors import InputError, unknown
 from walsbench.tasks.datasets import fetch
 from walsbench.tasks.folder import read_folder
-from walsbench.tasks.model import Task
+from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.recipe import Recipe, make_task
 from walsbench.tasks.splits import Splits
 
@@ -61,10 +63,12 @@ def _grambank() -> Task:
 
 
 def _uriel_gaps() -> Task:
-    """Without Glottolog's tree, which a constrained system must not have."""
+    """Without the languages that have no cell, and without Glottolog's tree."""
     from walsbench.sources.uriel import uriel_gaps
 
     task = uriel_gaps()
+    takes_part = ((task.known != UNKNOWN) | task.asked).any(axis=1)
+    task = task.select(takes_part, np.ones(len(task.features), bool))
     languages = tuple(replace(language, lineage=()) for language in task.languages)
     return replace(task, title="URIEL's gaps", languages=languages)
 

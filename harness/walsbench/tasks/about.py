@@ -1,7 +1,7 @@
 """`task.toml`: what a task's data files cannot say."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ _BY_LANGUAGE_CODE = {
 }
 """The field of `Language` that each table holds."""
 _BY_FEATURE_NAME = {"areas": "area", "feature_ids": "id"}
+_RULES = {"deadline": datetime, "limit": int, "counts": str}
 _KEYS: dict[str, Any] = {
     "title": str,
     "simulated": bool,
@@ -35,6 +36,7 @@ _KEYS: dict[str, Any] = {
     **dict.fromkeys(_CONTROLLED.values(), list[str]),
     **dict.fromkeys([*_BY_LANGUAGE_CODE, *_BY_FEATURE_NAME], dict[str, str]),
     "rules": dict,
+    **_RULES,  # so that one that lacks its heading gets a message of its own
     "recipe": dict,  # how `split` made the task
 }
 
@@ -44,10 +46,9 @@ def read_about(path: Path, read: Callable[[Path], str] = read_text) -> dict[str,
     about = read_toml(path, _KEYS, read)
     if len(listed := [name for name in _CONTROLLED.values() if about.get(name)]) > 1:
         raise InputError(f"give {listed[0]} or {listed[1]}, not both", path)
-    for table in ("recipe", *_BY_LANGUAGE_CODE, *_BY_FEATURE_NAME):
-        if misplaced := {"deadline", "counts"} & about.get(table, {}).keys():
-            cause = f"{min(misplaced)} stands under [{table}]. Put a line [rules] above it"
-            raise InputError(cause, path)
+    tables = [about.get(name, {}) for name in ("recipe", *_BY_LANGUAGE_CODE, *_BY_FEATURE_NAME)]
+    if misplaced := [name for table in (about, *tables) for name in _RULES if name in table]:
+        raise InputError(f"{misplaced[0]} is a rule. Put a line [rules] above it", path)
     return about
 
 
@@ -103,9 +104,9 @@ def described(task: Task, about: Mapping[str, Any], path: Path) -> Task:
 
 def rules_of(about: Mapping[str, Any], path: Path) -> Rules:
     """The `[rules]` table, checked."""
-    table, names = about.get("rules", {}), [field.name for field in fields(Rules)]
-    if strange := [name for name in table if name not in names]:
-        raise InputError(str(unknown("rule", strange[0], names)), path)
+    table = about.get("rules", {})
+    if strange := [name for name in table if name not in _RULES]:
+        raise InputError(str(unknown("rule", strange[0], _RULES)), path)
     rules = Rules(**table)
     if "deadline" in table and not (isinstance(rules.deadline, datetime) and rules.deadline.tzinfo):
         cause = "the deadline needs a date, a time and a time zone, without quotes"
