@@ -1,12 +1,11 @@
 """The pages and other texts that go out with a task, filled in from `templates/`."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from walsbench.errors import printable
+from walsbench.reports.render import markdown_text
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -19,9 +18,5 @@ def fill(template: str, **values: Any) -> str:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["text"] = _as_markdown
+    environment.filters["text"] = markdown_text
     return environment.get_template(template).render(values)
-
-
-def _as_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>&|#!~$]", lambda match: f"&#{ord(match[0])};", printable(text))
