@@ -10,6 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from commonnexus import Nexus
 from commonnexus.blocks import Data
+from commonnexus.command import Command
+from commonnexus.tokenizer import Token, TokenType
 from numpy.typing import NDArray
 
 from walsbench.errors import some
@@ -67,11 +69,14 @@ def nexus_text(filling: Filling, notice: str, report: Report) -> str:
         [
             ("DIMENSIONS", f"NTAX={len(taxa)} NCHAR={len(features)}"),
             ("FORMAT", f'DATATYPE=STANDARD MISSING={_MISSING} GAP={_GAP} SYMBOLS="{symbols}"'),
-            ("MATRIX", matrix + "\n"),
+            "MATRIX",
         ],
         comment=_comment(about),
     )
-    return f"{Nexus.from_blocks(block)}\n"
+    *head, command, end = block  # the rows go in as one token: splitting them up takes seconds
+    rows_token = Token(f"{matrix}\n", TokenType.WORD)
+    command = Command([*command[:-1], rows_token, command[-1]])
+    return f"{Nexus([*head, command, end])}\n"
 
 
 def _states(speller: Speller, feature: int) -> list[str]:

@@ -1,20 +1,16 @@
 """A filled database as an xlsx workbook to read, check and correct."""
 
-import io
-import re
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range_abs
 
 from walsbench.formats.output_status import STATUS_CORNER, STATUS_SHEET, TABLE_SHEET
 from walsbench.imputing.filling import Filling, Status
 from walsbench.imputing.writers import frames
+from walsbench.imputing.writers.sheets import Book
 from walsbench.imputing.writers.spelling import Speller
 from walsbench.imputing.writers.wide import NONE, Grid, status_frame, wide_grid
 from walsbench.progress import Report
@@ -31,6 +27,13 @@ _COLOURS = {  # by meaning; what is coloured is in italics too
     "left empty: not applicable": "#D9D9D9",
     "looked up in another database": "#C7E9C0",
 }
+_LOOKS = [
+    *(
+        {"align": "left"} | ({"bg_color": x, "italic": True} if x else {})
+        for x in _COLOURS.values()
+    ),
+    {"align": "left", "bold": True},
+]
 _EDGES = (0.9, 0.7, 0.5)
 _PLAIN, _SUREST, _NOT_APPLICABLE, _LOOKED_UP, _HEADING = 0, 1, 5, 6, len(_COLOURS)
 _ADVICE = (
@@ -39,62 +42,12 @@ _ADVICE = (
     f"Keep the sheet {STATUS_SHEET}: it records which values are guesses.",
 )
 _VALUES_SHEET, _RUNNER_UP_SHEET = "Values", "Runner-up"
-_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,7}|-?(0|[1-9][0-9]{0,3})\.[0-9]{0,10}[1-9]")
 _REVIEW_ROWS = 5000
 _TITLE_LENGTH, _PROMPT_LENGTH = 32, 255  # Excel's limits
-_NARROWEST, _WIDEST, _ROWS_MEASURED = 6, 40, 100
-
-
-class _Book:
-    """A workbook in which text is never a formula, a link or a date."""
-
-    def __init__(self, file: io.BytesIO, report: Report) -> None:
-        self.book, self._report = Workbook(file, {"in_memory": True}), report
-        self._style = cache(self._new_style)
-
-    def _new_style(self, look: int, is_text: bool) -> Any:
-        style: dict[str, Any] = {"align": "left", "num_format": "@" if is_text else "General"}
-        if look == _HEADING:
-            style["bold"] = True
-        elif colour := list(_COLOURS.values())[look]:
-            style |= {"bg_color": colour, "italic": True}
-        return self.book.add_format(style)
-
-    def add_sheet(self, name: str, values: NDArray[Any], looks: NDArray[Any]) -> Any:
-        sheet = self.book.add_worksheet(name)
-
-        @cache
-        def cell(value: Any, look: int) -> tuple[Callable[..., Any], Any, Any]:
-            if isinstance(value, str) and _NUMBER.fullmatch(value):
-                value = float(value)
-            if not isinstance(value, str):
-                return sheet.write_number, value, self._style(look, False)
-            return (
-                sheet.write_string if value else sheet.write_blank,
-                value,
-                self._style(look, True),
-            )
-
-        for row, (texts, row_looks) in enumerate(zip(values.tolist(), looks.tolist(), strict=True)):
-            self._report(row, len(values))
-            for column, (write, value, style) in enumerate(map(cell, texts, row_looks)):
-                if value != "" or row_looks[column] != _PLAIN:
-                    write(row, column, value, style)
-        for column, texts in enumerate(values[:_ROWS_MEASURED].T.tolist()):
-            width = max(len(str(text)) for text in texts) + 2
-            sheet.set_column(column, column, min(max(width, _NARROWEST), _WIDEST))
-        return sheet
-
-    def add_frame(self, name: str, frame: pd.DataFrame) -> None:
-        rows = frame.astype(object).where(frame.notna(), "").to_numpy()
-        values = np.vstack([np.array(frame.columns, object), rows])
-        looks = np.full(values.shape, _PLAIN)
-        looks[0] = _HEADING
-        self.add_sheet(name, values, looks).freeze_panes(1, 1)
 
 
 def workbook_bytes(filling: Filling, notice: str, report: Report) -> bytes:
-    book, speller = _Book(file := io.BytesIO(), report), Speller(filling.source)
+    book, speller = Book(_LOOKS), Speller(filling.source)
     grid, codes = wide_grid(filling), speller.codes()
     table = _add_table(book, grid, filling)
     _add_drop_downs(table, grid, speller)
@@ -105,21 +58,28 @@ def workbook_bytes(filling: Filling, notice: str, report: Report) -> bytes:
     else:
         where = f"The sheets {STATUS_SHEET} and {_RUNNER_UP_SHEET} have each prediction's details."
     _add_key(book, [where, *_ADVICE, "", *notice.splitlines()])
-    book.add_frame(_VALUES_SHEET, codes)
+    _add_frame(book, _VALUES_SHEET, codes)
     accuracy = frames.feature_frame(filling).round(3)
     accuracy["Better"] = accuracy["Better"].map({True: "yes", False: "no"})
-    book.add_frame("Accuracy", accuracy)
+    _add_frame(book, "Accuracy", accuracy)
     if (contradicted := frames.contradicted_frame(filling)) is not None:
-        book.add_frame("Contradicted", contradicted[:_REVIEW_ROWS])
-        book.add_frame("Uncertain", frames.uncertain_frame(filling)[:_REVIEW_ROWS])
-    book.add_frame(STATUS_SHEET, status_frame(filling))
+        _add_frame(book, "Contradicted", contradicted[:_REVIEW_ROWS])
+        _add_frame(book, "Uncertain", frames.uncertain_frame(filling)[:_REVIEW_ROWS])
+    _add_frame(book, STATUS_SHEET, status_frame(filling))
     if not has_notes:
-        book.add_frame(_RUNNER_UP_SHEET, _runners_up(filling, speller))
-    book.book.close()
-    return file.getvalue()
+        _add_frame(book, _RUNNER_UP_SHEET, _runners_up(filling, speller))
+    return book.to_bytes(report)
 
 
-def _add_table(book: _Book, grid: Grid, filling: Filling) -> Any:
+def _add_frame(book: Book, name: str, frame: pd.DataFrame) -> None:
+    rows = frame.to_numpy(object)
+    values = np.vstack([np.array(frame.columns, object), np.where(pd.isna(rows), "", rows)])
+    looks = np.full(values.shape, _PLAIN)
+    looks[0] = _HEADING
+    book.add_sheet(name, values, looks).freeze_panes(1, 1)
+
+
+def _add_table(book: Book, grid: Grid, filling: Filling) -> Any:
     doubt = sum(~(filling.answers.probability >= edge) for edge in _EDGES)
     by_status = {
         Status.PREDICTED: _SUREST + doubt,
@@ -191,7 +151,7 @@ def _runners_up(filling: Filling, speller: Speller) -> pd.DataFrame:
     return frame[filling.selected.any(axis=1)]
 
 
-def _add_key(book: _Book, lines: Iterable[str]) -> None:
+def _add_key(book: Book, lines: Iterable[str]) -> None:
     texts = np.array(["Colour", *_COLOURS, "", *lines], object)
     looks = np.full(len(texts), _PLAIN)
     looks[: len(_COLOURS) + 1] = [_HEADING, *range(len(_COLOURS))]
