@@ -8,7 +8,6 @@ import tomli_w
 
 from walsbench.hosting.texts import fill
 from walsbench.tasks.about import public_about
-from walsbench.tasks.archives import zipped
 from walsbench.tasks.folder import FILES, PARTS
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.splits import Splits
@@ -17,21 +16,21 @@ from walsbench.tasks.writing import submission_text, task_files
 ARCHIVE = "participants.zip"
 
 
-def participants_package(task: Task, texts: Mapping[str, str], credit: str) -> bytes:
-    """The zip for a task and the texts of its folder. It is made from the visible cells alone."""
+def package_files(task: Task, texts: Mapping[str, str], credit: str) -> dict[str, str]:
+    """The files for a task and the texts of its folder. They are made from the visible cells alone."""
     public = task.blind()
-    files = {"README.md": readme(public, credit), "example_submission.tsv": _example(public)}
+    files = {"README.md": _readme(public, credit), "example_submission.tsv": _example(public)}
     files |= {file: texts[file] for file in PARTS.values() if file in texts}
     if _has_dev(public):
         dev = replace(Splits(public).named("dev"), gold=None)
         files["dev_blinded.csv"] = task_files(dev)[PARTS["test"]]
     files[FILES["about"]] = tomli_w.dumps(public_about(public))
     if credit:
-        files["CREDIT.txt"] = f"{credit}\n"
-    return zipped(files)
+        files["CREDIT.txt"] = credit
+    return files
 
 
-def readme(task: Task, credit: str) -> str:
+def _readme(task: Task, credit: str) -> str:
     """The data, the format and the scoring, explained to a participant."""
     return fill(
         "participants.md",

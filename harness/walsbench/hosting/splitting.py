@@ -16,12 +16,14 @@ from walsbench.formats.cells import key
 from walsbench.formats.files import resolved, sha256
 from walsbench.formats.outputs import Outputs
 from walsbench.hosting import advice
-from walsbench.hosting.package import ARCHIVE, participants_package
+from walsbench.hosting.package import ARCHIVE, package_files
 from walsbench.hosting.plans import Plan, typed
 from walsbench.sources.glottolog import completed_from_glottolog
 from walsbench.sources.reading import SourceLike, read_source
 from walsbench.sources.source import Source
 from walsbench.tasks.about import organisers_about
+from walsbench.tasks.archives import zipped
+from walsbench.tasks.datasets import credit_notice
 from walsbench.tasks.folder import FILES, parse_folder
 from walsbench.tasks.model import Task
 from walsbench.tasks.recipe import Recipe, make_task, suited_recipe
@@ -78,13 +80,13 @@ def split(
     about = organisers_about(
         replace(drawn, title=plan.options.get("title", drawn.title), rules=plan.rules)
     )
-    if database.credit:
-        about["credit"] = "\n".join(database.credit.values())
+    if credit := credit_notice(database.datasets, database.credit):
+        about["credit"] = credit
     files[FILES["about"]] = tomli_w.dumps(
         {"recipe": plan.record(folder, settled, checksum)} | about
     )
     task = replace(parse_folder(files, folder, resolved(folder).name), secret=True)
-    package = participants_package(task, files, about.get("credit", ""))
+    package = zipped(package_files(task, files, credit))
     contents = dict.fromkeys(_WRITTEN) | files | {ARCHIVE: package}
     outputs.write({folder / name: content for name, content in contents.items()})
 

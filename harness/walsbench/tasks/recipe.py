@@ -12,7 +12,6 @@ from walsbench.formats.cells import key
 from walsbench.tasks import schemes
 from walsbench.tasks.geography import distances
 from walsbench.tasks.model import UNKNOWN, Task
-from walsbench.tasks.schemes import blank as blank
 
 LEVELS = ("genus", "family", "macroarea", "group")
 """The fields of a language by which groups can be held out."""
