@@ -17,7 +17,7 @@ ARCHIVE = "participants.zip"
 
 
 def package_files(task: Task, texts: Mapping[str, str], credit: str) -> dict[str, str]:
-    """The files for a task and the texts of its folder. They are made from the visible cells alone."""
+    """The package of a task whose folder has these texts. It is made from visible cells alone."""
     public = task.blind()
     files = {"README.md": _readme(public, credit), "example_submission.tsv": _example(public)}
     files |= {file: texts[file] for file in PARTS.values() if file in texts}

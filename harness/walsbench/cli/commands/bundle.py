@@ -1,0 +1,34 @@
+"""`walsbench bundle`."""
+
+import logging
+from pathlib import Path
+
+import click
+
+from walsbench.cli.options import echo, force_option
+
+log = logging.getLogger("walsbench")
+
+
+@click.command()
+@click.argument("task")
+@click.option(
+    "--for",
+    "platform",
+    required=True,
+    type=click.Choice(["codabench", "github"]),
+    help="A Codabench competition, or a private repository that publishes the board as a page.",
+)
+@click.option("--out", required=True, type=Path, help="A folder, or a file that ends in .zip.")
+@force_option
+def bundle(task: str, platform: str, out: Path, force: bool) -> None:
+    """Pack a task for a platform that hosts it.
+
+    TASK is a folder that `split --live-share` made. The bundle holds the gold.
+    """
+    from walsbench.hosting import bundling
+
+    made = bundling.bundle(task, platform, out, force=force)
+    echo(f"Wrote {made.path}. It holds the gold, so keep it from the participants.\n")
+    for note in made.notes:
+        log.info("%s", note)

@@ -1,0 +1,77 @@
+"""Codabench's scoring program. A bundle holds a copy of this file, beside one of the harness.
+
+It is given a folder with the task in `ref/` and one unzipped upload in `res/`, and a folder for
+its results. The team that made the upload can read all that it writes and prints.
+"""
+
+import json
+import sys
+from html import escape
+from pathlib import Path
+
+from walsbench.errors import WalsbenchError, locate, printable, some
+from walsbench.formats.files import read_text, write_text
+from walsbench.scoring.breakdowns import overall
+from walsbench.scoring.entries import Entry, read_entries
+from walsbench.sources.loading import load_task
+from walsbench.tasks.model import Task
+from walsbench.tasks.splits import live_board
+
+PHASES = ("live", "final")
+PHASE_FILE = "phase.txt"
+SCORES = ("macro", "micro")
+_MOST_FAULTS = 50
+
+
+def main(inputs: Path, outputs: Path) -> int:
+    """Without `scores.json`, Codabench fails the upload and does not count it against the limit."""
+    upload, page = inputs / "res", outputs / "detailed_results.html"
+    try:
+        task = load_task(inputs / "ref")
+        is_live = read_text(inputs / "ref" / PHASE_FILE).strip() == "live"
+        entry = _only_entry(upload, live_board(task) if is_live else task)
+    except WalsbenchError as error:
+        causes = str(error).replace(f"{upload}/", "").replace(str(upload), "the upload")
+        write_text(page, _page("Not scored", causes.splitlines()))
+        print(causes, file=sys.stderr)
+        return 1
+
+    scores = {name: overall(entry)[name] for name in SCORES}
+    lines = [f"{name.title()} accuracy: {score:.3f}" for name, score in scores.items()]
+    lines.append(f"Unanswered cells, in all the test languages: {entry.missing:,}")
+    lines += _faults(upload, task)
+    write_text(outputs / "scores.json", json.dumps(scores))
+    write_text(page, _page("Live score" if is_live else "Final score", lines))
+    return 0
+
+
+def _only_entry(upload: Path, task: Task) -> Entry:
+    found = read_entries(upload, task)
+    if len(found.entries) > 1:
+        names = some(entry.name for entry in found.entries)
+        raise WalsbenchError(f"The upload holds several entries: {names}. Upload one at a time.")
+    if not found.entries:
+        causes = [x.cause for x in (*found.failures, *found.passed_over)]
+        raise WalsbenchError("\n".join(["The upload holds no entry that can be scored.", *causes]))
+    return found.entries[0]
+
+
+def _faults(upload: Path, task: Task) -> list[str]:
+    """What `validate` tells a participant: found without gold, so that none gives it away."""
+    faults = [x for entry in read_entries(upload, task.blind()).entries for x in entry.faults]
+    lines = [locate(f"{x.kind}: {x.detail}", x.line and f"Line {x.line}") for x in faults]
+    more = [f"There are {len(lines) - _MOST_FAULTS:,} more faults."] * (len(lines) > _MOST_FAULTS)
+    return lines[:_MOST_FAULTS] + more
+
+
+def _page(title: str, lines: list[str]) -> str:
+    paragraphs = "".join(f"<p>{escape(printable(line))}</p>\n" for line in lines)
+    return (
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'">\n'
+        f"<title>{title}</title>\n<h1>{title}</h1>\n{paragraphs}</html>\n"
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(Path, sys.argv[1:])))
