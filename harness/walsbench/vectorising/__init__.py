@@ -1,0 +1,1 @@
+"""URIEL's feature vectors for every language, with their gaps filled."""
