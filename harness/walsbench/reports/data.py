@@ -1,45 +1,127 @@
 """A leaderboard for programs: one flat table, or the whole of it as JSON."""
 
 import json
+from dataclasses import asdict, fields
+from typing import Any
 
-from walsbench.reports.render import render
-from walsbench.reports.table import Column, Table
+from walsbench.formats.spreadsheet import csv_text
+from walsbench.scoring.board import Claims, Entrant, Leaderboard, Part, Ranked, Unranked
 from walsbench.scoring.breakdowns import Row
-from walsbench.scoring.leaderboard import Leaderboard
-from walsbench.scoring.standings import DETAILS
+from walsbench.scoring.metrics import ACCURACIES, PROBABILITY_METRICS
 
 FORMAT, VERSION = "walsbench-leaderboard", 1
-_NESTED = ("settings", "resources")
+_NESTED = ("settings", "resources", "calibration")
+_ENDS = ("", "_low", "_high")
+_FIRST = ("rank", "name", "track", *(metric + end for metric in ACCURACIES for end in _ENDS))
+_LAST = ("status", "reason", "error", "task", "signature")
+_TESTS = ("difference", "p", "p_corrected")
 
 
 def flat_rows(board: Leaderboard) -> list[Row]:
-    """A row per system or, with a breakdown, per part and system. Then one per failed file."""
-    rows = [{k: v for k, v in row.items() if k not in _NESTED} for row in board.systems]
+    """A row per system or, with a breakdown, per part and system. Then one per other file."""
+    rows = [_ranked(x) | {"status": "ranked"} for x in board.systems]
     by_name = {row["name"]: row for row in rows}
     for test in board.comparisons if board.baseline else ():
-        keys = ("difference", "p", "p_corrected")
-        by_name[test["a"]] |= {f"{test['metric']}_{key}": test[key] for key in keys}
-    for by, parts in board.breakdowns.items():
+        by_name[test.a] |= {f"{test.metric}_{key}": getattr(test, key) for key in _TESTS}
+    rows += map(_unranked, board.unranked)
+    if board.breakdowns:
+        ((by, parts),) = board.breakdowns.items()
         rows = [_part_row(part, by, system) for part in parts for system in board.systems]
-    rows += [{"name": row["name"], "error": row["error"]} for row in board.failed]
-    blank = dict.fromkeys([*(key for row in rows for key in row), "error"])
-    return [blank | row | {"task": board.task, "signature": board.signature} for row in rows]
+        rows += [{"name": x.name, "status": x.status, "reason": x.reason} for x in board.unranked]
+    rows += [{"name": x.name, "status": "failed", "error": x.reason} for x in board.failed]
+    rows += [
+        {"name": x.name, "status": "passed over", "reason": x.reason} for x in board.passed_over
+    ]
 
-
-def _part_row(part: Row, by: str, system: Row) -> Row:
-    name = system["name"]
-    row = {by: part[by], "name": name, "track": system["track"]}
-    row |= {key: part[key] for key in ("cells", "languages", "thin")}
-    row |= {key: part[key][name] for key in ("accuracy", *DETAILS) if key in part}
-    best = name in part["best"]
-    return row | {"best": best, "tied": best and len(part["best"]) > 1}
+    columns = dict.fromkeys(key for row in rows for key in row if key not in (*_NESTED, *_LAST))
+    settings = dict.fromkeys(key for row in rows for key in row.get("settings") or ())
+    headings = {key: _setting_heading(key, {*columns, *_NESTED, *_LAST}) for key in settings}
+    blank = dict.fromkeys([*columns, *headings.values(), *_LAST])
+    return [
+        blank
+        | {key: value for key, value in row.items() if key not in _NESTED}
+        | {headings[key]: value for key, value in (row.get("settings") or {}).items()}
+        | {"task": board.task, "signature": board.signature}
+        for row in rows
+    ]
 
 
 def as_csv(board: Leaderboard) -> str:
     rows = flat_rows(board)
-    return render(Table(board.task, list(map(Column, rows[0])), rows), "csv")
+    return csv_text([rows[0] if rows else (*_FIRST, *_LAST), *(row.values() for row in rows)])
 
 
 def as_json(board: Leaderboard) -> str:
-    document = {"format": FORMAT, "format_version": VERSION, **vars(board)}
-    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    """A line for each system, comparison and part, which keeps a large board quick to write."""
+    document = {"format": FORMAT, "format_version": VERSION, **vars(board)} | {
+        "systems": [_ranked(x) for x in board.systems],
+        "leads": [vars(x) for x in board.leads],
+        "comparisons": (x._asdict() for x in board.comparisons),
+        "breakdowns": {by: [_part(x, by) for x in xs] for by, xs in board.breakdowns.items()},
+        "published": [vars(x) for x in board.published],
+        "unranked": [_unranked(x) for x in board.unranked],
+        "failed": [{"name": x.name, "file": x.file, "error": x.reason} for x in board.failed],
+        "passed_over": [vars(x) for x in board.passed_over],
+    }
+    return _spelt(document, "\n") + "\n"
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def _spelt(value: Any, margin: str) -> str:
+    inner = margin + "  "
+    if isinstance(value, str | int | float | None):
+        return _encode(value)
+    if isinstance(value, dict):
+        lines, ends = [f"{_encode(k)}: {_spelt(x, inner)}" for k, x in value.items()], "{}"
+    else:
+        lines, ends = list(map(_encode, value)), "[]"
+    return f"{ends[0]}{inner}{(',' + inner).join(lines)}{margin}{ends[1]}" if lines else ends
+
+
+def _setting_heading(key: str, taken: set[str]) -> str:
+    return f"setting:{key}" if key in taken or key.startswith("setting:") else key
+
+
+def _entrant(entrant: Entrant) -> Row:
+    row = {x.name: getattr(entrant, x.name) for x in fields(Entrant) if x.name != "claims"}
+    row["time"] = entrant.time.isoformat() if entrant.time else None
+    return row | {x.name: getattr(entrant.claims, x.name, None) for x in fields(Claims)}
+
+
+def _ranked(system: Ranked) -> Row:
+    row = dict.fromkeys(_FIRST) | _entrant(system)
+    row |= {"correct": system.correct, "macro_f1": system.macro_f1}
+    for metric in (*ACCURACIES, *PROBABILITY_METRICS):
+        score = system.scores.get(metric)
+        row[metric] = score.value if score else None
+        row |= {f"{metric}_{key}": getattr(score, key, None) for key in ("low", "high", "sd")}
+    for metric, rank in system.ranks.items():
+        key = "rank" if metric == "macro" else f"{metric}_rank"
+        row |= {key: rank.place, f"{key}_best": rank.best, f"{key}_worst": rank.worst}
+        row[f"{metric}_significant"] = rank.significant
+    for metric, drop in system.drop.items():
+        row[f"{metric}_drop"] = drop.value
+        row |= {f"{metric}_drop_{key}": getattr(drop, key) for key in ("low", "high", "p")}
+    row["calibration"] = [asdict(x) for x in system.calibration]
+    return row | (system.outcomes._asdict() if system.outcomes else {})
+
+
+def _unranked(entry: Unranked) -> Row:
+    own = {key: getattr(entry, key) for key in (*ACCURACIES, "status", "reason")}
+    return _entrant(entry) | own
+
+
+def _part(part: Part, by: str) -> Row:
+    row = {by: part.label, "cells": part.cells, "languages": part.languages, "thin": part.thin}
+    return row | {"accuracy": part.accuracy, "best": part.best, **part.details}
+
+
+def _part_row(part: Part, by: str, system: Ranked) -> Row:
+    name, best = system.name, system.name in part.best
+    row: Row = {by: part.label, "name": name, "track": system.track}
+    row |= {"cells": part.cells, "languages": part.languages, "thin": part.thin}
+    row |= {"accuracy": part.accuracy[name]} | {key: x[name] for key, x in part.details.items()}
+    row |= {"best": best, "tied": best and len(part.best) > 1}
+    return row | {"missing": system.missing, "status": "ranked"}

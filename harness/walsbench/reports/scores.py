@@ -1,11 +1,12 @@
 """What `score` and `validate` print."""
 
 from walsbench.errors import locate, printable
-from walsbench.reports.table import Column, Table
+from walsbench.reports.table import Column, Figure, Table
 from walsbench.scoring.api import flattened
 from walsbench.scoring.breakdowns import Row, macro_method
-from walsbench.scoring.entries import Entry, Failure
-from walsbench.tasks.model import UNKNOWN, Task
+from walsbench.scoring.entries import Intake
+from walsbench.scoring.metrics import PROBABILITY_METRICS
+from walsbench.tasks.model import Task
 
 
 def score_tables(rows: list[Row], task: Task, by: str | None, format: str) -> list[Table]:
@@ -22,6 +23,7 @@ def score_tables(rows: list[Row], task: Task, by: str | None, format: str) -> li
         *["task"] * (len(captions) > 1),
         "macro",
         "micro",
+        "macro_f1",
         "correct",
         "cells",
         "missing",
@@ -30,6 +32,7 @@ def score_tables(rows: list[Row], task: Task, by: str | None, format: str) -> li
     title = captions.pop() if len(captions) == 1 else task.caption
     return [
         Table(title, [Column(key, digits=4) for key in keys], scored, notes),
+        *_probability_tables(scored),
         *(
             Table(f"{row['name']} by {by}", _columns(row["breakdown"]), row["breakdown"])
             for row in scored
@@ -38,15 +41,28 @@ def score_tables(rows: list[Row], task: Task, by: str | None, format: str) -> li
     ]
 
 
-def fault_lines(entries: list[Entry], failures: list[Failure]) -> str:
+def _probability_tables(scored: list[Row]) -> list[Table]:
+    rows = [dict(row) for row in scored if row["log_loss"] is not None]
+    columns = [Column("name")]
+    for metric in PROBABILITY_METRICS:
+        columns += [Column(metric), Column(f"{metric}_interval", "95% interval")]
+        for row in rows:
+            low, high = row[f"{metric}_low"], row[f"{metric}_high"]
+            row[f"{metric}_interval"] = Figure(f"{low:.3f}–{high:.3f}")
+    return [Table("Probabilities: lower is better", columns, rows)] if rows else []
+
+
+def fault_lines(intake: Intake) -> str:
     """A `path:line: fault` line per fault, and a verdict per file."""
     lines = []
-    for entry in entries:
-        lines += [locate(f"{x.kind}: {x.detail}", entry.path, x.line) for x in entry.faults]
-        answered = f"{(entry.answers != UNKNOWN).sum():,} of the {len(entry.answers):,} asked cells"
+    for entry in intake.entries:
+        path, asked = entry.upload.location, len(entry.answers)
+        lines += [locate(f"{x.kind}: {x.detail}", path, x.line) for x in entry.faults]
+        answered = f"{asked - entry.missing:,} of the {asked:,} asked cells"
         faults = f"{len(entry.faults):,} fault(s)" if entry.faults else "no faults"
-        lines.append(f"{entry.path}: answers {answered} of {entry.task.caption}, with {faults}")
-    lines += [f"{failure.cause} (cannot be scored)" for failure in failures]
+        lines.append(f"{path}: answers {answered} of {entry.caption}, with {faults}")
+    lines += [f"{x.cause} (passed over)" for x in intake.passed_over]
+    lines += [f"{x.cause} (cannot be scored)" for x in intake.failures]
     return "".join(f"{printable(line)}\n" for line in lines)
 
 

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from walsbench.errors import InputError
-from walsbench.scoring.breakdowns import Row, breakdown, overall
-from walsbench.scoring.entries import Entry, Failure, read_entries, warn_of_faults
+from walsbench.scoring.breakdowns import SCORES, Row, breakdown, overall
+from walsbench.scoring.entries import Intake, read_entries
 from walsbench.scoring.uploads import Submissions
-from walsbench.tasks.loading import TaskLike, load_task, with_areas
+from walsbench.sources.loading import TaskLike, load_task, with_areas
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FAULT_COLUMNS = ("name", "file", "line", "kind", "detail")
-_SCORES = ("macro", "micro", "correct", "cells", "missing")
 
 
 def score(
@@ -26,11 +24,10 @@ def score(
     """
     import pandas as pd
 
-    entries, failures = read_entries(submissions, with_areas(load_task(task), by))
-    if failures and not entries:
-        raise InputError("\n".join(failure.cause for failure in failures))
-    warn_of_faults(entries, failures)
-    rows = score_rows(entries, failures, by)
+    intake = read_entries(submissions, with_areas(load_task(task), by))
+    intake.refuse_if_empty()
+    intake.warn()
+    rows = score_rows(intake, by)
     return pd.DataFrame(flattened(rows) if by else rows)
 
 
@@ -38,18 +35,21 @@ def validate(submissions: Submissions, task: TaskLike = "sigtyp2020") -> pd.Data
     """A row per fault, found without gold. The `kind` of one that prevents scoring is `error`."""
     import pandas as pd
 
-    rows = fault_rows(*read_entries(submissions, load_task(task)))
+    rows = fault_rows(read_entries(submissions, load_task(task)))
     return pd.DataFrame(rows, columns=FAULT_COLUMNS).astype({"line": "Int64"})
 
 
-def score_rows(entries: list[Entry], failures: list[Failure], by: str | None) -> list[Row]:
+def score_rows(intake: Intake, by: str | None) -> list[Row]:
     rows = []
-    for entry in entries:
-        row = {"name": entry.name, **overall(entry), "track": entry.track, "file": entry.path}
-        row |= {"task": entry.task.caption, "error": None}
+    for entry in intake.entries:
+        row = {"name": entry.name, **overall(entry), "track": entry.track}
+        row |= {"file": entry.upload.location, "task": entry.caption, "error": None}
         rows.append(row | {"breakdown": breakdown(entry, by)} if by else row)
-    blank = dict.fromkeys((*_SCORES, "track"))
-    return rows + [{"name": x.name, **blank, "file": x.path, "error": x.cause} for x in failures]
+    blank = dict.fromkeys((*SCORES, "track"))
+    return rows + [
+        {"name": x.upload.name, **blank, "file": x.upload.location, "error": x.cause}
+        for x in intake.failures
+    ]
 
 
 def flattened(rows: list[Row]) -> list[Row]:
@@ -61,7 +61,9 @@ def flattened(rows: list[Row]) -> list[Row]:
     ]
 
 
-def fault_rows(entries: list[Entry], failures: list[Failure]) -> list[Row]:
-    rows = [(x.name, x.path, f.line, f.kind, f.detail) for x in entries for f in x.faults]
-    rows += [(x.name, x.path, None, "error", x.cause) for x in failures]
+def fault_rows(intake: Intake) -> list[Row]:
+    found = [(x.upload, f.line, f.kind, f.detail) for x in intake.entries for f in x.faults]
+    found += [(x.upload, None, "error", x.cause) for x in intake.failures]
+    found += [(x.upload, None, "passed over", x.cause) for x in intake.passed_over]
+    rows = ((upload.name, upload.location, *fault) for upload, *fault in found)
     return [dict(zip(FAULT_COLUMNS, row, strict=True)) for row in rows]

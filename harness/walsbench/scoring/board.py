@@ -150,6 +150,8 @@ class Part:
     accuracy: dict[str, float]
     """By name, in the order of the systems."""
     best: list[str]
+    micro: dict[str, float] = field(default_factory=dict)
+    """For a group, whose `accuracy` is the mean over its languages, that over its cells."""
     details: dict[str, dict[str, float]] = field(default_factory=dict)
     """A feature's `precision`, `recall` and `f1`, each by name. Only CSV and JSON get them."""
 
@@ -187,6 +189,7 @@ class Leaderboard:
     """The task's caption, which also says if this is the live or the final board."""
     signature: str
     macro_method: str
+    simulated: bool
     stage: Literal["live", "final"] | None
     withheld: str | None
     """While the gold is secret, the sentence that says how to get more than the ranking."""

@@ -7,10 +7,18 @@ import numpy as np
 
 from walsbench.errors import unknown
 from walsbench.scoring.entries import Entry
-from walsbench.scoring.marks import Marks
+from walsbench.scoring.intervals import Indices
+from walsbench.scoring.marks import Marks, rows_by_label
+from walsbench.scoring.metrics import PROBABILITY_METRICS
 from walsbench.tasks.model import UNKNOWN, Task
 
 Row = dict[str, Any]
+"""A line of what `score` prints or returns."""
+SCORES = (
+    *("macro", "micro", "correct", "cells", "missing", "macro_f1"),
+    *(metric + end for metric in PROBABILITY_METRICS for end in ("", "_low", "_high")),
+)
+DETAILS = ("precision", "recall", "f1")
 NOT_GIVEN = "(unknown)"
 _KNOWN_FROM = (0, 1, 3, 6, 11, 21, 41)
 KNOWN_BANDS = ("0", "1-2", "3-5", "6-10", "11-20", "21-40", "41+")
@@ -42,23 +50,25 @@ def macro_method(task: Task) -> str:
 
 
 def overall(entry: Entry) -> Row:
-    marks = entry.marks
-    return {
-        "macro": marks.macro(entry.task.groups),
-        "micro": marks.micro,
-        "correct": marks.correct,
-        "cells": len(marks),
-        "missing": marks.missing,
-    }
+    """The fields of `SCORES`. `missing` is of all asked cells, and the rest of the scored ones."""
+    marks, groups = entry.marks, entry.task.groups
+    row: Row = dict.fromkeys(SCORES)
+    row |= {"correct": marks.correct, "cells": len(marks), "missing": entry.missing}
+    if len(marks):
+        row |= {"macro": marks.macro(groups), "micro": marks.micro, "macro_f1": marks.macro_f1}
+    for metric in PROBABILITY_METRICS if len(marks) and entry.distributions else ():
+        found = marks.estimate(metric, groups)
+        row |= {metric: found.value, f"{metric}_low": found.low, f"{metric}_high": found.high}
+    return row
 
 
-def parts(marks: Marks, task: Task, by: str) -> dict[str, Marks]:
-    """The marks under each label of a breakdown, in the order to show them."""
+def parts(marks: Marks, task: Task, by: str) -> dict[str, Indices]:
+    """The rows of the marks under each label of a breakdown, in the order to show them."""
     if by in BY_FEATURE:
-        return marks.by_feature(BY_FEATURE[by](task))
+        return rows_by_label(BY_FEATURE[by](task), marks.feature)
     if by not in BY_LANGUAGE:
         raise unknown("breakdown", by, [*BY_LANGUAGE, *BY_FEATURE, "cell"])
-    found = marks.by_item(BY_LANGUAGE[by](task))
+    found = rows_by_label(BY_LANGUAGE[by](task), marks.item)
     order = {"known": KNOWN_BANDS, "group": task.controlled}.get(by, ())
     return {label: found[label] for label in (*order, *found) if label in found}
 
@@ -68,10 +78,11 @@ def breakdown(entry: Entry, by: str) -> list[Row]:
     if by == "cell":
         return _cells(entry.marks, entry.task)
     rows = []
-    for label, marks in parts(entry.marks, entry.task, by).items():
+    for label, at in parts(entry.marks, entry.task, by).items():
+        marks = entry.marks[at]
         row = {by: label, "cells": len(marks), "correct": marks.correct, "micro": marks.micro}
         if by == "feature":
-            row |= zip(("precision", "recall", "f1"), marks.precision_recall_f1(), strict=True)
+            row |= zip(DETAILS, marks.precision_recall_f1(), strict=True)
         elif by != "language":
             row["macro"] = marks.macro()
         rows.append(row)
@@ -80,7 +91,7 @@ def breakdown(entry: Entry, by: str) -> list[Row]:
 
 def _cells(marks: Marks, task: Task) -> list[Row]:
     columns = (marks.item, marks.feature, marks.predicted, marks.gold)
-    return [
+    rows = [
         {
             "language": task.languages[language].code,
             "feature": task.features[feature].name,
@@ -91,3 +102,8 @@ def _cells(marks: Marks, task: Task) -> list[Row]:
         }
         for language, feature, predicted, gold in zip(*(x.tolist() for x in columns), strict=True)
     ]
+    if marks.confidence is not None and marks.gold_probability is not None:
+        probabilities = marks.confidence.tolist(), marks.gold_probability.tolist()
+        for row, of_answer, of_gold in zip(rows, *probabilities, strict=True):
+            row |= {"probability": of_answer, "gold_probability": of_gold}
+    return rows

@@ -1,39 +1,66 @@
-"""Submissions read against a task, each with its name, track, answers and faults."""
+"""Uploads read against a task, each with its answers, probabilities and faults."""
 
 import logging
 import re
-from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import PurePath
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import InputError, WalsbenchError, locate
-from walsbench.formats.files import decode, sha256
-from walsbench.running.record import Record
+from walsbench.formats.files import sha256
+from walsbench.progress import Report
 from walsbench.scoring.marks import Marks
-from walsbench.scoring.uploads import Submissions, find_uploads
-from walsbench.tasks.model import Task
+from walsbench.scoring.privacy import without_secrets
+from walsbench.scoring.uploads import Submissions, Upload, find_uploads
+from walsbench.tasks.folder import FILES
+from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.splits import Splits
-from walsbench.tasks.submission import Fault, SubmissionReader
+from walsbench.tasks.submission import Distributions, Fault, SubmissionReader
 
 log = logging.getLogger("walsbench")
-_TRACK = re.compile(r"(?<![a-z])(?:un)?constrained(?![a-z])")
+TRACKS = ("constrained", "unconstrained")
+_TRACK = re.compile(r"(?<![a-z])((?:un|non|not)[\W_]*)?constrained(?![a-z])")
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One file. Files share a name only if they are the folds and seeds of one run."""
+    """One file that can be scored."""
 
-    name: str
-    path: str
+    upload: Upload
     task: Task
-    """The split that the file answers."""
+    """The split that the file answers, or the sample of it if the run had a limit."""
     answers: NDArray[np.int32]
+    """For every asked cell, scored or not."""
     faults: list[Fault]
-    record: Record | None
-    declared_track: str | None
+    distributions: Distributions | None = None
+
+    @property
+    def name(self) -> str:
+        return self.upload.name
+
+    @property
+    def limit(self) -> int | None:
+        return self.upload.record.limit if self.upload.record else None
+
+    @property
+    def caption(self) -> str:
+        return caption(self.task, self.limit)
+
+    @property
+    def missing(self) -> int:
+        return int((self.answers == UNKNOWN).sum())
+
+    @property
+    def declared_track(self) -> str | None:
+        """The organiser's word. Failing that, any sign of outside resources counts."""
+        upload, record = self.upload, self.upload.record
+        signs = [named_track(x) for x in upload.file.parts]
+        if record:
+            signs.append("unconstrained" if record.resources else record.track)
+        return upload.listing.track or max(filter(None, signs), key=TRACKS.index, default=None)
 
     @property
     def track(self) -> str:
@@ -41,19 +68,124 @@ class Entry:
 
     @cached_property
     def marks(self) -> Marks:
-        """A mark's `item` is the index of its language in `task`."""
-        gold = require_gold(self.task)
-        item, feature = np.divmod(np.flatnonzero(self.task.asked), gold.shape[1])
-        return Marks(item, feature, self.answers, gold[item, feature])
+        return mark(self.task, self.answers, self.distributions)
 
 
 @dataclass(frozen=True)
 class Failure:
-    """A file that cannot be scored. The cause starts with its path."""
+    """A file that is not scored. The cause starts with its location."""
 
-    name: str
-    path: str
+    upload: Upload
     cause: str
+
+    @classmethod
+    def of(cls, upload: Upload, cause: str) -> "Failure":
+        return cls(upload, locate(cause, upload.location))
+
+
+@dataclass
+class Intake:
+    """What became of each upload."""
+
+    entries: list[Entry] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    passed_over: list[Failure] = field(default_factory=list)
+
+    def refuse_if_empty(self) -> None:
+        if not self.entries:
+            causes = [x.cause for x in self.failures or self.passed_over]
+            raise InputError("\n".join(causes) or "There is no submission there.")
+
+    def warn(self) -> None:
+        """Log the first fault of each kind in each file, and each file that is not scored."""
+        for entry in self.entries:
+            for fault in first_of_each_kind(entry.faults):
+                message = f"{fault.kind}: {fault.detail}"
+                log.warning("%s", locate(message, entry.upload.location, fault.line))
+        for failure in self.passed_over:
+            log.info("Passed over %s", failure.cause)
+        for failure in self.failures:
+            log.error("%s", failure.cause)
+
+
+class EntryReader:
+    """Reads uploads against a task, or against the split or sample of it that a record names."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self._splits = task, Splits(task)
+        self._tasks: dict[str, Task] = {}
+        self._readers: dict[tuple[str, int | None], SubmissionReader] = {}
+
+    def claimed_split(self, upload: Upload) -> str:
+        return upload.record.split if upload.record else self.task.split
+
+    def read_into(
+        self,
+        intake: Intake,
+        uploads: list[Upload],
+        all_faults: bool = True,
+        report: Report = lambda *_: None,
+    ) -> None:
+        for done, upload in enumerate(uploads):
+            report(done, len(uploads))
+            if reason := upload.file.obstacle or _gold_copy(upload):
+                intake.passed_over.append(Failure.of(upload, reason))
+                continue
+            try:
+                entry = self._read(upload)
+            except WalsbenchError as error:
+                if upload.doubt:
+                    intake.passed_over.append(Failure.of(upload, upload.doubt))
+                elif isinstance(error, InputError):
+                    cause = without_secrets(str(error), upload.record)
+                    intake.failures.append(Failure(upload, cause))
+                else:
+                    intake.failures.append(Failure.of(upload, str(error)))
+            else:
+                faults = entry.faults if all_faults else first_of_each_kind(entry.faults)
+                intake.entries.append(replace(entry, faults=faults))
+
+    def _read(self, upload: Upload) -> Entry:
+        if upload.error:
+            raise InputError(upload.error)
+        reader, record, data = self._reader(upload), upload.record, upload.file.read()
+        answers, faults, distributions = reader.parse(data, upload.location)
+        is_edited = bool(record and record.submission_sha256 != sha256(data))
+        if is_edited:
+            faults.append(Fault("edited", None, "the file differs from the one that `run` wrote"))
+        if upload.probabilities and not distributions:
+            try:
+                distributions = _read_beside(upload, reader, is_edited)
+            except InputError as error:
+                faults.append(Fault("unused probabilities", None, str(error)))
+        return Entry(upload, reader.task, answers, faults, distributions)
+
+    def _reader(self, upload: Upload) -> SubmissionReader:
+        record, task = upload.record, self.task
+        split = self.claimed_split(upload) if task.split == "test" else task.split
+        if split not in self._tasks:
+            self._tasks[split] = self._splits.named(split)
+        task = self._tasks[split]
+        if record and record.data_sha256 != task.checksum:
+            theirs = f"the {record.split} split of {record.task!r}"
+            cause = f"its record names other data: {theirs} differs from this {task.name!r}"
+            raise InputError(f"{cause}. Check --task and --split", upload.location)
+        limit = record.limit if record else None
+        if (split, limit) not in self._readers:
+            if limit is not None:
+                from walsbench.tasks.schemes import sample_asked
+
+                task = sample_asked(task, limit)
+            self._readers[split, limit] = SubmissionReader(task)
+        return self._readers[split, limit]
+
+
+def read_entries(submissions: Submissions, task: Task) -> Intake:
+    intake = Intake()
+    EntryReader(task).read_into(intake, find_uploads(submissions))
+    if not (intake.entries or intake.failures):
+        intake.refuse_if_empty()
+    return intake
 
 
 def require_gold(task: Task) -> NDArray[np.int32]:
@@ -65,44 +197,58 @@ def require_gold(task: Task) -> NDArray[np.int32]:
     return task.gold
 
 
-def read_entries(submissions: Submissions, task: Task) -> tuple[list[Entry], list[Failure]]:
-    """Read every file. One whose record names a split of `task` is read against that split."""
-    splits = Splits(task)
-
-    @cache
-    def reader(split: str) -> SubmissionReader:
-        return SubmissionReader(splits.named(split))
-
-    entries, failures = [], []
-    for upload in find_uploads(submissions):
-        try:
-            path, data, record = upload.open()
-            split = record.split if record and task.split == "test" else task.split
-            if record and record.data_sha256 != reader(split).task.checksum:
-                theirs = f"the {record.split} split of {record.task!r}"
-                cause = f"its record names other data: {theirs} differs from this {task.name!r}"
-                raise InputError(f"{cause}. Check --task and --split", path)
-            answers, faults = reader(split).read(decode(data, path), path)
-        except WalsbenchError as error:
-            cause = (
-                str(error) if isinstance(error, InputError) else locate(str(error), upload.label)
-            )
-            failures.append(Failure(upload.name, upload.label, cause))
-            continue
-        if record and record.submission_sha256 != sha256(data):
-            faults.append(Fault("edited", None, "the file differs from the one that `run` wrote"))
-        named = _TRACK.findall(f"{PurePath(path).name} {PurePath(upload.label).name}".lower())
-        track = record.track if record else max(named, default=None)
-        entries.append(Entry(upload.name, path, reader(split).task, answers, faults, record, track))
-    return entries, failures
+def mark(
+    task: Task, answers: NDArray[np.int32], distributions: Distributions | None = None
+) -> Marks:
+    """The marks of the scored cells. An `item` is the index of its language in `task`."""
+    item, feature = np.divmod(np.flatnonzero(task.asked), len(task.features))
+    marks = Marks(item, feature, answers, require_gold(task)[item, feature])
+    if distributions:
+        cell, value, probability = distributions
+        bare = np.flatnonzero((np.bincount(cell, minlength=len(marks)) == 0) & (answers != UNKNOWN))
+        marks = marks.with_probabilities(  # an answer without a distribution is taken as certain
+            np.concatenate([cell, bare]),
+            np.concatenate([value, answers[bare]]),
+            np.concatenate([probability, np.ones(len(bare))]),
+        )
+    return marks[task.scored[item, feature]] if task.live else marks
 
 
-def warn_of_faults(entries: list[Entry], failures: list[Failure]) -> None:
-    """Log each failure, and the first fault of each kind in each file."""
-    for entry in entries:
-        for kind in dict.fromkeys(fault.kind for fault in entry.faults):
-            first, *rest = (fault for fault in entry.faults if fault.kind == kind)
-            more = f" (and {len(rest):,} more: see `walsbench validate`)" if rest else ""
-            log.warning("%s", locate(f"{kind}: {first.detail}{more}", entry.path, first.line))
-    for failure in failures:
-        log.error("%s", failure.cause)
+def caption(task: Task, limit: int | None) -> str:
+    return task.caption + (f", a sample of {limit:,} cells" if limit else "")
+
+
+def named_track(text: str) -> str | None:
+    """The track that a name spells, as in `run_unconstrained` or `myUn-constrained`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
+    negations = [match[1] for match in _TRACK.finditer(words)]
+    return TRACKS[any(negations)] if negations else None
+
+
+def first_of_each_kind(faults: Iterable[Fault]) -> list[Fault]:
+    kinds: dict[str, list[Fault]] = {}
+    for fault in faults:
+        kinds.setdefault(fault.kind, []).append(fault)
+    more = "{} (and {:,} more: see `walsbench validate`)"
+    return [
+        replace(first, detail=more.format(first.detail, len(rest))) if rest else first
+        for first, *rest in kinds.values()
+    ]
+
+
+def _gold_copy(upload: Upload) -> str | None:
+    """The gold would read as a perfect entry. Only a team's own file may have its name."""
+    file = upload.file
+    is_gold = file.name == FILES["gold"] and (not upload.team or file.beside(FILES["train"]))
+    return upload.doubt if is_gold else None
+
+
+def _read_beside(upload: Upload, reader: SubmissionReader, is_edited: bool) -> Distributions:
+    file, record = upload.probabilities, upload.record
+    assert file is not None
+    data = file.read()
+    if record and (is_edited or record.probabilities_sha256 != sha256(data)):
+        raise InputError("it is not the file that `run` wrote with these answers", file.name)
+    if not (distributions := reader.parse(data, file.name).distributions):
+        raise InputError("it has no probability column", file.name)
+    return distributions

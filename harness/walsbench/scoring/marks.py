@@ -19,7 +19,7 @@ from walsbench.scoring.intervals import (
     Indices,
 )
 from walsbench.scoring.metrics import ACCURACIES, METRICS, confidence_bins
-from walsbench.scoring.significance import Difference, permutation_test
+from walsbench.scoring.significance import Difference, difference
 from walsbench.tasks.model import UNKNOWN
 
 Groups = Sequence[str] | None
@@ -152,12 +152,7 @@ class Marks:
             raise unknown("accuracy", metric, ACCURACIES)
         if not all(np.array_equal(getattr(self, x), getattr(other, x)) for x in _CELL):
             raise UsageError("Only marks of the same cells, in the same order, can be compared.")
-        found = self._contributions([self, other], metric, groups)
-        pair = np.array([0]), np.array([1])
-        gap = float(found.means[0] - found.means[1])
-        margin = float(found.difference_margins(found.bootstrap(seed, resamples), *pair)[0])
-        p = float(permutation_test(found.shares, *pair, seed)[0])
-        return Difference(gap, max(-1.0, gap - margin), min(1.0, gap + margin), p)
+        return difference(self._contributions([self, other], metric, groups), seed, resamples)
 
     def calibration(self) -> list[Bin]:
         """The points of a reliability diagram. A bin without answers is left out."""
@@ -171,21 +166,34 @@ class Marks:
 
     def precision_recall_f1(self) -> tuple[float, float, float]:
         """Macro averages over the values, of each feature, that occur as gold or as an answer."""
-        hits, golds, answers = self.confusion()
-        precision = hits / np.where(answers > 0, answers, 1)
-        recall = hits / np.where(golds > 0, golds, 1)
-        f1 = 2 * hits / (golds + answers)
-        return float(precision.mean()), float(recall.mean()), float(f1.mean())
+        precision, recall, f1 = _precision_recall_f1(self.confusion()).mean(axis=1).tolist()
+        return precision, recall, f1
+
+    def precision_recall_f1_by_feature(self) -> dict[int, list[float]]:
+        """The same within each feature, by its index."""
+        feature, counts = self._counts_by_value()
+        features, starts, sizes = np.unique(feature, return_index=True, return_counts=True)
+        means = np.add.reduceat(_precision_recall_f1(counts), starts, axis=1) / sizes
+        return dict(zip(features.tolist(), means.T.tolist(), strict=True))
+
+    @property
+    def macro_f1(self) -> float:
+        return self.precision_recall_f1()[2]
 
     def confusion(self) -> Floats:
-        """A column per such value. The rows weigh its right answers, its gold and its answers."""
+        """A column per value that occurs. The rows weigh its hits, its gold and its answers."""
+        return self._counts_by_value()[1]
+
+    def _counts_by_value(self) -> tuple[Indices, Floats]:
+        """Each such value's feature, and its column."""
         answered, weight = self.predicted != UNKNOWN, self._weights
         feature = self.feature.astype(np.int64) << 32
         pairs = np.concatenate([feature + self.gold, (feature + self.predicted)[answered]])
         values, at = np.unique(pairs, return_inverse=True)
         gold, predicted = at[: len(self)], at[len(self) :]
         rows = ((gold, weight * self.right), (gold, weight), (predicted, weight[answered]))
-        return np.array([np.bincount(*row, minlength=len(values)) for row in rows], float)
+        counts = [np.bincount(*row, minlength=len(values)) for row in rows]
+        return values >> 32, np.array(counts, float)
 
     def by_item(self, labels: Sequence[str]) -> dict[str, Marks]:
         """The marks under each label, from a label per item. A label without marks is left out."""
@@ -229,6 +237,13 @@ class Marks:
 
 _ARRAYS = tuple(field.name for field in fields(Marks))
 _CELL = ("item", "feature", "gold")
+
+
+def _precision_recall_f1(confusion: Floats) -> Floats:
+    hits, golds, answers = confusion
+    precision = hits / np.where(answers > 0, answers, 1)
+    recall = hits / np.where(golds > 0, golds, 1)
+    return np.array([precision, recall, 2 * hits / (golds + answers)])
 
 
 def rows_by_label(labels: Sequence[str], index: Indices) -> dict[str, Indices]:

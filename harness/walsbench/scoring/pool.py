@@ -1,88 +1,74 @@
-"""The marks of every system on a leaderboard, side by side, over all its folds and seeds."""
+"""The asked cells of all a leaderboard's folds side by side, to pool systems' marks over them."""
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from walsbench.errors import locate, some
 from walsbench.scoring.breakdowns import KNOWN_BANDS, parts
-from walsbench.scoring.entries import Entry, Failure
+from walsbench.scoring.contenders import Contender
+from walsbench.scoring.entries import mark
+from walsbench.scoring.intervals import Contributions, Floats, Indices
 from walsbench.scoring.marks import Marks
-from walsbench.scoring.statistics import Floats, Indices
-from walsbench.tasks.model import OTHER, Task
-
-METRICS = ("macro", "micro")
+from walsbench.scoring.metrics import METRICS
+from walsbench.tasks.model import OTHER, UNKNOWN, Task
 
 
-class Split(NamedTuple):
+class Fold(NamedTuple):
+    """One split. A board on the test set or on dev has just one."""
+
     task: Task
-    marks: Marks
-    """Any system's: all have the same cells."""
-    columns: Indices
-    """Where its cells lie in the pool."""
+    cells: Marks
+    """Its scored cells, unanswered."""
+    start: int
+    """Its first column in the pool."""
 
 
-@dataclass(frozen=True, eq=False)
 class Pool:
-    """A column is an asked cell of one split. Languages match by code, and features by name."""
+    """A column is a scored cell of one fold. Languages match by code, and features by name."""
 
-    runs: dict[str, list[Entry]]
-    """Each system's files, by its name."""
+    def __init__(self, tasks: Iterable[Task]) -> None:
+        self.folds: list[Fold] = []
+        self.width = 0
+        for task in tasks:
+            cells = mark(task, np.full(task.asked.sum(), UNKNOWN, np.int32))
+            self.folds.append(Fold(task, cells, self.width))
+            self.width += len(cells)
 
-    @classmethod
-    def of(cls, entries: list[Entry], task: Task) -> tuple[Pool, list[Failure]]:
-        """The systems that can be compared, and the files that cannot.
+    def terms(self, systems: Sequence[Contender], metric: str) -> Floats:
+        """What the metric averages, system below system, as means over each fold's seeds."""
 
-        The board is on the kind of split that most systems answer, with every fold that any does.
-        """
+        def over_seeds(system: Contender, split: str) -> Floats:
+            seeds = [METRICS[metric].terms(x.marks) for x in system.files if x.task.split == split]
+            return np.asarray(np.mean(seeds, axis=0))
 
-        def kind(entry: Entry) -> str:
-            return "folds" if entry.task.split.startswith("fold-") else entry.task.split
+        rows = [np.hstack([over_seeds(x, fold.task.split) for fold in self.folds]) for x in systems]
+        return np.vstack([np.empty((0, self.width)), *rows])
 
-        votes = Counter(x for _, x in dict.fromkeys((x.name, kind(x)) for x in entries))
-        chosen = max(votes, key=lambda x: (votes[x], x == task.split))
-        runs: dict[str, list[Entry]] = {}
-        failures = []
-        for entry in sorted(entries, key=lambda x: (len(x.task.split), x.task.split, x.name)):
-            if kind(entry) == chosen:
-                runs.setdefault(entry.name, []).append(entry)
-            else:
-                cause = f"it answers {entry.task.split}, but this leaderboard is on {chosen}"
-                failures.append(Failure(entry.name, entry.path, locate(cause, entry.path)))
-        splits = dict.fromkeys(x.task.split for files in runs.values() for x in files)
-        for name, files in list(runs.items()):
-            if lacking := [x for x in splits if all(file.task.split != x for file in files)]:
-                cause = f"{name} lacks {some(lacking)}, which other systems answer"
-            elif len({x.record.code_sha256 for x in files if x.record}) > 1:
-                cause = f"the code of {name} changed between its folds or seeds: run them all again"
-            else:
-                continue
-            failures.append(Failure(name, files[0].path, locate(cause, files[0].path)))
-            del runs[name]
-        return cls(dict(sorted(runs.items()))), failures
+    def contributions(self, systems: Sequence[Contender], metric: str) -> Contributions:
+        """Every fold counts the same, and a language is one unit in all its folds."""
+        weights, groups = [], []
+        for task, cells, start in self.folds:
+            weight, group = cells.weighting(metric, task.groups)
+            weights.append(weight / len(self.folds))
+            groups.append(start + group)
+        group = np.unique(np.concatenate(groups), return_inverse=True)[1]
+        terms = self.terms(systems, metric)
+        return Contributions.of(terms, np.concatenate(weights), self.language, group, self.strata)
 
-    @cached_property
-    def splits(self) -> list[Split]:
-        found: list[Split] = []
-        for entry in {x.task.split: x for x in next(iter(self.runs.values()))}.values():
-            start = sum(len(split.marks) for split in found)
-            found.append(Split(entry.task, entry.marks, start + np.arange(len(entry.marks))))
-        return found
-
-    @cached_property
-    def right(self) -> Floats:
-        """Systems by columns: the share of the system's seeds that got the cell right."""
-        right = np.zeros((len(self.runs), len(self.language)))
-        for row, files in zip(right, self.runs.values(), strict=True):
-            for task, _, columns in self.splits:
-                seeds = [x.marks.right for x in files if x.task.split == task.split]
-                row[columns] = np.mean(seeds, axis=0)
-        return right
+    def parts(self, by: str) -> dict[str, Indices]:
+        """The columns under each label of a breakdown, in the order to show them."""
+        found: dict[str, list[Indices]] = {}
+        for task, cells, start in self.folds:
+            for label, rows in parts(cells, task, by).items():
+                found.setdefault(label, []).append(start + rows)
+        labels = sorted(found)
+        if by in ("group", "known"):
+            labels = sorted(found, key=KNOWN_BANDS.index if by == "known" else OTHER.__eq__)
+        return {label: np.concatenate(found[label]) for label in labels}
 
     @cached_property
     def language(self) -> Indices:
@@ -99,58 +85,20 @@ class Pool:
         return np.asarray(self.language * (self.feature.max() + 1) + self.feature)
 
     @cached_property
-    def strata(self) -> Indices:
-        """Each language's group. One that a fold holds out stays with that group in all folds."""
+    def groups(self) -> list[str]:
+        """Each language's. One that a fold holds out stays with that group in all folds."""
         names = [OTHER] * (self.language.max() + 1)
         for group, columns in self.parts("group").items():
             for language in self.language[columns].tolist() if group != OTHER else ():
                 names[language] = group
-        return np.unique(names, return_inverse=True)[1]
+        return names
 
-    def parts(self, by: str) -> dict[str, Indices]:
-        """The columns under each label of a breakdown, in the order to show them."""
-        found: dict[str, list[Indices]] = {}
-        for split in self.splits:
-            for label, columns in _parts(split, by).items():
-                found.setdefault(label, []).append(columns)
-        labels = sorted(found)
-        if by in ("group", "known"):
-            labels = sorted(found, key=KNOWN_BANDS.index if by == "known" else OTHER.__eq__)
-        return {label: np.concatenate(found[label]) for label in labels}
-
-    def by_language(self, metric: str) -> tuple[Floats, Floats, Floats]:
-        """Each language's weight, its share of each system's score, and that share's residual.
-
-        The residual is what the language adds beyond the mean that it is part of: its group's
-        for macro, its split's for micro. Every split counts the same.
-        """
-        weights, means = np.zeros(len(self.language)), np.zeros(self.right.shape)
-        for split in self.splits:
-            task, marks, columns = split
-            macro = metric == "macro"
-            weights[columns] = marks.macro_weights(task.groups) if macro else 1 / len(marks)
-            for part in _parts(split, "group").values() if macro else [columns]:
-                if self.language[part].min() == self.language[part].max():
-                    continue  # a mean over one language would leave no residual
-                means[:, part] = np.average(self.right[:, part], 1, weights[part])[:, None]
-        weights /= len(self.splits)
-
-        def summed(rows: Floats) -> Floats:
-            return np.array([np.bincount(self.language, row * weights) for row in rows])
-
-        whole = summed(np.ones((1, len(weights))))[0]
-        return whole, summed(self.right), summed(self.right - means)
+    @cached_property
+    def strata(self) -> Indices:
+        return np.unique(self.groups, return_inverse=True)[1]
 
     def _numbered(self, by: str) -> Indices:
-        numbers = np.zeros(sum(len(split.marks) for split in self.splits), np.intp)
+        numbers = np.zeros(self.width, np.intp)
         for number, columns in enumerate(self.parts(by).values()):
             numbers[columns] = number
         return numbers
-
-
-def _parts(split: Split, by: str) -> dict[str, Indices]:
-    """Break down marks that carry their columns in place of answers."""
-    tagged = replace(split.marks, predicted=split.columns.astype(np.int32))
-    return {
-        label: x.predicted.astype(np.intp) for label, x in parts(tagged, split.task, by).items()
-    }

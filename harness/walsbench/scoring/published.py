@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from walsbench.scoring.breakdowns import Row
+from walsbench.scoring.board import Published
 
 SOURCE = "Bjerva et al. (2020) and the teams' papers"
 _OFFICIAL = "0374d2a9204e-86d8fa67"
@@ -33,17 +33,17 @@ _UNCONSTRAINED = {"CrossLingference", "kNN baseline"}
 _FROM_A_CHART = {"NEMO 2", "NEMO 1", "CrossLingference"}
 
 
-def published(checksum: str) -> list[Row]:
+def published(checksum: str) -> list[Published]:
     """The published rows, if the checksum is that of the official test set, gold and groups."""
     return [
-        {
-            "name": name,
-            "track": "unconstrained" if name in _UNCONSTRAINED else "constrained",
-            "macro": macro,
-            "micro": micro,
-            "micro_from_chart": name in _FROM_A_CHART,
-            "groups": {group: x / 100 for group, x in zip(_GROUPS, groups, strict=True)},
-            "source": f"published, not rescored: {SOURCE}",
-        }
+        Published(
+            name=name,
+            track="unconstrained" if name in _UNCONSTRAINED else "constrained",
+            macro=macro,
+            micro=micro,
+            micro_from_chart=name in _FROM_A_CHART,
+            groups={group: x / 100 for group, x in zip(_GROUPS, groups, strict=True)},
+            source=f"published, not rescored: {SOURCE}",
+        )
         for name, macro, micro, groups in (_RESULTS if checksum == _OFFICIAL else ())
     ]

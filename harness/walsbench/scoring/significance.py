@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from walsbench.progress import Report
-from walsbench.scoring.intervals import ALPHA, Estimate, Floats, Indices, blocks
+from walsbench.scoring.intervals import (
+    ALPHA,
+    RESAMPLES,
+    Contributions,
+    Estimate,
+    Floats,
+    Indices,
+    blocks,
+)
 
 _PERMUTATIONS = 10_000
 _PER_TEST = 50  # permutations, so that the smallest p stays under ALPHA after Holm's correction
@@ -27,6 +35,27 @@ class Difference(Estimate):
     def better(self) -> bool:
         """Whether the first is significantly above the second."""
         return self.value > 0 and self.p < ALPHA
+
+
+def paired_differences(
+    found: Contributions,
+    moves: Floats,
+    pairs: tuple[Indices, Indices],
+    seed: int,
+    report: Report = lambda *_: None,
+) -> Floats:
+    """A column per pair of accuracies, with the fields of `Difference` as rows."""
+    a, b = pairs
+    gaps, margins = found.means[a] - found.means[b], found.difference_margins(moves, a, b)
+    p = permutation_test(found.shares, a, b, seed, report)
+    return np.array([gaps, (gaps - margins).clip(-1), (gaps + margins).clip(max=1), p])
+
+
+def difference(found: Contributions, seed: int, resamples: int = RESAMPLES) -> Difference:
+    """The first of two accuracies less the second."""
+    pair = np.array([0]), np.array([1])
+    figures = paired_differences(found, found.bootstrap(seed, resamples), pair, seed)
+    return Difference(*figures[:, 0].tolist())
 
 
 def permutation_test(

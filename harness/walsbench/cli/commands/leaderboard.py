@@ -1,9 +1,12 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
-from walsbench.cli.options import by_option, echo, split_option, task_option
-from walsbench.errors import InputError, UsageError
+from walsbench.cli.options import by_option, echo, force_option, split_option, task_option
+from walsbench.errors import InputError
+
+_FORMATS = ["table", "markdown", "latex", "csv", "json", "html", "pdf", "svg", "png"]
 
 
 @click.command()
@@ -13,44 +16,53 @@ from walsbench.errors import InputError, UsageError
 @by_option
 @click.option("--baseline", metavar="NAME", help="Test every system against this one only.")
 @click.option(
+    "--entries",
+    metavar="FILE",
+    help="The organiser's table, with the columns team, file, name, track, role and time.",
+)
+@click.option("--live", is_flag=True, help="Score the live share of the test languages.")
+@click.option("--final", is_flag=True, help="The task is over: show more than the ranking.")
+@click.option(
     "--format",
-    type=click.Choice(["table", "markdown", "latex", "csv", "json", "html"]),
+    type=click.Choice(_FORMATS),
     help="By default a table, or what the extension of --out says.",
 )
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the report to this file, such as report.html, and print its path.",
+    help="Write the report to this file, such as report.html or ranking.pdf, and print its path.",
 )
+@click.option("--caption", metavar="TEXT", help="For a LaTeX table.")
+@click.option("--label", metavar="KEY", help="For a LaTeX table.")
+@force_option
 @click.option(
     "--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="For the intervals and tests."
 )
 def leaderboard(
     paths: tuple[str, ...],
     task: str,
-    split: str | None,
-    by: str | None,
-    baseline: str | None,
     format: str | None,
     out: Path | None,
-    seed: int,
+    caption: str | None,
+    label: str | None,
+    force: bool,
+    **options: Any,
 ) -> None:
     """Rank submissions, with intervals and paired tests.
 
-    A PATH is a submission or a folder of them. The default is where `run` writes.
-    The exit status is 1 if a file could not be ranked.
+    A PATH is a submission, or a zip or folder of them, in which each subfolder is a team's.
+    The default is where `run` writes. The exit status is 1 if a file failed.
     """
-    from walsbench.reports.api import FORMATS, publish
+    from walsbench.reports.api import Call, publish
     from walsbench.running.layout import default_folder
-    from walsbench.tasks.loading import load_task
+    from walsbench.sources.loading import load_task
 
-    if not (format := format or (FORMATS.get(out.suffix.lower()) if out else "table")):
-        raise UsageError(f"Give --format, or end --out in one of {', '.join(FORMATS)}.")
-    loaded = load_task(task, split)
+    loaded = load_task(task, options["split"])
     folder = default_folder(loaded)
     if not paths and not folder.is_dir():
         raise InputError("no such folder. Name the submissions, or make some with `run`", folder)
-    text, board = publish(paths or folder, loaded, format, by, baseline, seed, out)
+    call = Call(paths or folder, loaded, **options)
+    text, board = publish(call, format, out, caption, label, force)
     echo(f"{out}\n" if out else text)
     if board.failed:
         raise SystemExit(1)

@@ -14,17 +14,18 @@ def score(
 ) -> None:
     """Score submission files.
 
-    A FILE is in the shared task's format, a long or wide CSV, or a zip that holds one of these.
+    A FILE is in the shared task's format, or is a long or wide table. It may also be a zip or a
+    folder of these. Files with probabilities also get log loss, Brier score and calibration error.
     """
     from walsbench.reports.scores import score_tables
     from walsbench.scoring.api import score_rows
-    from walsbench.scoring.entries import read_entries, warn_of_faults
-    from walsbench.tasks.loading import load_task, with_areas
+    from walsbench.scoring.entries import read_entries
+    from walsbench.sources.loading import load_task, with_areas
 
     loaded = with_areas(load_task(task, split), by)
-    entries, failures = read_entries(files, loaded)
-    rows = score_rows(entries, failures, by)
-    warn_of_faults(entries, failures)
+    intake = read_entries(files, loaded)
+    rows = score_rows(intake, by)
+    intake.warn()
     show(score_tables(rows, loaded, by, format), format)
-    if failures:
+    if intake.failures:
         raise SystemExit(1)

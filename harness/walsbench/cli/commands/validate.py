@@ -17,15 +17,14 @@ def validate(files: tuple[str, ...], task: str, split: str | None, format: str) 
     from walsbench.reports.table import Column, Table
     from walsbench.scoring.api import FAULT_COLUMNS, fault_rows
     from walsbench.scoring.entries import read_entries
-    from walsbench.tasks.loading import load_task
-    from walsbench.tasks.model import UNKNOWN
+    from walsbench.sources.loading import load_task
 
     loaded = load_task(task, split)
-    entries, failures = read_entries(files, loaded)
+    intake = read_entries(files, loaded)
     if format == "table":
-        echo(fault_lines(entries, failures))
+        echo(fault_lines(intake))
     else:
         columns = [Column(key) for key in FAULT_COLUMNS]
-        show(Table(loaded.caption, columns, fault_rows(entries, failures)), format)
-    if failures or any((entry.answers == UNKNOWN).any() for entry in entries):
+        show(Table(loaded.caption, columns, fault_rows(intake)), format)
+    if intake.failures or any(entry.missing for entry in intake.entries):
         raise SystemExit(1)

@@ -1,0 +1,106 @@
+"""Taking secrets and local paths out of what is published."""
+
+import json
+import re
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from walsbench.errors import printable
+from walsbench.running.record import Record
+from walsbench.scoring.board import Claims, Setting
+
+HIDDEN = "***"
+_SHORTEST_SECRET = 6  # characters; anything shorter is hidden only where it follows its key
+_MOST_SETTINGS, _MOST_CHARACTERS = 50, 1_000
+_MOST = 1e15  # seconds, megabytes, calls or tokens that a record is believed
+
+_START = r"(?:file:/|~[\w.-]*/|\.{1,2}[\\/]|/(?=[^\s/])|[A-Za-z]:[\\/]|\\\\)"
+_PATH = re.compile(rf"{_START}.*|[^:]*[\\/][^\\/]*\.[A-Za-z]\w{{0,11}}")
+_QUOTED_PATH = re.compile(rf"""(?<=['"(]){_START}[^'")]*""")
+_PATH_IN_TEXT = re.compile(rf"(?<![\w/\\.*~)\]<-])(?!/\s){_START}[^\s'\"]*")
+
+
+def is_secret(key: str) -> bool:
+    return bool(re.search(r"(?i)(?:^|_)(?:api_?key|key|token|secret|password)$", key))
+
+
+def without_secrets(text: str, record: Record | None) -> str:
+    """Records of format 1 hold secret settings as they were given, and so may their names."""
+    for key, value in record.settings.items() if record else ():
+        if is_secret(key) and value not in (None, "", HIDDEN):
+            text = text.replace(f"{key}={value}", f"{key}={HIDDEN}")
+            if len(str(value)) >= _SHORTEST_SECRET:
+                text = text.replace(str(value), HIDDEN)
+    return text
+
+
+def public_text(text: str) -> str:
+    """One line of bounded length, in which each local path is cut down to its last name."""
+    text = printable(text[:_MOST_CHARACTERS])
+    for pattern in (_QUOTED_PATH, _PATH_IN_TEXT):
+        text = pattern.sub(lambda path: _last_name(path[0]), text)
+    return text
+
+
+def claims_of(records: Sequence[Record]) -> Claims:
+    """From the records of one run's folds and seeds."""
+    first = records[0]
+    paths = [x for x in first.settings.values() if isinstance(x, str) and _PATH.fullmatch(x)]
+
+    def public(text: object) -> str:
+        spelt = without_secrets(str(text), first)
+        for path in paths[:_MOST_SETTINGS]:  # these may have spaces, which prose does not show
+            spelt = spelt.replace(path, _last_name(path))
+        return public_text(spelt)
+
+    def setting(key: str, value: Any) -> Setting:
+        if value is None or (not is_secret(key) and _is_plain_number(value)):
+            return value  # type: ignore[no-any-return]
+        if is_secret(key) and value != "":
+            return HIDDEN
+        return public(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+    def figures(field: str) -> list[Any]:
+        found = [getattr(record, field) for record in records]
+        return found if all(x is not None and 0 <= x < _MOST for x in found) else []
+
+    def total(field: str) -> Any:
+        return sum(figures(field)) if figures(field) else None
+
+    settings = list(first.settings.items())[:_MOST_SETTINGS]
+    return Claims(
+        description=public(first.description),
+        settings={public(key): setting(key, value) for key, value in settings},
+        resources=[public(x) for x in first.resources[:_MOST_SETTINGS]],
+        command=_public_command(first),
+        seconds=total("seconds") / len(records) if figures("seconds") else None,
+        peak_memory_mb=max(figures("peak_memory_mb"), default=None),
+        calls=total("calls"),
+        input_tokens=total("input_tokens"),
+        output_tokens=total("output_tokens"),
+    )
+
+
+def _public_command(record: Record) -> str:
+    try:
+        words = shlex.split(record.command[: 10 * _MOST_CHARACTERS])
+    except ValueError:
+        return ""
+    public = []
+    for before, word in zip(["", *words], words, strict=False):
+        key, equals, value = word.partition("=") if re.match(r"[\w.-]+=", word) else ("", "", word)
+        if is_secret(key):
+            value = HIDDEN
+        elif before in ("run", "--task") or _PATH.fullmatch(value):
+            value = _last_name(value)
+        public.append(public_text(without_secrets(key + equals + value, record)))
+    return shlex.join(public)
+
+
+def _is_plain_number(value: object) -> bool:
+    return isinstance(value, int | float) and abs(value) < _MOST
+
+
+def _last_name(path: str) -> str:
+    return re.split(r"[\\/]", path.rstrip("\\/"))[-1]

@@ -1,0 +1,144 @@
+"""Which entries are ranked. An entry's fate depends on its own team's entries alone."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from walsbench.errors import some
+from walsbench.scoring.board import Status
+from walsbench.scoring.contenders import Contender
+from walsbench.scoring.entries import mark
+from walsbench.tasks.model import Task
+
+log = logging.getLogger("walsbench")
+Key = TypeVar("Key")
+_UNTIMED = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass
+class Selection:
+    ranked: list[Contender] = field(default_factory=list)
+    apart: list[tuple[Contender, Status, str]] = field(default_factory=list)
+    """Each with the reason."""
+    controls: dict[str, Contender] = field(default_factory=dict)
+    """The anonymised runs, by the names of their plain partners."""
+    limit: int | None = None
+    """That of the ranked runs, on a board of trials."""
+
+
+def select(contenders: list[Contender], task: Task, may_rank_trials: bool) -> Selection:
+    """Apply the task's rules. Where every run is a trial, the largest ones are ranked."""
+    limits = [x.limit for x in contenders if x.limit]
+    only_trials = may_rank_trials and len(limits) == len(contenders)
+    selection = Selection(limit=max(limits, default=None) if only_trials else None)
+    _warn_of_missing_times(contenders, task)
+    live = replace(task, on_live_board=True) if task.live else task
+    teams = _grouped(contenders, lambda x: x.upload.owner)
+    admitted = [x for team in teams for x in _admitted(sorted(team, key=_arrival), task, selection)]
+    competing = _without_controls(_competing(admitted, selection), selection)
+    for rivals in _grouped(competing, lambda x: (x.upload.owner, x.track)):
+        selection.ranked += _counting(rivals, live, selection)
+    selection.ranked.sort(key=lambda x: x.name)
+    selection.apart.sort(key=lambda x: x[0].name)
+    return selection
+
+
+def _admitted(team: list[Contender], task: Task, selection: Selection) -> list[Contender]:
+    """Those that came by the deadline, up to the limit."""
+    deadline, limit = task.rules.deadline, task.rules.limit
+    admitted: list[Contender] = []
+    for entry in team:
+        if deadline and entry.time and entry.time > deadline:
+            reason = f"it came at {entry.time.isoformat(' ')}, after {deadline.isoformat(' ')}"
+            selection.apart.append((entry, "late", reason))
+        elif limit is not None and len(admitted) >= limit:
+            reason = f"its team had used its limit of {limit} with {some(x.name for x in admitted)}"
+            selection.apart.append((entry, "over the limit", reason))
+        else:
+            admitted.append(entry)
+    return admitted
+
+
+def _competing(contenders: list[Contender], selection: Selection) -> list[Contender]:
+    """Those that are neither contrastive nor trials."""
+    competing = []
+    for entry in contenders:
+        if entry.upload.listing.contrastive:
+            selection.apart.append((entry, "contrastive", "it was entered for comparison only"))
+        elif entry.limit != selection.limit:
+            reason = f"it answers a sample of {entry.limit:,} cells, and is scored on those alone"
+            selection.apart.append((entry, "trial", reason))
+        else:
+            competing.append(entry)
+    return competing
+
+
+def _without_controls(contenders: list[Contender], selection: Selection) -> list[Contender]:
+    """An anonymised run is the control of the plain run of its system and settings beside it."""
+
+    def setup(contender: Contender) -> tuple[object, ...]:
+        upload, record = contender.upload, contender.records[0]
+        folder = contender.name.rpartition("/")[0]
+        return upload.root, upload.team, folder, record.system, repr(record.settings)
+
+    controls = set()
+    for runs in _grouped((x for x in contenders if x.records), setup):
+        plain = [x.name for x in runs if not x.records[0].anonymised]
+        for control in (x for x in runs if plain and x.records[0].anonymised):
+            selection.apart.append((control, "control", f"it is {plain[0]}, anonymised"))
+            selection.controls |= dict.fromkeys(plain, control)
+            controls.add(control)
+    return [x for x in contenders if x not in controls]
+
+
+def _counting(rivals: list[Contender], live: Task, selection: Selection) -> list[Contender]:
+    """Of one team's entries in one track, in the order in which they came."""
+    counts = live.rules.counts
+    if counts is None or len(rivals) == 1:
+        return rivals
+    if counts == "last":
+        chosen, why = rivals[-1], "its team's last"
+        why += "" if all(x.time for x in rivals) else " by name, since times are lacking"
+    else:
+        chosen = max(reversed(rivals), key=lambda x: _macro(x, live))
+        why = "its team's best" + (" on the live board" if live.live else "")
+    reason = f"{chosen.name} counts, as {why}"
+    selection.apart += [(x, "replaced", reason) for x in rivals if x is not chosen]
+    return [chosen]
+
+
+def _macro(contender: Contender, live: Task) -> float:
+    """On the live languages if there are any, so that the final gold picks nothing."""
+    tasks = [live if live.live and not contender.limit else x.task for x in contender.files]
+    scores = [
+        mark(t, x.answers).macro(t.groups) for t, x in zip(tasks, contender.files, strict=True)
+    ]
+    return round(sum(scores) / len(scores), 12)
+
+
+def _arrival(contender: Contender) -> tuple[datetime, list[str | int]]:
+    """By time, and then by name with `run2` before `run10`."""
+    pieces = re.split(r"([0-9]+)", contender.name)
+    return contender.time or _UNTIMED, [int(x) if at % 2 else x for at, x in enumerate(pieces)]
+
+
+def _warn_of_missing_times(contenders: list[Contender], task: Task) -> None:
+    rules, untimed = task.rules, [x.name for x in contenders if x.time is None]
+    if untimed and (rules.deadline or rules.limit or rules.counts == "last"):
+        log.warning(
+            "The task's rules go by time, which only --entries gives. These count as in time, "
+            "in the order of their names: %s.",
+            some(untimed),
+        )
+
+
+def _grouped(
+    contenders: Iterable[Contender], key: Callable[[Contender], Key]
+) -> list[list[Contender]]:
+    groups: dict[Key, list[Contender]] = {}
+    for contender in contenders:
+        groups.setdefault(key(contender), []).append(contender)
+    return list(groups.values())
