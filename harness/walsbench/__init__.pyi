@@ -12,6 +12,8 @@ from .formats.files import write_text as write_text
 from .formats.files import write_together as write_together
 from .formats.outputs import Outputs as Outputs
 from .formats.outputs import format_of as format_of
+from .hosting.splitting import Split as Split
+from .hosting.splitting import split as split
 from .imputing.api import impute as impute
 from .imputing.result import Imputation as Imputation
 from .plugins.contract import CHECKS as CHECKS
@@ -34,16 +36,14 @@ from .scoring.api import validate as validate
 from .scoring.intervals import Estimate as Estimate
 from .scoring.marks import Marks as Marks
 from .scoring.significance import Difference as Difference
+from .sources.loading import load_task as load_task
 from .sources.reading import read_source as read_source
 from .sources.source import Source as Source
-from .sources.splitting import Split as Split
-from .sources.splitting import split as split
 from .tasks.datasets import fetch as fetch
 from .tasks.demo import simulate as simulate
 from .tasks.encoding import Encoding as Encoding
 from .tasks.geography import distances as distances
 from .tasks.geography import unit_vectors as unit_vectors
-from .tasks.loading import load_task as load_task
 from .tasks.model import UNKNOWN as UNKNOWN
 from .tasks.model import Feature as Feature
 from .tasks.model import Language as Language
@@ -54,3 +54,4 @@ from .tasks.schemes import blank as blank
 from .tasks.wals import iso_codes as iso_codes
 from .tasks.wals import wals_languages as wals_languages
 from .version import __version__ as __version__
+from .world.unconstrained import with_other_databases as with_other_databases
