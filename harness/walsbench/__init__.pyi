@@ -12,6 +12,8 @@ from .formats.files import write_text as write_text
 from .formats.files import write_together as write_together
 from .formats.outputs import Outputs as Outputs
 from .formats.outputs import format_of as format_of
+from .hosting.bundling import Bundle as Bundle
+from .hosting.bundling import bundle as bundle
 from .hosting.splitting import Split as Split
 from .hosting.splitting import split as split
 from .imputing.api import impute as impute

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_DIRECTION_MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
+_CONTROL = re.compile(f"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff{_DIRECTION_MARKS}]")
 
 
 class WalsbenchError(Exception):
@@ -47,5 +48,5 @@ def some(names: Iterable[object], most: int = 5) -> str:
 
 
 def printable(text: str) -> str:
-    """Text on one line, with a space for each character that would steer a terminal."""
+    """Text on one line, with a space for each character that would steer what follows."""
     return _CONTROL.sub(" ", text)

@@ -1,101 +1,137 @@
 """A leaderboard as tables for people: in the terminal, in Markdown and in LaTeX."""
 
+import re
 from dataclasses import replace
+from typing import Any
 
+from walsbench.errors import UsageError
+from walsbench.reports import wording
+from walsbench.reports.appendices import SYSTEM, further_measures, not_ranked
 from walsbench.reports.parts import part_tables
 from walsbench.reports.table import Column, Figure, Table
-from walsbench.reports.wording import (
-    OUTCOME,
-    PARTS,
-    PUBLISHED,
-    interval,
-    method,
-    p_value,
-    published_micro,
-    rank_range,
-)
-from walsbench.scoring.breakdowns import Row
-from walsbench.scoring.leaderboard import Leaderboard
-from walsbench.scoring.pool import METRICS
-from walsbench.scoring.standings import OUTCOMES
+from walsbench.scoring.board import Leaderboard, Outcomes, Ranked
+from walsbench.scoring.metrics import ACCURACIES
 
-_WHO = (Column("rank", "#"), Column("name", "system"))
+_RANK = Column("rank", "#")
 
 
-def board_tables(board: Leaderboard, format: str) -> list[Table]:
-    """The ranking and what goes with it. After a breakdown, the ranking comes again in short."""
-    tables = [_ranking(board, track) for track in board.tracks]
-    if format == "latex":  # a paper may take one of the tables without the others
-        tables[:-1] = (_noted(table, *method(board)) for table in tables[:-1])
-    tables[-1] = _noted(tables[-1], *method(board))
+def board_tables(
+    board: Leaderboard, format: str, caption: str | None = None, label: str | None = None
+) -> list[Table]:
+    """The ranking and what goes with it. After a breakdown, the ranking comes again in short.
+
+    `caption` and `label` are for the table that was asked for: the breakdown, or else the ranking.
+    """
+    if (caption or label) and format != "latex":
+        raise UsageError("Only LaTeX tables take a caption and a label.")
+    tables, main = _rankings(board, every_noted=format == "latex"), 0
     if board.baseline and board.comparisons:
         tables.append(_against_baseline(board))
+    tables += [*further_measures(board), *not_ranked(board)]
     if board.published:
         tables.append(_published(board))
     for by in board.breakdowns:
+        main = len(tables)
         tables += [*part_tables(board, by, format), *(_wins(board, x, by) for x in board.tracks)]
-        tables[-1] = _noted(tables[-1], OUTCOME)
-    failed = (f"Failed, and not ranked: {row['error']}" for row in board.failed)
-    return [*tables[:-1], _noted(tables[-1], *failed, board.signature)]
+        tables[-1] = _noted(tables[-1], wording.OUTCOME)
+    tables[-1] = _noted(tables[-1], *filter(None, [board.withheld]), board.signature)
+    if caption:
+        tables[main] = replace(tables[main], title=caption)
+    return _labelled(tables, main, label) if label else tables
+
+
+def brief_tables(board: Leaderboard) -> list[Table]:
+    """What `run` prints: the features on which the systems differ most, and last the ranking."""
+    tables = [
+        replace(table, title=f"Where the systems differ most. {table.title}")
+        for by, parts in board.breakdowns.items()
+        if parts
+        for table in part_tables(board, by, "table")
+    ]
+    measures = further_measures(board)
+    return [*tables, *measures, *not_ranked(board), *_rankings(board, every_noted=False)]
 
 
 def _noted(table: Table, *notes: str) -> Table:
     return replace(table, notes=[*table.notes, *notes])
 
 
+def _labelled(tables: list[Table], main: int, label: str) -> list[Table]:
+    if not re.fullmatch(r"[A-Za-z0-9:._-]+", label):
+        raise UsageError(f"A label has only letters, digits and : . _ -, unlike {label!r}.")
+    return [
+        replace(table, label=label if at == main else f"{label}-{at + 1}")
+        for at, table in enumerate(tables)
+    ]
+
+
+def _rankings(board: Leaderboard, every_noted: bool) -> list[Table]:
+    """One per track. A paper may take one without the others, so there each has the method."""
+    if not board.systems:
+        return [Table(board.task, [_RANK, SYSTEM], [], [wording.NOTHING_RANKED])]
+    *others, last = (_ranking(board, track) for track in board.tracks)
+    method = wording.method(board)
+    return [*(_noted(x, *method) if every_noted else x for x in others), _noted(last, *method)]
+
+
 def _ranking(board: Leaderboard, track: str) -> Table:
-    systems, columns = board.tracks[track], [*_WHO]
-    for metric in METRICS:
-        columns += [Column(metric), *[Column(f"{metric}_sd", "sd")] * board.repeated]
-        columns.append(Column(f"{metric}_interval", "95% interval"))
+    systems, columns = board.tracks[track], [_RANK, SYSTEM]
+    for metric in ACCURACIES:
+        columns += [Column(metric), *[Column(f"{metric} sd", "sd")] * board.repeated]
+        columns.append(Column(f"{metric} interval", "95% interval"))
     columns += [Column("ranks")] * (not board.baseline)
     remarks = {
-        "Track undeclared": [x["name"] for x in systems if not x["track_declared"]],
-        "Edited since the run": [x["name"] for x in systems if x["edited"]],
-        "Unanswered cells": [f"{x['name']} ({x['missing']:,})" for x in systems if x["missing"]],
+        "Track undeclared": [x.display_name for x in systems if not x.track_declared],
+        "Edited since the run": [x.display_name for x in systems if x.edited],
     }
     notes = [f"{remark}: {', '.join(names)}." for remark, names in remarks.items() if names]
-    return Table(f"{board.task}: {track} track", columns, _spelt(systems), notes)
+    title = f"{board.task}: {track} track"
+    return Table(title, columns, _rows(systems), notes + _unanswered(systems))
 
 
 def _wins(board: Leaderboard, track: str, by: str) -> Table:
-    columns = [*_WHO, Column("macro"), Column("macro_interval", "95% interval")]
-    columns += map(Column, ("micro", *OUTCOMES))
-    title = f"{board.task}: {track} track, with wins by {PARTS.get(by, by)}"
-    return Table(title, columns, _spelt(board.tracks[track]))
+    columns = [_RANK, SYSTEM, Column("macro"), Column("macro interval", "95% interval")]
+    columns += map(Column, ("micro", *Outcomes._fields))
+    title = f"{board.task}: {track} track, with wins by {wording.part_name(by)}"
+    return Table(title, columns, _rows(board.tracks[track]), _unanswered(board.tracks[track]))
 
 
-def _spelt(systems: list[Row]) -> list[Row]:
-    rows: list[Row] = [
-        system | {"ranks": Figure(rank_range(system, "macro"))} for system in systems
-    ]
-    for metric in METRICS:
-        best = max(system[metric] for system in systems)
-        for row in rows:
-            mark = "†" * row[f"{metric}_significant"]
-            row[metric] = Figure(f"{row[metric]:.3f}", row[metric] == best, mark)
-            row[f"{metric}_interval"] = Figure(interval(row, metric))
+def _unanswered(systems: list[Ranked]) -> list[str]:
+    counts = ", ".join(f"{x.display_name} ({x.missing:,})" for x in systems if x.missing)
+    return [f"‡ Unanswered cells: {counts}."] if counts else []
+
+
+def _rows(systems: list[Ranked]) -> list[dict[str, Any]]:
+    rows = []
+    for system in systems:
+        row: dict[str, Any] = system.outcomes._asdict() if system.outcomes else {}
+        row |= {"rank": system.ranks["macro"].place, "system": wording.marked_name(system)}
+        row["ranks"] = Figure(wording.rank_range(system.ranks["macro"]))
+        for metric in ACCURACIES:
+            score, rank = system.scores[metric], system.ranks[metric]
+            row[metric] = Figure(f"{score.value:.3f}", rank.place == 1, "†" * rank.significant)
+            row[f"{metric} sd"] = score.sd
+            row[f"{metric} interval"] = Figure(wording.interval(score))
+        rows.append(row)
     return rows
 
 
 def _against_baseline(board: Leaderboard) -> Table:
-    rows: dict[str, Row] = {}
+    names = {system.name: system.display_name for system in board.systems}
+    rows: dict[str, dict[str, Any]] = {}
     for test in board.comparisons:
-        metric = test["metric"]
-        rows.setdefault(test["a"], {"system": test["a"]}).update(
-            {
-                metric: Figure(f"{test['difference']:+.3f}"),
-                f"{metric}_interval": Figure(f"{test['low']:+.3f} to {test['high']:+.3f}"),
-                f"{metric}_p": Figure(p_value(test["p_corrected"])),
-            }
-        )
-    columns = [Column("system"), Column("macro"), Column("macro_interval", "95% interval")]
-    columns += [Column("macro_p", "p"), Column("micro"), Column("micro_p", "p")]
-    title = f"Differences from {board.baseline}, with p after Holm's correction"
+        row = rows.setdefault(test.a, {"system": names[test.a]})
+        row[test.metric] = Figure(f"{test.difference:+.3f}")
+        row[f"{test.metric} interval"] = Figure(wording.signed_interval(test.low, test.high))
+        row[f"{test.metric} p"] = Figure(wording.p_value(test.p_corrected))
+    columns = [SYSTEM, Column("macro"), Column("macro interval", "95% interval")]
+    columns += [Column("macro p", "p"), Column("micro"), Column("micro p", "p")]
+    title = f"Differences from {names[board.comparisons[0].b]}, with p after Holm's correction"
     return Table(title, columns, list(rows.values()))
 
 
 def _published(board: Leaderboard) -> Table:
-    rows = [row | {"micro": Figure(published_micro(row))} for row in board.published]
+    rows = [vars(x) | {"micro": Figure(wording.published_micro(x))} for x in board.published]
     columns = [Column("name", "system"), Column("track"), Column("macro", digits=2)]
-    return Table("Published in 2020, not rescored", [*columns, Column("micro")], rows, [PUBLISHED])
+    title = "Published in 2020, not rescored"
+    return Table(title, [*columns, Column("micro")], rows, [wording.PUBLISHED])

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from walsbench.errors import printable
 from walsbench.reports.table import Figure, Table
+from walsbench.reports.terminal import wrap
 
+HEADING_WIDTH = 12  # characters in a line of the heading over figures
 _ROWS = 25  # to a float, since a float cannot cross a page
 _WAITING = 12  # floats that LaTeX is sure to have room for
 _LONG = 32  # characters in a cell before it wraps
@@ -24,6 +26,7 @@ _SPELLINGS = {
     "`": r"\textasciigrave{}",
     "–": "--",
     "†": r"\ensuremath{\dagger}",
+    "‡": r"\ensuremath{\ddagger}",
 }
 _COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _ACCENTS = dict(zip(_COMBINING, "`'^~=u.\"rHvc", strict=True))
@@ -40,24 +43,31 @@ def _floats(table: Table) -> list[str]:
     numeric = [table.is_numeric(column) for column in table.columns]
     align = "".join("r" if x else "l" for x in numeric)
     rows = [" & ".join(map(_cell, row, numeric)) + r" \\" for row in table.figures()]
-    floats = []
+    floats, caption = [], _escape(table.title.removesuffix("."))
     for start in range(0, len(rows) or 1, _ROWS):
         notes = table.notes if start + _ROWS >= len(rows) else ()
         lines = [
             r"\begin{table*}[tp]\centering\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"\begin{{tabular}}{{{align}}}",
             r"\toprule",
-            " & ".join(map(_escape, table.headings())) + r" \\",
+            " & ".join(map(_heading, table.headings(), numeric)) + r" \\",
             r"\midrule",
             *rows[start : start + _ROWS],
             r"\bottomrule",
             r"\end{tabular}",
-            rf"\caption{{{_escape(table.title)}{' (continued)' * bool(start)}.}}",
+            rf"\caption{{{caption}{' (continued)' * bool(start)}.}}",
+            *[rf"\label{{{table.label}}}"] * bool(table.label and not start),
             *(rf"{{\raggedright {_escape(note)}\par}}" for note in notes),
             r"\end{table*}",
         ]
         floats.append("\n".join(lines))
     return floats
+
+
+def _heading(text: str, numeric: bool) -> str:
+    lines = [_escape(line) for line in (wrap(text, HEADING_WIDTH) if numeric else [text])]
+    stacked = r"\\".join(lines)
+    return rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else stacked
 
 
 def _cell(cell: Figure, numeric: bool) -> str:

@@ -44,6 +44,8 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Mapping[str, Any]]
     notes: Sequence[str] = ()
+    label: str = ""
+    """What a LaTeX document refers to it by."""
 
     def is_numeric(self, column: Column) -> bool:
         return any(type(row.get(column.key)) in (int, float, Figure) for row in self.rows)

@@ -9,15 +9,15 @@ from walsbench.errors import printable
 from walsbench.reports.table import Table
 
 _NARROWEST = 8
-_WORD = re.compile(r"[^ _/|]*[ _/|]*")  # feature names and paths have no spaces to break at
+_WORD = re.compile(r"[^ _/|-]*[ _/|-]*")  # feature names and paths have no spaces to break at
 
 
 def terminal(tables: Sequence[Table]) -> str:
     width = shutil.get_terminal_size().columns
     lines: list[str] = []
     for table in tables:
-        lines += [*_wrap(printable(table.title), width), "", *_grid(table, width), ""]
-        lines += [line for note in table.notes for line in _wrap(printable(note), width)]
+        lines += [*wrap(printable(table.title), width), "", *_grid(table, width), ""]
+        lines += [line for note in table.notes for line in wrap(printable(note), width)]
         lines += [""] * bool(table.notes)
     return "\n".join(line.rstrip() for line in lines).rstrip() + "\n"
 
@@ -42,7 +42,7 @@ def _grid(table: Table, room: int) -> list[str]:
     def lines(row: list[str]) -> list[str]:
         return [
             gap.join(map(_pad, pieces, widths, numeric))
-            for pieces in zip_longest(*map(_wrap, row, widths), fillvalue="")
+            for pieces in zip_longest(*map(wrap, row, widths), fillvalue="")
         ]
 
     rule = "─" * (sum(widths) + len(gap) * (len(widths) - 1))
@@ -54,7 +54,8 @@ def _pad(text: str, width: int, right: bool) -> str:
     return space + text if right else text + space
 
 
-def _wrap(text: str, width: int) -> list[str]:
+def wrap(text: str, width: int) -> list[str]:
+    """Lines of at most this width, broken at spaces, and within a word only if it is too long."""
     if _width(text) <= width:
         return [text]
     lines = [""]

@@ -1,24 +1,33 @@
-"""Phrases and figures that the tables and the page spell alike."""
+"""Phrases and figures that the tables, the page and the figures spell alike."""
 
-from walsbench.scoring.breakdowns import Row
-from walsbench.scoring.leaderboard import Leaderboard, rank_key
+from walsbench.scoring.board import Entrant, Leaderboard, Published, Rank, Ranked
+from walsbench.scoring.intervals import Estimate
 from walsbench.scoring.published import SOURCE
 
 PUBLISHED = f"Published figures are from {SOURCE}; ~ marks one read off a chart."
 OUTCOME = "A system wins where it alone beats all others, and ties where it is joint best."
-PARTS = {"macroarea": "macro-area", "known": "known features"}
-"""The breakdowns that people know by another name."""
+NOTHING_RANKED = "No entry is ranked yet."
+_PARTS = {"macroarea": "macro-area", "known": "known features"}
+
+
+def part_name(by: str) -> str:
+    """What people call the parts of a breakdown."""
+    return _PARTS.get(by, by)
+
+
+def measure(by: str) -> str:
+    return "Mean accuracy of the languages" if by == "group" else "Accuracy"
 
 
 def method(board: Leaderboard) -> list[str]:
     """How to read the ranking."""
     notes = [
-        f"{board.macro_method} Micro is over the {board.cells:,} asked cells. "
+        f"{board.macro_method} Micro is over the {board.cells:,} scored cells. "
         f"Intervals resample the {board.languages:,} languages."
     ]
     if board.repeated:
-        fewest, *_, most = sorted(row["runs"] for row in board.systems * 2)
-        runs = f"{fewest}" if fewest == most else f"{fewest} to {most}"
+        counts = [system.runs for system in board.systems]
+        runs = " to ".join(map(str, sorted({min(counts), max(counts)})))
         notes.append(
             f"Scores are means over {runs} runs, and sd is their standard deviation. "
             "A language counts once, however many runs it is in."
@@ -26,30 +35,42 @@ def method(board: Leaderboard) -> list[str]:
     if board.comparisons:
         test = "(paired permutation test, p < 0.05 after Holm's correction)"
         notes.append(
-            f"† differs from {board.baseline} {test}."
+            f"† differs from the baseline {test}."
             if board.baseline
             else f"† is below its track's best {test}. Ranks are those that the tests allow."
         )
     return notes
 
 
-def interval(system: Row, metric: str) -> str:
-    return f"{system[f'{metric}_low']:.3f}–{system[f'{metric}_high']:.3f}"
+def unanswered(system: Entrant) -> str:
+    return f"{system.missing:,} of {system.asked:,} cells unanswered"
 
 
-def rank_range(system: Row, metric: str) -> str:
-    best, worst = (system[f"{rank_key(metric)}_{end}"] for end in ("best", "worst"))
-    return f"{best}" if best == worst else f"{best}–{worst}"
+def marked_name(system: Ranked) -> str:
+    """With ‡ if it left cells unanswered."""
+    return system.display_name + " ‡" * bool(system.missing)
+
+
+def interval(score: Estimate) -> str:
+    return f"{score.low:.3f}–{score.high:.3f}"
+
+
+def signed_interval(low: float, high: float) -> str:
+    return f"{low:+.3f} to {high:+.3f}"
+
+
+def rank_range(rank: Rank) -> str:
+    return f"{rank.best}" if rank.best == rank.worst else f"{rank.best}–{rank.worst}"
 
 
 def percent(share: float) -> int:
-    """Halves round up, as in the page's script."""
-    return int(100 * share + 0.5)
+    """Halves round up, even those that floating point holds as a little less."""
+    return int(100 * share + 0.5 + 1e-9)
 
 
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def published_micro(row: Row) -> str:
-    return f"{'~' * row['micro_from_chart']}{row['micro']}"
+def published_micro(result: Published) -> str:
+    return f"{'~' * result.micro_from_chart}{result.micro}"

@@ -2,47 +2,77 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from walsbench.errors import printable
-from walsbench.reports import wording
-from walsbench.reports.page.content import Content
-from walsbench.reports.page.geometry import Axis
-from walsbench.scoring.disclosure import FEWEST
-from walsbench.scoring.leaderboard import Leaderboard
-from walsbench.scoring.pool import METRICS, Pool
-from walsbench.scoring.standings import THIN
-from walsbench.scoring.statistics import ALPHA
+from walsbench.reports import appendices, wording
+from walsbench.reports.page.axis import Axis, breakdown_axis, ranking_axis
+from walsbench.reports.page.map import world_map
+from walsbench.scoring.board import THIN, Leaderboard, Part
+from walsbench.scoring.breakdowns import NOT_GIVEN
+from walsbench.scoring.intervals import ALPHA
+from walsbench.scoring.metrics import ACCURACIES
 
 _FOLDER = Path(__file__).parent
 
 
-def as_html(board: Leaderboard, pool: Pool) -> str:
+def as_html(board: Leaderboard) -> str:
     templates = Environment(
         loader=FileSystemLoader(_FOLDER),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        extensions=["jinja2.ext.do"],
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters |= {"breakable": _breakable, "percent": wording.percent}
+    templates.filters |= {"text": _text, "plain": printable, "percent": wording.percent}
+    parts = {by: x for by, x in board.breakdowns.items() if any(y.label != NOT_GIVEN for y in x)}
+    index = {system.name: at for at, system in enumerate(board.systems)}
     templates.globals |= {
         "board": board,
-        "page": Content(board, pool),
+        "parts": parts,
+        "index": index,
+        "tests": _tests(board, index) if parts else {},
+        "world": world_map(parts.get("language", []), with_land=not board.simulated),
+        "appendices": appendices,
         "wording": wording,
+        "heat_cells": _heat_cells,
         "verbatim": lambda name: Markup((_FOLDER / name).read_text("utf-8")),
         "Axis": Axis,
-        "METRICS": METRICS,
-        "ALPHA": ALPHA,
-        "FEWEST": FEWEST,
+        "ranking_axis": ranking_axis,
+        "breakdown_axis": breakdown_axis,
+        "ACCURACIES": ACCURACIES,
         "THIN": THIN,
     }
     return templates.get_template("templates/page.html").render() + "\n"
 
 
-def _breakable(name: str) -> Markup:
-    """A name that a narrow column may break after an underscore or a slash."""
-    return Markup("<wbr>").join(re.split(r"(?<=[_/])", printable(name)))
+def _text(name: str) -> Markup:
+    """A stranger's text. Its direction stays its own, and it may break after `_` or `/`."""
+    breakable = Markup("<wbr>").join(re.split(r"(?<=[_/])", printable(name)))
+    return Markup("<bdi>{}</bdi>").format(breakable)
+
+
+def _heat_cells(part: Part) -> Markup:
+    """A part's row of accuracies. A large board has too many for a template's loop."""
+    best = set(part.best)
+    cells = (
+        f"<td data-system={at} style=--v:{share:.9g}{' class=best' * (name in best)}>"
+        f"{wording.percent(share)}"
+        for at, (name, share) in enumerate(part.accuracy.items())
+    )
+    return Markup("".join(cells))
+
+
+def _tests(board: Leaderboard, index: dict[str, int]) -> dict[str, Any]:
+    """The paired tests for the script, rounded as they are shown."""
+    tests: dict[str, Any] = {metric: {} for metric in ACCURACIES}
+    for test in board.comparisons:
+        figures = [round(x, 3) for x in (test.difference, test.low, test.high)]
+        p, significant = wording.p_value(test.p_corrected), int(test.p_corrected < ALPHA)
+        tests[test.metric][f"{index[test.a]} {index[test.b]}"] = [*figures, p, significant]
+    return tests

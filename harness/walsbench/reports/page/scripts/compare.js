@@ -1,56 +1,70 @@
-const signed = (x) => (x < 0 ? "−" : "+") + Math.abs(x).toFixed(3);
+// Two systems head to head.
+const tests = JSON.parse(one("#tests").textContent);
+const signed = (x, digits) => (x < 0 ? "−" : "+") + Math.abs(x).toFixed(digits);
 
 function testOf(metric, a, b) {
-  const forward = data.tests[metric][`${a} ${b}`];
-  const [difference, low, high, p] = forward ?? data.tests[metric][`${b} ${a}`];
-  return forward ? { difference, low, high, p } : { difference: -difference, low: -high, high: -low, p };
+  const forward = tests[metric][`${a.index} ${b.index}`];
+  const [difference, low, high, p, significant] = forward ?? tests[metric][`${b.index} ${a.index}`];
+  return forward ? { difference, low, high, p, significant } : { difference: -difference, low: -high, high: -low, p, significant };
 }
 
 function showTests(a, b) {
   const rows = all("#duel [data-metric]");
-  const tests = rows.map((row) => testOf(row.dataset.metric, a, b));
-  const reach = 1.1 * Math.max(0.01, ...tests.flatMap(({ low, high }) => [-low, high]));
+  const found = rows.map((row) => testOf(row.dataset.metric, a, b));
+  const reach = 1.1 * Math.max(0.01, ...found.flatMap(({ low, high }) => [-low, high]));
   rows.forEach((row, at) => {
-    const { difference, low, high, p } = tests[at];
-    one(".score", row).textContent = signed(difference);
-    one(".interval", row).textContent = `${signed(low)} to ${signed(high)}`;
-    one(".ranks", row).textContent = p < 0.001 ? "<0.001" : p.toFixed(3);
+    const { difference, low, high, p } = found[at];
+    row.classList.toggle("first", row.dataset.metric === metric());
+    one(".score", row).textContent = signed(difference, 3);
+    one(".interval", row).textContent = `${signed(low, 3)} to ${signed(high, 3)}`;
+    one(".ranks", row).textContent = p;
     for (const [name, x] of Object.entries({ at: difference, low, high })) {
       one(".range", row).style.setProperty(`--${name}`, `${50 + (50 * x) / reach}%`);
     }
   });
-  const { difference, p } = tests[0];
-  const [ahead, behind] = (difference < 0 ? [b, a] : [a, b]).map((at) => element("b", data.systems[at]));
-  const finding = p < one("#outcome").dataset.alpha ? "The lead is significant." : "The test cannot tell them apart.";
-  const gap = difference ? [" leads ", behind, ` by ${Math.abs(difference).toFixed(3)}`] : [" ties with ", behind];
-  one("#verdict").replaceChildren(ahead, ...gap, ` in macro accuracy. ${finding}`);
 }
 
-// Each side's parts, from the most cells gained to the fewest.
-function showWins(panel, pair) {
-  const parts = data[panel.dataset.by].filter((part) => part.accuracy.length);
-  const [first, second] = [pair, [...pair].reverse()].map(([own, other], side) => {
-    const gain = (part) => (part.accuracy[own] - part.accuracy[other]) * part.cells;
-    const won = parts.filter((part) => gain(part) > 0).sort((x, y) => gain(y) - gain(x));
-    const items = won.map((part) => {
-      const figures = `${percent(part.accuracy[own])} vs ${percent(part.accuracy[other])} of ${part.cells}`;
-      const item = element("li", element("span", part.name), element("small", figures));
-      item.classList.toggle("thin", part.thin);
-      return item;
-    });
-    all("h4", panel)[side].textContent = `${data.systems[own]} wins ${won.length}`;
-    all("ol", panel)[side].replaceChildren(...items);
-    return won.length;
+function showVerdict(a, b) {
+  const { difference, significant } = testOf(metric(), a, b);
+  const [ahead, behind] = (difference < 0 ? [b, a] : [a, b]).map(({ name }) => element("b", element("bdi", name)));
+  const gap = difference ? [" leads ", behind, ` by ${Math.abs(difference).toFixed(3)}`] : [" is within 0.001 of ", behind];
+  const finding = significant ? "The lead is significant." : "The test cannot tell them apart.";
+  one("#verdict").replaceChildren(ahead, ...gap, ` in ${metric()} accuracy. ${finding}`);
+}
+
+function differenceCell(value) {
+  const cell = element("td", signed(value, 1).replace(/\.0$/, ""));
+  cell.dataset.value = value.toFixed(5); // the figures have nine digits, and the rest is noise
+  cell.className = value < 0 ? "loss" : "gain";
+  return cell;
+}
+
+function showDifferences(panel, a, b) {
+  const every = parts[panel.dataset.by];
+  const differenceOf = ({ figures }) => exact(figures[a.index]) - exact(figures[b.index]);
+  const rows = every.filter(differenceOf).map((part) => {
+    const name = Object.assign(element("th", element("bdi", part.name)), { scope: "row" });
+    const differences = [part.cells, 100].map((scale) => differenceCell(scale * differenceOf(part)));
+    const figures = [a, b].map(({ index }) => Object.assign(part.figures[index].cloneNode(true), { hidden: false, className: "" }));
+    for (const figure of figures) delete figure.dataset.system;
+    return Object.assign(element("tr", name, ...differences, ...figures, element("td", part.cells)), { className: part.thin ? "thin" : "" });
   });
-  const counts = [first, parts.length - first - second, second];
-  all(".tally i", panel).forEach((piece, at) => (piece.style.flexGrow = counts[at]));
-  one("h3 small", panel).textContent = `${counts[1]} of ${parts.length} tied`;
+  one("tbody", panel).replaceChildren(...rows);
+  sortRows(one("table", panel));
+
+  const wins = every.filter((part) => differenceOf(part) > 0).length;
+  const counts = { wins, ties: every.length - rows.length, losses: rows.length - wins };
+  all(".tally i", panel).forEach((piece, at) => (piece.style.flexGrow = Object.values(counts)[at]));
+  for (const [name, text] of Object.entries({ ...counts, one: a.name, other: b.name })) {
+    for (const place of all(`.${name}`, panel)) place.textContent = text;
+  }
 }
 
-follow(all("#first, #second"), () => {
-  const pair = all("#first, #second").map((select) => Number(select.value));
-  one("#duel").hidden = pair[0] === pair[1];
+follow(["first", "second", "metric"], () => {
+  const [a, b] = [chosen("first"), chosen("second")];
+  one("#duel").hidden = a.index === b.index;
   if (one("#duel").hidden) return one("#verdict").replaceChildren("Choose two different systems.");
-  showTests(...pair);
-  for (const panel of all("#duel [data-by]")) showWins(panel, pair);
+  showTests(a, b);
+  showVerdict(a, b);
+  for (const panel of all("#duel [data-by]")) showDifferences(panel, a, b);
 });

@@ -1,36 +1,43 @@
-const caption = (part, system) => `${part.name}: ${percent(part.accuracy[system])} of ${part.cells} cell(s)`;
+// One system's charts.
+const figureOf = (part) => part.figures[chosen("system").index];
+const rest = (part) => `: ${figureOf(part).textContent}% of ${part.cells.toLocaleString("en")} cell${part.cells === 1 ? "" : "s"}`;
 
-follow([one("#system")], () => {
-  const system = Number(one("#system").value);
-  const ranked = [...data.feature].sort((a, b) => b.accuracy[system] - a.accuracy[system]);
-  all("#bars rect").forEach((bar, at) => {
-    const height = 0.5 + 99.5 * ranked[at].accuracy[system];
+// A phone shows no tooltips, so the bar or dot that was last touched is named under its chart.
+function readout(chart, by, place) {
+  let part;
+  const show = () => part && one(place).replaceChildren(element("bdi", part.name), rest(part));
+  chart.addEventListener("pointerover", ({ target }) => {
+    part = parts[by][target.dataset.part] ?? part;
+    show();
+  });
+  follow(["system"], show);
+}
+
+follow(["system"], () => {
+  const system = chosen("system");
+  for (const subject of all(".subject")) subject.textContent = system.name;
+
+  const ranked = parts.feature.map((part, at) => ({ part, at, accuracy: exact(figureOf(part)) })).sort((a, b) => b.accuracy - a.accuracy);
+  all("#bars rect").forEach((bar, place) => {
+    const { part, at, accuracy } = ranked[place];
+    const height = 0.5 + 99.5 * accuracy;
     bar.setAttribute("y", `${100 - height}%`);
     bar.setAttribute("height", `${height}%`);
-    bar.classList.toggle("thin", ranked[at].thin);
-    bar.firstChild.textContent = caption(ranked[at], system);
+    bar.classList.toggle("thin", part.thin);
+    bar.dataset.part = at;
+    bar.firstChild.textContent = part.name + rest(part);
   });
-  for (const line of all("#known g")) {
-    if (line.classList.toggle("chosen", Number(line.dataset.system) === system)) line.parentNode.append(line);
+
+  for (const curve of all("[data-curve]")) {
+    if (curve.classList.toggle("chosen", Number(curve.dataset.curve) === system.index)) curve.parentNode.append(curve);
   }
-  for (const dot of all("#map circle:not(.withheld)")) {
-    const language = data.language[dot.dataset.language];
-    dot.setAttribute("class", `shade${Math.min(4, Math.floor(5 * language.accuracy[system]))}`);
-    dot.firstChild.textContent = caption(language, system);
+  for (const remark of all("#uncalibrated")) remark.hidden = Boolean(one("#calibration .chosen"));
+
+  for (const dot of all("#map circle")) {
+    const language = parts.language[dot.dataset.part];
+    dot.setAttribute("class", `shade${Math.min(4, Math.floor(figureOf(language).textContent / 20))}`);
+    dot.firstChild.textContent = language.name + rest(language);
   }
 });
 
-for (const zoom of all("#zoom")) {
-  follow([zoom], () => {
-    const across = (zoom.selectedIndex ? 110 : 190) * (innerWidth < 700 ? 0.6 : 1);
-    one("#map").setAttribute("viewBox", zoom.value);
-    for (const dot of all("#map circle")) dot.setAttribute("r", zoom.value.split(" ")[2] / across);
-  });
-}
-
-// A phone shows no tooltips, so a touched bar or dot is named under its chart.
-for (const readout of all(".readout")) {
-  readout.closest("figure").addEventListener("pointerover", ({ target }) => {
-    if (target.matches("rect, circle")) readout.textContent = target.textContent;
-  });
-}
+readout(one("#bars"), "feature", "#bar-readout");

@@ -1,34 +1,66 @@
-function sortBy(heading) {
-  const table = heading.closest("table");
+// Sorting, and finding one's way in a table that scrolls.
+
+// A cell's unrounded figure, where it has one.
+const exact = (cell) => Number(cell.dataset.value ?? (cell.style.getPropertyValue("--v") || cell.textContent));
+const collator = new Intl.Collator("en", { numeric: true });
+
+function sortRows(table) {
+  const heading = one("[aria-sort]", table);
   const text = heading.classList.contains("text");
-  const rising = heading.hasAttribute("aria-sort") ? heading.getAttribute("aria-sort") === "descending" : text;
-  for (const other of all("[aria-sort]", table)) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", rising ? "ascending" : "descending");
-  const compare = text ? new Intl.Collator("en", { numeric: true }).compare : (a, b) => a - b;
-  const body = table.tBodies[0];
-  const rows = [...body.rows].map((row) => [row.cells[heading.cellIndex].textContent, row]);
-  rows.sort(([a], [b]) => (rising ? compare(a, b) : compare(b, a)));
-  body.replaceChildren(...rows.map(([, row]) => row));
+  const sign = heading.getAttribute("aria-sort") === "ascending" ? 1 : -1;
+  const keyOf = text ? (cell) => cell.textContent : exact;
+  const rows = [...table.tBodies[0].rows].map((row) => [keyOf(row.cells[heading.cellIndex]), row]);
+  rows.sort(([a], [b]) => sign * (text ? collator.compare(a, b) : a - b));
+  table.tBodies[0].replaceChildren(...rows.map(([, row]) => row));
 }
 
-for (const heading of all(".sortable thead th")) {
-  heading.append(element("button", ...heading.childNodes));
-  heading.addEventListener("click", () => sortBy(heading));
+function sortBy(heading, order) {
+  const table = heading.closest("table");
+  one("[aria-sort]", table)?.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", order);
+  sortRows(table);
 }
 
-const featureRows = all("#by-feature tbody tr");
-const plain = (text) => text.toLowerCase().replaceAll("_", " ");
+// The parts of each breakdown in the board's order, read before any sorting.
+const parts = {};
+for (const table of all("table[id^=by-]")) {
+  parts[table.id.slice("by-".length)] = [...table.tBodies[0].rows].map((row) => ({
+    row,
+    name: row.cells[0].textContent,
+    cells: exact(one(".cells", row)),
+    thin: row.classList.contains("thin"),
+    figures: all("[data-system]", row),
+  }));
+}
 
-follow(all("#search, #area, #solid"), () => {
-  const words = plain(one("#search").value).split(" ");
-  const area = one("#area").value;
-  const solid = one("#solid").checked;
-  featureRows.forEach((row, at) => {
-    const feature = data.feature[at];
-    const found = words.every((word) => plain(feature.name).includes(word));
-    row.hidden = !found || (area !== "" && feature.about !== area) || (solid && feature.thin);
-  });
-  const shown = featureRows.filter((row) => !row.hidden).length;
-  one("#shown").value = `${shown} of ${featureRows.length} features`;
-  one("#by-feature tfoot").hidden = shown < featureRows.length; // its counts are over all of them
+all(".sortable").forEach((table, at) => {
+  const key = table.id || `table-${at}`;
+  for (const heading of all("thead th", table)) {
+    const name = heading.dataset.key ?? heading.cellIndex;
+    heading.append(element("button", ...heading.childNodes));
+    heading.addEventListener("click", () => {
+      const now = heading.getAttribute("aria-sort");
+      const order = (now ? now === "descending" : heading.classList.contains("text")) ? "ascending" : "descending";
+      sortBy(heading, order);
+      remember(key, `${order} ${name}`);
+    });
+    for (const order of ["ascending", "descending"]) if (address.get(key) === `${order} ${name}`) sortBy(heading, order);
+  }
 });
+
+for (const box of all(".scroll")) {
+  const table = one("table", box);
+  const hint = () => (box.previousElementSibling.hidden = box.scrollWidth - box.clientWidth - box.scrollLeft < 2);
+  // The browser scrolls what has the focus clear of this padding, and so of the sticky cells.
+  const resized = new ResizeObserver(() => {
+    const sides = [table.tHead.offsetHeight, 0, table.tFoot?.offsetHeight ?? 0, one("th", table).offsetWidth];
+    box.style.scrollPadding = sides.map((side) => `${side}px`).join(" ");
+    hint();
+  });
+  for (const watched of [box, table]) resized.observe(watched);
+  box.addEventListener("scroll", hint);
+  box.addEventListener("focusin", ({ target }) => {
+    const cell = target.closest("th");
+    if (cell?.cellIndex && target.matches(":focus-visible")) cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
+}

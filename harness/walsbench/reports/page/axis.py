@@ -1,11 +1,10 @@
-"""Where things lie on the page's charts."""
+"""Where accuracies lie on the page's charts."""
 
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
-_MAP_SHAPE = np.array([2.3, 1])
+from walsbench.scoring.board import Leaderboard, Part
+from walsbench.scoring.metrics import ACCURACIES
 
 
 class Axis:
@@ -26,8 +25,12 @@ class Axis:
         return self.along(self.ticks[0] + self.ticks[-1] - score)
 
 
-def view_box(places: Sequence[tuple[float, float]], margin: float) -> list[float]:
-    """An SVG view box around these places, always of one shape and at least two degrees high."""
-    low, high = np.min(places, axis=0), np.max(places, axis=0)
-    size = max(*(high - low) / _MAP_SHAPE, 2) * (1 + 2 * margin) * _MAP_SHAPE
-    return [round(float(x), 2) for x in (*(low + high - size) / 2, *size)]
+def ranking_axis(board: Leaderboard) -> Axis:
+    """Around every interval and published figure, by either metric."""
+    scores = [system.scores[metric] for system in board.systems for metric in ACCURACIES]
+    published = [figure for x in board.published for figure in (x.macro, x.micro)]
+    return Axis([end for score in scores for end in (score.low, score.high)] + published)
+
+
+def breakdown_axis(parts: Sequence[Part]) -> Axis:
+    return Axis([accuracy for part in parts for accuracy in part.accuracy.values()])

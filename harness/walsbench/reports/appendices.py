@@ -1,0 +1,91 @@
+"""The tables that stand under a ranking in every format for people, the page included."""
+
+from typing import Any
+
+from walsbench.reports.table import Column, Figure, Table
+from walsbench.reports.wording import interval, p_value, signed_interval, unanswered
+from walsbench.scoring.board import Leaderboard, Unscored
+
+SYSTEM = Column("system")
+_PROBABILITY_METRICS = {"log_loss": "log loss", "brier": "Brier", "ece": "ECE"}
+_COSTS = {"calls": "calls", "input_tokens": "input tokens", "output_tokens": "output tokens"}
+
+
+def further_measures(board: Leaderboard) -> list[Table]:
+    """Those that any system has."""
+    return [x for x in (_probabilities(board), _anonymised(board), _costs(board)) if x.rows]
+
+
+def not_ranked(board: Leaderboard) -> list[Table]:
+    """Every entry and file that the ranking lacks, with the reason."""
+    tables = (
+        _shown_apart(board),
+        _unscored("Failed, and not ranked", board.failed),
+        _unscored("Passed over", board.passed_over),
+    )
+    return [table for table in tables if table.rows]
+
+
+def _probabilities(board: Leaderboard) -> Table:
+    columns, rows = [SYSTEM, Column("f1", "macro-F1")], []
+    notes = ["Macro-F1 is the mean F1 of the values that occur as gold or as an answer."]
+    for system in board.systems:
+        row: dict[str, Any] = {"system": system.display_name, "f1": system.macro_f1}
+        for metric in _PROBABILITY_METRICS.keys() & system.scores:
+            score = system.scores[metric]
+            row |= {metric: score.value, f"{metric} interval": Figure(interval(score))}
+        rows.append(row)
+    if not any("brier" in row for row in rows):
+        return Table("Macro-F1", columns, rows, notes)
+    for metric, heading in _PROBABILITY_METRICS.items():
+        columns += [Column(metric, heading), Column(f"{metric} interval", "interval")]
+    notes.append("The others judge probabilities, and lower is better. ECE is calibration error.")
+    return Table("Macro-F1 and probabilities", columns, rows, [" ".join(notes)])
+
+
+def _anonymised(board: Leaderboard) -> Table:
+    rows = [
+        {
+            "system": system.display_name,
+            "metric": metric,
+            "drop": Figure(f"{drop.value:+.3f}"),
+            "interval": Figure(signed_interval(drop.low, drop.high)),
+            "p": Figure(p_value(drop.p)),
+        }
+        for system in board.systems
+        for metric, drop in system.drop.items()
+    ]
+    columns = [SYSTEM, Column("metric"), Column("drop"), Column("interval", "95% interval")]
+    note = "A large drop means that the system recalls the languages, and does not predict them."
+    return Table("Accuracy lost when anonymised", [*columns, Column("p")], rows, [note])
+
+
+def _costs(board: Leaderboard) -> Table:
+    rows = [
+        {"system": system.display_name} | {key: getattr(system.claims, key) for key in _COSTS}
+        for system in board.systems
+        if system.claims and system.claims.calls is not None
+    ]
+    columns = [SYSTEM, *(Column(*pair) for pair in _COSTS.items())]
+    return Table("Calls to models, as the records claim", columns, rows)
+
+
+def _shown_apart(board: Leaderboard) -> Table:
+    rows = [
+        {
+            "system": entry.display_name,
+            "macro": entry.macro,
+            "micro": entry.micro,
+            "why": f"{entry.status}: {entry.reason}"
+            + f" ({unanswered(entry)})" * bool(entry.missing),
+        }
+        for entry in board.unranked
+    ]
+    return Table(
+        "Shown apart, and not ranked", [SYSTEM, *map(Column, ("macro", "micro", "why"))], rows
+    )
+
+
+def _unscored(title: str, files: list[Unscored]) -> Table:
+    rows = [{"entry": file.name, "why": file.reason} for file in files]
+    return Table(title, [Column("entry"), Column("why")], rows)
