@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 from walsbench.tasks.encoding import Encoding
 from walsbench.tasks.model import UNKNOWN, Task
 
-_FEWEST_CELLS = 10
-"""Outside a feature's commonest value, among the languages that have both features."""
+_ENOUGH, _ENOUGH_IF_EQUAL = 30, 8
+"""The fewest cells outside a feature's commonest value, among the languages that have both
+features: for one to be derived from the other, and for the two to be the same."""
 _EXPLAINED = 0.85
 """WALS and Grambank reach this for no pair of features. URIEL passes it where it copied WALS."""
 _COVERED = 0.7
@@ -24,20 +25,25 @@ def copied(ours: Task, other: Task, their_cells: NDArray[np.int32]) -> NDArray[n
     `their_cells` has the other database's row for each of our languages.
     """
     shared = (their_cells != UNKNOWN).any(axis=1)
-    if shared.sum() < _FEWEST_CELLS or not ours.features:
+    if shared.sum() < _ENOUGH_IF_EQUAL or not ours.features:
         return np.zeros(len(other.features), bool)
     a = Encoding([list(x.labels) for x in ours.features], ours.known[shared])
     b = Encoding([list(x.labels) for x in other.features], their_cells[shared])
     pairs = a.onehot().T @ b.onehot()
-    explained = np.maximum(_explained(pairs, a, b), _explained(pairs.T, b, a).T)
+    derived = np.maximum(_explained(pairs, a, b, _ENOUGH), _explained(pairs.T, b, a, _ENOUGH).T)
+    equal = np.minimum(
+        _explained(pairs, a, b, _ENOUGH_IF_EQUAL), _explained(pairs.T, b, a, _ENOUGH_IF_EQUAL).T
+    )
 
     recorded = ((ours.known != UNKNOWN) | ours.asked)[shared].astype(np.float32)
     theirs = (their_cells[shared] != UNKNOWN).astype(np.float32)
     covered = recorded.T @ theirs >= _COVERED * theirs.sum(axis=0)
-    return np.asarray(((explained >= _EXPLAINED) & covered).any(axis=0))
+    return np.asarray((((derived >= _EXPLAINED) | (equal == 1)) & covered).any(axis=0))
 
 
-def _explained(pairs: NDArray[np.float32], known: Encoding, asked: Encoding) -> NDArray[np.float32]:
+def _explained(
+    pairs: NDArray[np.float32], known: Encoding, asked: Encoding, fewest: int
+) -> NDArray[np.float32]:
     """Goodman and Kruskal's lambda: the share of the majority answer's errors that are avoided.
 
     `pairs` counts the languages by known value and asked value. The result is by feature.
@@ -47,7 +53,7 @@ def _explained(pairs: NDArray[np.float32], known: Encoding, asked: Encoding) -> 
     by_majority = _most(counts, asked)
     by_known_value = known.by_feature(_most(pairs, asked).T).T
     errors = total - by_majority
-    return np.where(errors >= _FEWEST_CELLS, (by_known_value - by_majority) / (errors + 1e-9), 0)
+    return np.where(errors >= fewest, (by_known_value - by_majority) / errors.clip(min=1), 0)
 
 
 def _most(counts: NDArray[np.float32], encoding: Encoding) -> NDArray[np.float32]:

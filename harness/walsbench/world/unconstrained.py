@@ -35,16 +35,19 @@ def with_other_databases(task: Task, like: Task | None = None) -> Task:
     if task.simulated:
         return task
     task = replace(task, languages=_identified(task))
-    databases = [
-        completed_from_glottolog(read_source("wals"), required=True).task,
-        completed_from_glottolog(read_source("grambank"), required=True).task,
-        read_uriel(without=[WALS_LAYER]),
-    ]
+    databases = read_databases()
     if like is None:
         return widened(task, _safe_links(task, databases))
     ids = {feature.id for feature in like.features if feature.evidence_only}
     links = [Link(x, np.array([feature.id in ids for feature in x.features])) for x in databases]
     return widened(task, links)
+
+
+def read_databases() -> list[Task]:
+    """WALS, Grambank, and URIEL without its WALS layer."""
+    sources = (read_source(name) for name in ("wals", "grambank"))
+    completed = [completed_from_glottolog(source, required=True).task for source in sources]
+    return [*completed, read_uriel(without=[WALS_LAYER])]
 
 
 def _safe_links(task: Task, databases: list[Task]) -> list[Link]:
