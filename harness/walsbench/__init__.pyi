@@ -18,12 +18,11 @@ from .hosting.splitting import Split as Split
 from .hosting.splitting import split as split
 from .imputing.api import impute as impute
 from .imputing.result import Imputation as Imputation
+from .plugins.context import Context as Context
 from .plugins.contract import CHECKS as CHECKS
-from .plugins.contract import check as check
 from .plugins.model import Model as Model
 from .plugins.prediction import Prediction as Prediction
 from .plugins.registry import load_system as load_system
-from .plugins.system import Context as Context
 from .plugins.system import System as System
 from .progress import progress_bar as progress_bar
 from .reports.api import leaderboard as leaderboard
@@ -33,6 +32,8 @@ from .reports.table import Column as Column
 from .reports.table import Table as Table
 from .running.api import Run as Run
 from .running.api import run as run
+from .running.checking import check as check
+from .running.reading import read_runs as read_runs
 from .scoring.api import score as score
 from .scoring.api import validate as validate
 from .scoring.intervals import Estimate as Estimate

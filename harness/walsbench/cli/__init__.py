@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,8 @@ class _Echo(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
         text = "\n".join(map(printable, record.getMessage().split("\n")))
-        print(prefix + text, file=sys.stderr)  # a progress display keeps this above its bars
+        with suppress(OSError):  # a closed pipe must not end the work
+            print(prefix + text, file=sys.stderr)  # a progress display keeps this above its bars
 
 
 class _Commands(click.Group):
