@@ -33,20 +33,21 @@ class Cache:
 
     A key is whatever a result depends on, as JSON values. Paths, bytes and NumPy arrays may be
     among them. Each name has its own size limit, so that large models never push out paid replies.
+    Scopes share their name's limit, and never each other's results.
     """
 
-    def __init__(self, name: str, size_limit: int = SIZE_LIMIT) -> None:
+    def __init__(self, name: str, scope: str = "", size_limit: int = SIZE_LIMIT) -> None:
         from platformdirs import user_cache_path
 
-        self.name, self.size_limit = name, size_limit
+        self.name, self.scope, self.size_limit = name, scope, size_limit
         self.folder = user_cache_path("walsbench") / "results" / name
         self._store: diskcache.Cache | None = None
         self._usable = True
         self._opening = threading.Lock()
 
-    def __reduce__(self) -> tuple[type[Cache], tuple[str, int]]:
+    def __reduce__(self) -> tuple[type[Cache], tuple[str, str, int]]:
         """A process pool's worker opens the cache for itself."""
-        return Cache, (self.name, self.size_limit)
+        return Cache, (self.name, self.scope, self.size_limit)
 
     def remember(self, key: object, compute: Callable[[], T]) -> T:
         """The JSON value that is kept under `key`, or else what `compute` returns, kept at once.
@@ -61,7 +62,7 @@ class Cache:
 
     def get(self, key: object) -> bytes | None:
         """The bytes that are kept under `key`, if they are there and whole."""
-        digest = _digest(key)
+        digest = _digest([self.scope, key])
         sealed = self._attempt(lambda store: store.get(digest))
         if not isinstance(sealed, bytes):
             return None
@@ -71,7 +72,7 @@ class Cache:
     def set(self, key: object, data: bytes) -> None:
         if len(data) > self.size_limit // 2:
             return  # it would push out all else
-        digest, sealed = _digest(key), _checksum(data) + data
+        digest, sealed = _digest([self.scope, key]), _checksum(data) + data
 
         def write(store: diskcache.Cache) -> None:
             store.set(digest, sealed)

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from walsbench.errors import InputError, WalsbenchError
-from walsbench.formats.files import read_text, write_text
+from walsbench.formats.files import read_bytes, write_text
 from walsbench.formats.toml import read_toml
+from walsbench.plugins.context import Context
 from walsbench.plugins.settings import settings_of, spell
-from walsbench.plugins.system import Context, System
+from walsbench.plugins.system import System
 
 if TYPE_CHECKING:
     from walsbench.plugins.prediction import Prediction
@@ -23,6 +24,7 @@ _KEYS: dict[str, Any] = {
     "command": list[str],
     "files": list[str],
     "resources": list[str],
+    "secrets": list[str],
     "deterministic": bool,
     "settings": dict,
 }
@@ -39,7 +41,7 @@ class Command(System):
         import tempfile
 
         from walsbench.formats.sigtyp import write_rows
-        from walsbench.plugins.prediction import Prediction
+        from walsbench.plugins.prediction import Prediction, spread
         from walsbench.tasks.submission import SubmissionReader
         from walsbench.tasks.writing import task_files
 
@@ -64,9 +66,13 @@ class Command(System):
             if status or not output.exists():
                 fault = f"exited with status {status}" if status else "wrote nothing to {output}"
                 raise WalsbenchError(f"{program} {fault}")
-            values = task.known.copy()
-            values[task.asked] = SubmissionReader(task).read(read_text(output), "its output")[0]
-        return Prediction(values)
+            submission = SubmissionReader(task).parse(read_bytes(output), "its output")
+        values = task.known.copy()
+        values[task.asked] = submission.answers
+        if (given := submission.distributions) is None:
+            return Prediction(values)
+        rows, features = (axis[given.cell] for axis in task.asked.nonzero())
+        return Prediction(values, spread(task, rows, features, given.value, given.probability))
 
     def _arguments(self, folder: Path, seed: int) -> list[str]:
         known = {name: str(folder / file) for name, file in _FILES.items()} | {"seed": str(seed)}
@@ -100,6 +106,7 @@ def command_system(path: Path) -> type[System]:
             *(here / x for x in declared.get("files", ())),
         ],
         "resources": declared.get("resources", ()),
+        "secrets": declared.get("secrets", ()),
         "deterministic": declared.get("deterministic", True),
     }
     return type("Declared", (Command,), body | settings)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import WalsbenchError
-from walsbench.plugins.system import Context, System
+from walsbench.plugins.context import Context
+from walsbench.plugins.model import Model
 from walsbench.tasks.model import UNKNOWN, Task
 
 if TYPE_CHECKING:
@@ -48,7 +49,11 @@ class Prediction:
         return cls(values, probabilities)
 
 
-def predict(system: System, task: Task, context: Context, tolerance: float = 0) -> Prediction:
+class Predicts(Protocol):
+    def predict(self, task: Task, context: Context) -> object: ...
+
+
+def predict(system: Predicts, task: Task, context: Context, tolerance: float = 0) -> Prediction:
     """Run a system in this process, on a blind task, and refuse an answer that is nonsense.
 
     `tolerance` is the share of the asked cells that may lack a value from their inventory.
@@ -69,12 +74,32 @@ def predict(system: System, task: Task, context: Context, tolerance: float = 0) 
     if unlisted.sum() > tolerance * answerable.sum():
         _refuse(task, unlisted & (values < 0), "no answer")
         _refuse(task, unlisted, "a value that its feature does not have")
-    if (probabilities := returned.probabilities) is not None:
-        if np.shape(probabilities) != (len(values), encoding.width):
-            raise NonsenseError(f"probabilities must have the shape {len(values), encoding.width}")
-        if not (probabilities[task.asked[:, encoding.feature]] >= 0).all():
-            raise NonsenseError("some probabilities are negative or NaN")
+    probabilities = returned.probabilities
+    if probabilities is not None:
+        probabilities = _checked_probabilities(probabilities, task)
+    return Prediction(values, probabilities, returned.explain)
+
+
+def as_model(returned: object, method: str) -> Model:
+    if not isinstance(returned, Model):
+        raise NonsenseError(f"{method} returned {type(returned).__name__}, not a walsbench.Model")
     return returned
+
+
+def distributions_of(model: Model, question: Task) -> NDArray[np.float32]:
+    """Ask a model, and refuse an answer that is nonsense."""
+    return _checked_probabilities(model.distributions(question), question)
+
+
+def _checked_probabilities(given: NDArray[Any], task: Task) -> NDArray[np.float32]:
+    shape = (len(task.languages), task.encoding.width)
+    if np.shape(given) != shape:
+        raise NonsenseError(f"probabilities must have the shape {shape}, not {np.shape(given)}")
+    probabilities = np.asarray(given, np.float32)
+    asked = probabilities[task.asked[:, task.encoding.feature]]
+    if not ((asked >= 0) & np.isfinite(asked)).all():
+        raise NonsenseError("some probabilities are infinite, negative or NaN")
+    return probabilities
 
 
 def _refuse(task: Task, cells: NDArray[np.bool_], fault: str) -> None:
@@ -109,9 +134,23 @@ def _from_frame(frame: pd.DataFrame, task: Task) -> Prediction:
     shares = pd.to_numeric(frame["probability"], errors="coerce").to_numpy(float, na_value=np.nan)
     rising = np.lexsort((-numbers, shares))  # the likeliest is written last; ties go to the lower
     values[rows[rising], columns[rising]] = numbers[rising]
+    return Prediction(values, spread(task, rows, columns, numbers.astype(np.int64), shares))
+
+
+def spread(
+    task: Task,
+    rows: NDArray[Any],
+    features: NDArray[Any],
+    numbers: NDArray[Any],
+    shares: NDArray[Any],
+) -> NDArray[np.float32]:
+    """Listed probabilities in the columns of `task.encoding`, less those of unlisted values."""
     encoding = task.encoding
-    layout = pd.MultiIndex.from_arrays([encoding.feature, encoding.number])
-    at = layout.get_indexer(pd.MultiIndex.from_arrays([columns, numbers.astype(np.int32)]))
-    probabilities = np.zeros((len(values), encoding.width), np.float32)
-    probabilities[rows[at >= 0], at[at >= 0]] = shares[at >= 0]
-    return Prediction(values, probabilities)
+    pairs = zip(encoding.feature.tolist(), encoding.number.tolist(), strict=True)
+    column_of = {pair: column for column, pair in enumerate(pairs)}
+    wanted = zip(features.tolist(), numbers.tolist(), strict=True)
+    columns = np.array([column_of.get(pair, -1) for pair in wanted], np.intp)
+    listed = columns >= 0
+    probabilities = np.zeros((len(task.languages), encoding.width), np.float32)
+    probabilities[rows[listed], columns[listed]] = shares[listed]
+    return probabilities

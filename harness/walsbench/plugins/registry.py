@@ -3,14 +3,15 @@
 import logging
 import os
 import sys
-import traceback
 from contextlib import redirect_stdout
-from importlib import metadata, util
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from walsbench.errors import InputError, WalsbenchError, unknown
 from walsbench.plugins.command import command_system
+from walsbench.plugins.crashes import describe_crash
+from walsbench.plugins.files import import_file
 from walsbench.plugins.settings import configure, setting_types
 from walsbench.plugins.system import System
 
@@ -51,23 +52,6 @@ def find(source: str) -> type[System]:
     return _from_entry_point(entries[source])
 
 
-def describe_crash(error: BaseException) -> str:
-    """An exception on one line, with the innermost place that is in a system's own code."""
-    if isinstance(error, WalsbenchError):
-        return str(error)
-    libraries = (
-        "site-packages",
-        "<frozen",
-        sys.base_prefix,
-        str(Path(__file__).parents[1]) + os.sep,
-    )
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [x for x in frames if not any(library in x.filename for library in libraries)]
-    own = own or [x for x in frames if "walsbench_" in x.filename]
-    place = f" ({own[-1].filename}:{own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {error}{place}"
-
-
 def entry_points() -> dict[str, metadata.EntryPoint]:
     entries: dict[str, metadata.EntryPoint] = {}
     for entry in metadata.entry_points(group="walsbench.systems"):
@@ -87,29 +71,22 @@ def _from_entry_point(entry: metadata.EntryPoint) -> type[System]:
         setting_types(cls)
     except (Exception, SystemExit) as error:
         cause = describe_crash(error)
-        raise WalsbenchError(f"{entry.name} ({entry.value}) failed to load: {cause}") from None
+        raise WalsbenchError(f"{entry.name} ({entry.value}) failed to load: {cause}") from error
     cls.name = entry.name
     return cls
 
 
 def _from_file(path: Path) -> type[System]:
-    spec = util.spec_from_file_location(f"walsbench_file_{path.stem}", path.resolve())
-    assert spec is not None and spec.loader is not None
-    module = sys.modules[spec.name] = util.module_from_spec(spec)
-    if (folder := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(folder)  # so that it can import the modules beside it
     try:
-        # Compiled afresh: a cached copy can miss an edit made within the same second.
-        code = compile(path.read_bytes(), path.resolve(), "exec", dont_inherit=True)
         with redirect_stdout(sys.stderr):
-            exec(code, vars(module))
-        own = [x for x in vars(module).values() if getattr(x, "__module__", "") == spec.name]
+            module = import_file(path)
+        own = [x for x in vars(module).values() if getattr(x, "__module__", "") == module.__name__]
         classes = {x for x in own if isinstance(x, type) and issubclass(x, System)}
         leaves = [x for x in classes if not classes.intersection(x.__subclasses__())]
         for cls in leaves:
             setting_types(cls)
     except (Exception, SystemExit) as error:
-        raise InputError(f"failed to load: {describe_crash(error)}", path) from None
+        raise InputError(f"failed to load: {describe_crash(error)}", path) from error
     if len(leaves) != 1:
         raise InputError(f"expected one subclass of walsbench.System, found {len(leaves)}", path)
     cls = leaves[0]

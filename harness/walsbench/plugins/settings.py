@@ -9,6 +9,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from walsbench.errors import UsageError, unknown
+from walsbench.plugins.secrets import HIDDEN, guard, hide, hide_within, looks_secret
 from walsbench.plugins.system import System
 
 S = TypeVar("S", bound=System)
@@ -26,15 +27,19 @@ def configure(cls: type[S], preset: str | None = None, /, **settings: Any) -> S:
         raise unknown(f"preset of {cls.name}", str(preset), ["default", *cls.presets])
     chosen = {**cls.presets.get(preset or "default", {}), **settings}
     kinds = setting_types(cls)
+    guard(secret_values(cls, _defaults(cls) | chosen))
     for name, value in chosen.items():
         if name not in kinds:
             raise unknown(f"setting of {cls.name}", name, kinds)
         if isinstance(value, str | int | float) and kinds[name] is not Any:
-            chosen[name] = _convert(name, spell(value), kinds[name])
+            try:
+                chosen[name] = _convert(name, spell(value), kinds[name])
+            except UsageError as error:
+                raise UsageError(hide(str(error))) from None
     try:
         return cls(**chosen)
     except (TypeError, ValueError) as error:
-        raise UsageError(f"{cls.name}: {error}") from None
+        raise UsageError(hide(f"{cls.name}: {error}")) from None
 
 
 def setting_types(cls: type[System]) -> dict[str, Any]:
@@ -47,20 +52,62 @@ def settings_of(system: System) -> dict[str, Any]:
     return {name: _plain(getattr(system, name)) for name in setting_types(type(system))}
 
 
-def changed_settings(system: System, preset: str | None) -> Mapping[str, str]:
-    """The settings that differ from the preset's or the defaults, spelt as `--set` takes them."""
-    base = {
-        field.name: field.default_factory() if callable(field.default_factory) else field.default
-        for field in dataclasses.fields(system)
-    }
-    base.update(system.presets.get(preset or "default", {}))
-    return {k: spell(v) for k, v in settings_of(system).items() if v != _plain(base[k])}
+def shown_settings(system: System) -> dict[str, Any]:
+    """The settings as records and listings show them: JSON values, with secrets hidden."""
+    secrets = _secrets(type(system), vars(system))
+    guard(secret_values(type(system), secrets))
+    settings = settings_of(system).items()
+    return {name: HIDDEN if name in secrets else hide_within(x) for name, x in settings}
+
+
+def changed_settings(system: System, preset: str | None) -> dict[str, str]:
+    """The settings that differ from the preset's or the defaults, spelt as `--set` takes them.
+
+    A secret is never among them.
+    """
+    base = _defaults(type(system)) | dict(system.presets.get(preset or "default", {}))
+    shown = shown_settings(system)
+    changed = (name for name, x in settings_of(system).items() if x != _plain(base[name]))
+    return {name: spell(shown[name]) for name in changed if shown[name] != HIDDEN}
+
+
+def secret_values(cls: type[System], settings: Mapping[str, Any]) -> list[str]:
+    """The text of each of these settings that is a secret, and of each item if it is a list."""
+    values = _secrets(cls, settings).values()
+    items = [item for value in values if isinstance(value, list | tuple) for item in value]
+    return [spell(value) for value in (*values, *items)]
 
 
 def spell(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ",".join(map(spell, value))
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def _defaults(cls: type[System]) -> dict[str, Any]:
+    return {
+        field.name: field.default_factory() if callable(field.default_factory) else field.default
+        for field in dataclasses.fields(cls)
+    }
+
+
+def _secrets(cls: type[System], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The secrets that have a value. A setting that is never text is one only if declared so."""
+    declared = [cls.secrets] if isinstance(cls.secrets, str) else cls.secrets
+    kinds = setting_types(cls)
+    for name in declared:
+        if name not in kinds:
+            raise unknown(f"secret setting of {cls.name}", name, kinds)
+    return {
+        name: value
+        for name, value in settings.items()
+        if name in kinds and value not in (None, "", dataclasses.MISSING)
+        if name in declared or (looks_secret(name, value) and _holds_text(kinds[name]))
+    }
+
+
+def _holds_text(kind: Any) -> bool:
+    return kind in (str, Any) or any(map(_holds_text, get_args(kind)))
 
 
 def _plain(value: Any) -> Any:

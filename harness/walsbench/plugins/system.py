@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
-from walsbench.cache import Cache
+from walsbench.plugins.context import Context
 from walsbench.plugins.model import Model
 
 if TYPE_CHECKING:
@@ -17,24 +17,8 @@ if TYPE_CHECKING:
     from walsbench.plugins.prediction import Prediction
     from walsbench.tasks.model import Task
 
-_DECLARATIONS = ("name", "presets", "resources", "deterministic", "time_limit")
-
-
-@dataclass(frozen=True)
-class Context:
-    """What one run gives a system besides the task."""
-
-    seed: int = 0
-    progress: Callable[[float, float], None] = lambda done, total: None
-    """Call it with the work done and the total, to move the progress bar."""
-    say: Callable[[str], None] = lambda message: None
-    """Tell the user something now, such as how long the run will take."""
-    checkpoints: Path | None = None
-    """A folder, not yet made, that outlives an interrupted run and is handed to its resumption."""
-    notes: dict[str, Any] = field(default_factory=dict)
-    """Plain facts to keep in the run's record."""
-    cache: Cache = field(default_factory=lambda: Cache("systems"))
-    """Results that outlive the run and edits to the code: `cache.remember(key, compute)`."""
+TIME_LIMIT = 1800
+_DECLARATIONS = ("name", "presets", "secrets", "resources", "deterministic", "time_limit")
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -49,6 +33,8 @@ class System:
     name: ClassVar[str] = ""
     """By default, the name of its entry point or file."""
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    secrets: ClassVar[Sequence[str]] = ()
+    """Settings to keep out of records and messages, besides those named like `api_key`."""
 
     def __init_subclass__(cls) -> None:
         annotations = inspect.get_annotations(cls)
@@ -69,7 +55,7 @@ class System:
     @property
     def time_limit(self) -> float | None:
         """The seconds that a run may take unless the user says otherwise. `None` is no limit."""
-        return 1800
+        return TIME_LIMIT
 
     def skip_reason(self, task: Task) -> str | None:
         """Why the system does not apply to this task, if it does not."""
@@ -82,9 +68,18 @@ class System:
         too, it lists a cell's candidates, and the likeliest is the answer. A system with `fit`
         needs no `predict` of its own.
         """
-        from walsbench.plugins.prediction import Prediction
+        from walsbench.plugins.prediction import Prediction, as_model, distributions_of
 
-        return Prediction.from_scores(task, self.fit(task, context).distributions(task))
+        model = as_model(self.fit(task, context), "fit")
+        prediction = Prediction.from_scores(task, distributions_of(model, task))
+
+        def explain(language: int, feature: int) -> list[str]:
+            if not task.asked[language, feature]:
+                return []
+            value = int(prediction.values[language, feature])
+            return model.explain(task, language, feature, value) or []
+
+        return replace(prediction, explain=explain) if offers(model, "explain") else prediction
 
     def fit(self, database: Task, context: Context) -> Model:
         """Learn from the known cells, once for any number of questions."""
@@ -107,8 +102,8 @@ def resources_of(system: System) -> tuple[str, ...]:
     return (declared,) if isinstance(declared, str) and declared else tuple(map(str, declared))
 
 
-def track_of(system: System) -> str:
-    return "unconstrained" if resources_of(system) else "constrained"
+def track_of(resources: Sequence[str]) -> str:
+    return "unconstrained" if resources else "constrained"
 
 
 def description_of(system: System) -> str:

@@ -1,0 +1,38 @@
+"""Telling the author of a system where it crashed."""
+
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from walsbench.errors import WalsbenchError
+from walsbench.plugins.code import HARNESS, installed_package, is_library
+from walsbench.plugins.secrets import hide
+
+
+def describe_crash(error: BaseException) -> str:
+    """An exception on one line, and under it the frames that are in the system's own code."""
+    if isinstance(error, WalsbenchError):
+        return hide(str(error))
+    report = traceback.TracebackException.from_exception(error)
+    _keep_frames(report, _is_own_file(report))
+    summary = f"{type(error).__name__}: {error}"
+    if not report.stack:
+        return hide(summary)
+    innermost = report.stack[-1]
+    frames = "".join(report.format()).rstrip()
+    return hide(f"{summary} ({innermost.filename}:{innermost.lineno})\n{frames}")
+
+
+def _is_own_file(report: traceback.TracebackException) -> Callable[[Path], bool]:
+    """A system's own files are no library's, or are in the installed package that was called."""
+    files = (Path(frame.filename) for frame in report.stack)
+    called = next((file for file in files if not file.is_relative_to(HARNESS)), HARNESS)
+    package = None if called == HARNESS else installed_package(called)
+    return lambda file: not is_library(file) or bool(package and file.is_relative_to(package))
+
+
+def _keep_frames(report: traceback.TracebackException, is_own: Callable[[Path], bool]) -> None:
+    report.stack[:] = [frame for frame in report.stack if is_own(Path(frame.filename))]
+    for linked in (report.__cause__, report.__context__, *(report.exceptions or ())):
+        if linked is not None:
+            _keep_frames(linked, is_own)
