@@ -30,8 +30,8 @@ def all_gone():
 
 
 def test_a_system_that_hangs_is_ended_with_its_children(tiny):
-    (run,) = walsbench.run(write_system("hangs", HANGS), tiny, time_limit=4)
-    assert "time limit of 4 s" in run.cause
+    (run,) = walsbench.run(write_system("hangs", HANGS), tiny, time_limit=3)
+    assert "time limit of 3 s" in run.cause
     assert wait_until(all_gone, 5)
 
 
@@ -47,7 +47,7 @@ def test_an_interrupted_grid_resumes_where_it_was(cli, tiny, how):
         process.send_signal(how)
         assert b"Traceback" not in process.communicate(timeout=20)[1]
     assert wait_until(all_gone, 5)
-    assert sorted(x.name for x in Path("o").iterdir()) == ["frequency.json", "frequency.tsv"]
+    assert [x.name.partition(".")[0] for x in Path("o").iterdir()] == ["frequency"] * 3
     write("go", "")
     log = cli(*arguments, "--resume").stderr
     assert "frequency kept" in log and "hangs wrote" in log

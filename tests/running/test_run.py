@@ -10,6 +10,7 @@ import pytest
 import walsbench
 from support import ANSWERS, TRAIN, write, write_system
 
+SUFFIXES = (".json", ".probabilities.csv.gz", ".tsv")
 DICE = """
 scores = np.random.default_rng(context.seed).random(usual.probabilities.shape)
 scores += random.random() * np.random.rand(*scores.shape)
@@ -85,7 +86,7 @@ def test_failures_are_reported_by_name_and_the_others_finish(cli, tiny):
     result = cli("run", *files, "frequency", "--task", tiny, "--out", "o", "--jobs", 2, status=1)
     for name, (_, cause) in FAILURES.items():
         assert any(f"{name} failed" in x and cause in x for x in result.stderr.splitlines()), name
-    assert sorted(contents("o")) == ["o/frequency.json", "o/frequency.tsv"]
+    assert sorted(contents("o")) == [f"o/frequency{suffix}" for suffix in SUFFIXES]
     assert "frequency" in result.stdout
 
 
@@ -110,19 +111,28 @@ def test_a_system_that_does_not_apply_is_skipped_with_its_reason(cli, tiny):
     assert "picky skipped: no tones here" in cli("run", file, "--task", tiny).stderr
 
 
-@pytest.mark.parametrize("case", ["stranger", "edited", "edited record", "foreign json"])
-def test_run_never_replaces_what_it_did_not_write(cli, tiny, case):
-    if "edited" in case:
-        walsbench.run("frequency", tiny, "o")
-    if case == "edited record":
-        write("o/frequency.json", contents("o")["o/frequency.json"].replace(b"Each", b"My"))
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("edited", [False, True])
+def test_only_force_replaces_what_run_did_not_write(cli, tiny, suffix, edited):
+    arguments = ("run", "frequency", "--task", tiny, "--out", "o", "--debug")
+    file = f"o/frequency{suffix}"
+    if edited:
+        cli(*arguments)
+        write(file, Path(file).read_bytes().replace(b"Each", b"My") + b"\n")
     else:
-        write("o/frequency.json" if "json" in case else "o/frequency.tsv", ANSWERS)
+        write(file, ANSWERS)
     before = contents("o")
-    assert (
-        "stays as it is" in cli("run", "frequency", "--task", tiny, "--out", "o", status=1).stderr
-    )
+    assert "--force" in cli(*arguments, "--out", "absent/../o", status=1).stderr
     assert contents("o") == before
+    cli(*arguments, "--force")
+    assert contents("o")[file] != before[file] and not Path("absent").exists()
+
+
+def test_not_even_force_replaces_a_file_that_the_system_reads(tiny):
+    write("mine.json", '{"mine": 1}')
+    file = write_system("mine", "Path(__file__).with_suffix('.json').read_text()")
+    (run,) = walsbench.run(file, tiny, ".", force=True)
+    assert "is an input" in run.cause and Path("mine.json").read_text() == '{"mine": 1}'
 
 
 @pytest.mark.parametrize("writes_that_fit", [0, 1])
@@ -175,7 +185,7 @@ def test_checkpoints_outlive_a_failure_and_not_a_success(tiny):
         "slow", "if not context.checkpoints.exists(): context.checkpoints.mkdir(); 1 / 0"
     )
     assert statuses(file, tiny, "o") + statuses(file, tiny, "o") == ["failed", "done"]
-    assert sorted(path.name for path in Path("o").iterdir()) == ["slow.json", "slow.tsv"]
+    assert sorted(path.name for path in Path("o").iterdir()) == [f"slow{x}" for x in SUFFIXES]
 
 
 def test_dev_has_a_folder_and_scores_of_its_own(cli, demo):
@@ -187,7 +197,7 @@ def test_dev_has_a_folder_and_scores_of_its_own(cli, demo):
 def test_a_grid_of_folds_and_seeds_is_one_entry_on_the_board(cli):
     grid = ("--task", "demo", "--folds", 2, "--seeds", 2, "--jobs", 2, "--out", "o")
     cli("run", "frequency", *grid)
-    assert sorted(contents("o"))[1::2] == [
+    assert sorted(contents("o"))[2::3] == [
         f"o/fold-{fold}/seed-{seed}/frequency.tsv" for fold in (1, 2) for seed in (0, 1)
     ]
     board = json.loads(cli("leaderboard", "o", "--task", "demo", "--format", "json").stdout)

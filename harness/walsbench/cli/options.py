@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -56,7 +57,7 @@ def settings_options(command: F) -> F:
             "settings",
             multiple=True,
             metavar="KEY=VALUE",
-            callback=_pairs,
+            callback=key_value_pairs,
             help="Change one setting. `walsbench list` shows them.",
         ),
         click.option("--preset", metavar="NAME", help="Start from these named settings."),
@@ -78,7 +79,16 @@ def echo(text: str) -> None:
     click.echo(text.encode(errors="replace"), nl=False)
 
 
-def _pairs(ctx: click.Context, parameter: click.Parameter, items: Sequence[str]) -> dict[str, str]:
-    if wrong := [item for item in items if "=" not in item]:
-        raise click.BadParameter(f"write KEY=VALUE, not {wrong[0]!r}")
-    return {key.strip(): value for key, _, value in (item.partition("=") for item in items)}
+def key_value_pairs(
+    ctx: click.Context, parameter: click.Parameter, items: Sequence[str]
+) -> dict[str, str]:
+    """The callback of an option that takes `KEY=VALUE`. No message quotes what may be a secret."""
+    pairs: dict[str, str] = {}
+    for item in items:
+        key, equals, value = item.partition("=")
+        if not equals or not re.fullmatch(r"[\w.+ -]+", key):
+            raise click.BadParameter(f"write {parameter.metavar}")
+        if key.strip() in pairs:
+            raise click.BadParameter(f"{key.strip()} is given twice")
+        pairs[key.strip()] = value
+    return pairs

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import itertools
 import logging
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from walsbench.errors import UsageError, WalsbenchError, locate
-from walsbench.plugins.registry import describe_crash
-from walsbench.progress import progress_display
-from walsbench.running import store
+from walsbench.plugins.system import TIME_LIMIT
+from walsbench.progress import progress_bar, progress_display
 from walsbench.running.cluster import run_on_cluster
+from walsbench.running.contenders import Choices, choose
 from walsbench.running.layout import default_folder
-from walsbench.running.local import run_locally
-from walsbench.running.plan import Job, choose, grid
-from walsbench.running.process import Outcome
-from walsbench.tasks.loading import TaskLike, load_task
+from walsbench.running.local import Outcomes, run_in_this_process, run_locally
+from walsbench.running.order import Failed, Outcome, Skipped
+from walsbench.running.plan import Job, sittings_of
+from walsbench.running.process import Worker, sayer
+from walsbench.running.session import Host, this_process
+from walsbench.running.store import Store
+from walsbench.sources.loading import TaskLike, load_task
 from walsbench.tasks.model import Task
 from walsbench.tasks.splits import MOST_FOLDS, Splits
 
@@ -37,6 +42,8 @@ class Run:
     path: Path | None
     """Where its submission belongs. If it failed or was skipped, any file there is an older one."""
     cause: str | None = None
+    task: Task | None = field(default=None, repr=False, compare=False)
+    """The task as it was loaded, to score the submission against."""
 
 
 def run(
@@ -46,72 +53,108 @@ def run(
     *,
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    grid: Mapping[str, Sequence[Any]] | None = None,
     seed: int = 0,
     split: str | None = None,
     folds: int | None = None,
     seeds: int = 1,
+    limit: int | None = None,
+    anonymise: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
     time_limit: float | None = None,
     resume: bool = False,
+    debug: bool = False,
+    force: bool = False,
 ) -> list[Run]:
     """Run systems (by default, all), each in a process of its own, and write their submissions.
 
-    The arguments are those of `walsbench run`. A system that fails does not stop the others.
+    The arguments are those of `walsbench run`. A system that fails does not stop the others,
+    except with `debug`, which runs it in this process and lets its exception through.
     """
     if folds and (split or folds > MOST_FOLDS):
         raise UsageError(f"Give at most {MOST_FOLDS} folds, and no split with them.")
+    if debug and (jobs > 1 or scheduler or time_limit):
+        raise UsageError("--debug runs in this process: no --jobs, --scheduler or --time-limit.")
+    if limit is not None and limit < 1:
+        raise UsageError("--limit needs at least one cell.")
     sources = [systems] if isinstance(systems, str | os.PathLike) else systems
-    contenders, broken = choose([os.fspath(x) for x in sources], preset, settings or {})
+    choices = Choices(preset, settings or {}, grid or {})
+    open_host = partial(_host_for_loading, time_limit=time_limit, debug=debug)
+    contenders, broken = choose([os.fspath(x) for x in sources], choices, open_host)
     runs = [_logged(source, Run(source, "failed", None, cause)) for source, cause in broken.items()]
 
     loaded = load_task(task, split)
-    tasks = Splits(loaded).folds(folds) if folds else [loaded]
-    folder = Path(out) if out else default_folder(tasks[0], seeds)
+    splits = Splits(loaded).folds(folds) if folds else [loaded]
     source = loaded.name if isinstance(task, Task) else os.fspath(task)
+    sittings = sittings_of(source, splits, range(seed, seed + seeds), limit, anonymise)
+    folder = Path(out) if out else default_folder(splits[0], seeds, sittings[0].limit)
     waiting = []
-    for job in grid(contenders, tasks, source, range(seed, seed + seeds), folder, time_limit):
-        if settled := _settled(job, resume):
+    for sitting, contender in itertools.product(sittings, contenders):
+        seconds = contender.declaration.time_limit if time_limit is None else time_limit
+        job = Job(contender, sitting, folder, seconds)
+        if settled := _settled(Store(job, force), resume):
             runs.append(_logged(job.label, settled))
         else:
             waiting.append(job)
 
+    outcomes = (
+        run_in_this_process(waiting) if debug else _apart(waiting, jobs, scheduler, loaded.caption)
+    )
+    with closing(outcomes):
+        runs += [_stored(Store(job, force), outcome) for job, outcome in outcomes]
+    return [replace(result, task=loaded) for result in runs]
+
+
+@contextmanager
+def _host_for_loading(source: str, time_limit: float | None, debug: bool) -> Iterator[Host]:
+    """Where to learn a system's settings. Only `debug` imports a `.py` file into this process."""
+    if debug or not source.endswith(".py"):
+        with this_process(debug) as host:
+            yield host
+    else:
+        seconds = TIME_LIMIT if time_limit is None else time_limit
+        with progress_bar(f"Loading {source}"), Worker(sayer(source), seconds) as worker:
+            yield worker
+
+
+def _apart(jobs: Sequence[Job], processes: int, scheduler: str | None, caption: str) -> Outcomes:
+    """Each job in a process of its own, here or on a cluster, under one progress display."""
     with progress_display() as display:
-        bar = display.add_task(loaded.caption, total=len(waiting))
+        bar = display.add_task(caption, total=len(jobs))
         outcomes = (
-            run_on_cluster(waiting, scheduler) if scheduler else run_locally(waiting, jobs, display)
+            run_on_cluster(jobs, scheduler) if scheduler else run_locally(jobs, processes, display)
         )
         with closing(outcomes):
             for job, outcome in outcomes:
-                runs.append(_logged(job.label, _stored(job, outcome), outcome.seconds))
+                yield job, outcome
                 display.advance(bar)
-    return runs
 
 
-def _settled(job: Job, resume: bool) -> Run | None:
+def _settled(store: Store, resume: bool) -> Run | None:
     """How a job ends without being run, if it does."""
-    name = job.contender.name
+    job = store.job
     try:
-        if reason := job.contender.system.skip_reason(job.task):
-            return Run(name, "skipped", job.path, reason)
-        record, _ = store.earlier_record(job), job.identity  # the code as it is before the run
-        job.folder.mkdir(parents=True, exist_ok=True)
+        store.claim()
+        job.checkpoints.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        return Run(name, "failed", job.path, locate(str(error.strerror), error.filename))
-    except Exception as error:
-        return Run(name, "failed", job.path, describe_crash(error))
-    same = resume and record and store.is_same_run(record, job)
-    return Run(name, "kept", job.path) if same else None
+        return Run(job.name, "failed", job.path, locate(str(error.strerror), error.filename))
+    except WalsbenchError as error:
+        return Run(job.name, "failed", job.path, str(error))
+    return Run(job.name, "kept", job.path) if resume and store.is_finished() else None
 
 
-def _stored(job: Job, outcome: Outcome) -> Run:
-    cause = outcome.error
-    if cause is None:
-        try:
-            store.save(job, outcome)
-        except WalsbenchError as error:
-            cause = str(error)
-    return Run(job.contender.name, "done" if cause is None else "failed", job.path, cause)
+def _stored(store: Store, outcome: Outcome) -> Run:
+    job = store.job
+    if isinstance(outcome, Skipped):
+        return _logged(job.label, Run(job.name, "skipped", job.path, outcome.reason))
+    if isinstance(outcome, Failed):
+        return _logged(job.label, Run(job.name, "failed", job.path, outcome.cause))
+    try:
+        store.save(job.mapped_back(outcome))
+    except WalsbenchError as error:
+        return _logged(job.label, Run(job.name, "failed", job.path, str(error)))
+    return _logged(job.label, Run(job.name, "done", job.path), outcome.seconds)
 
 
 def _logged(label: str, result: Run, seconds: float = 0) -> Run:

@@ -10,9 +10,10 @@ PROBABILITIES_SUFFIX = ".probabilities.csv.gz"
 """In place of a submission's suffix, it names the distributions that lie beside it."""
 
 
-def default_folder(task: Task, seeds: int = 1) -> Path:
+def default_folder(task: Task, seeds: int = 1, limit: int | None = None) -> Path:
     """Each kind of grid has its own, so that a folder is always one leaderboard."""
     kind = {"test": [], "dev": ["dev"]}.get(task.split, ["folds"]) + ["seeds"] * (seeds > 1)
+    kind += [f"limit-{limit}"] if limit else []
     return Path("submissions", "-".join([task.name, *kind]))
 
 

@@ -1,8 +1,11 @@
 """Supervising a worker process: its time, its memory, its output and its end."""
 
-import json
+from __future__ import annotations
+
+import logging
 import os
 import pickle
+import queue
 import signal
 import subprocess
 import sys
@@ -11,13 +14,15 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Concatenate, Self
 
-import psutil
-
+from walsbench.errors import UsageError, WalsbenchError
+from walsbench.plugins.secrets import hide
 from walsbench.progress import Report
-from walsbench.running.worker import Order, kill_group
+from walsbench.running.session import P, Session, T, memory_of
+from walsbench.running.worker import kill_group
+
+log = logging.getLogger("walsbench")
 
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -26,18 +31,14 @@ _THREAD_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
     "LOKY_MAX_CPU_COUNT",
 )
-_WORKER = [sys.executable, "-uP", "-c", "from walsbench.running.worker import main; main()"]
+_COMMAND = [sys.executable, "-uP", "-c", "from walsbench.running.worker import main; main()"]
+_POLL_INTERVAL = 0.1  # seconds between looks at the worker's time and memory
+_GRACE = 2  # seconds for a worker to close its files and pools, and for its last output to arrive
+_LONGEST_LINE = 10_000
 
 
-@dataclass
-class Outcome:
-    """The answers to the asked cells, row by row, or the cause of their absence."""
-
-    answers: list[int] = field(default_factory=list)
-    error: str | None = None
-    seconds: float = 0
-    peak_memory_mb: float = 0
-    notes: dict[str, Any] = field(default_factory=dict)
+class WorkerLostError(WalsbenchError):
+    """The process died or had to be ended, so it takes no more calls."""
 
 
 def available_cores() -> int:
@@ -47,80 +48,125 @@ def available_cores() -> int:
     return min(cores, int(wanted) or cores) if wanted.isdecimal() else cores
 
 
-def execute(
-    order: Order,
-    time_limit: float | None,
-    threads: int,
-    cancelled: Callable[[], bool],
-    progress: Report,
-    say: Callable[[str], None],
-) -> Outcome:
-    """Carry out an order in a fresh process. Nothing that it started is left running."""
-    results: list[dict[str, Any]] = []
-    finished = threading.Event()
+def sayer(label: str) -> Callable[[str], None]:
+    """What logs a line of a system's output."""
+    return lambda line: log.info("%s: %s", label, line)
 
-    def converse() -> None:
-        assert process.stdin and process.stdout
-        with suppress(OSError, ValueError):  # it died early, or in the middle of a line
-            pickle.dump(order, process.stdin)
-            process.stdin.flush()
-            for line in process.stdout:
-                kind, content = json.loads(line, parse_constant=lambda _: None)
-                if kind == "result":
-                    results.append(content)
-                    break
-                progress(*content)
-        finished.set()
 
-    def relay() -> None:
-        assert process.stderr
-        while line := process.stderr.readline(10_000):
-            say(line.decode(errors="replace").rstrip())
+class Worker:
+    """A fresh process, for the length of a `with` block. Nothing that it starts is left running.
 
-    with tempfile.TemporaryDirectory(prefix="walsbench-", ignore_cleanup_errors=True) as scratch:
-        environment = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(threads))
-        environment |= {"TMPDIR": scratch, "PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8"}
+    `say` gets each line that it prints. `time_limit` is in seconds, for each call.
+    """
+
+    def __init__(
+        self,
+        say: Callable[[str], None],
+        time_limit: float | None = None,
+        threads: int | None = None,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self.progress: Report = lambda done, total: None
+        self._peak_memory = 0
+        self._say, self._time_limit, self._cancelled = say, time_limit, cancelled
+        self._threads = threads or available_cores()
+        self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
+        self._busy = False
+
+    def __enter__(self) -> Self:
+        self._scratch = tempfile.TemporaryDirectory(prefix="walsbench-", ignore_cleanup_errors=True)
+        environment = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(self._threads))
+        environment |= dict.fromkeys(("TMPDIR", "JOBLIB_TEMP_FOLDER"), self._scratch.name)
+        environment |= {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8"}
         pipe = subprocess.PIPE
-        process = subprocess.Popen(
-            _WORKER, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+        self._process = subprocess.Popen(
+            _COMMAND, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
         )
-        listeners = [threading.Thread(target=x, daemon=True) for x in (converse, relay)]
-        start, peak, error = time.monotonic(), 0, None
+        self._listeners = [_in_thread(self._receive), _in_thread(self._relay)]
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        process = self._process
         try:
-            for listener in listeners:
-                listener.start()
-            while not (error or results or process.poll() is not None):
-                if finished.wait(0.1) and not results:
-                    time.sleep(0.01)  # it is on its way out
-                peak = max(peak, _memory(process.pid))
-                if cancelled():
-                    error = "it was cancelled"
-                elif time_limit and time.monotonic() - start > time_limit:
-                    error = f"it passed its time limit of {time_limit:g} s (see --time-limit)"
+            if not self._busy:
+                self._send(b"")
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_GRACE)
         finally:
             with suppress(OSError):
                 kill_group(process.pid)
             process.wait()
-            for listener, stream in zip(listeners, (process.stdout, process.stderr), strict=True):
-                listener.join(2)
-                if stream and not listener.is_alive():
-                    stream.close()
+            for listener in self._listeners:
+                listener.join(_GRACE)
             with suppress(OSError):
                 if process.stdin:
                     process.stdin.close()
-    if results:
-        return Outcome(**results[0], peak_memory_mb=peak / 2**20)
-    return Outcome(error=error or _death(process.returncode))
+            self._scratch.cleanup()
+
+    def call(
+        self, function: Callable[Concatenate[Session, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """What `function(session, ...)` returns in the worker. A failure is a `WalsbenchError`."""
+        if self._busy:
+            raise WorkerLostError("its process has ended")
+        message = pickle.dumps((function, args, kwargs))
+        self._busy = True
+        _in_thread(lambda: self._send(message))  # a worker that is stuck must not block this thread
+        kind, content = self._await_reply()
+        self._busy = False
+        if kind != "result":
+            raise (UsageError if kind == "wrong call" else WalsbenchError)(hide(content))
+        result: T = content
+        return result
+
+    def peak_memory(self) -> int:
+        """The most resident bytes that it and its descendants were seen to hold."""
+        self._peak_memory = max(self._peak_memory, memory_of(self._process.pid))
+        return self._peak_memory
+
+    def _await_reply(self) -> tuple[str, Any]:
+        start = time.monotonic()
+        while True:
+            ended = self._process.poll() is not None
+            with suppress(queue.Empty):
+                return self._replies.get(timeout=_POLL_INTERVAL)
+            self.peak_memory()
+            if ended:
+                raise WorkerLostError(_death(self._process.returncode))
+            if self._cancelled():
+                raise WorkerLostError("it was cancelled")
+            if self._time_limit and time.monotonic() - start > self._time_limit:
+                limit = f"{self._time_limit:g} s"
+                raise WorkerLostError(f"it passed its time limit of {limit} (see --time-limit)")
+
+    def _send(self, message: bytes) -> None:
+        assert self._process.stdin
+        with suppress(OSError, ValueError):  # it has died, which the caller finds out
+            pickle.dump(message, self._process.stdin)
+            self._process.stdin.flush()
+
+    def _receive(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                kind, content = pickle.load(pipe)
+                if kind == "progress":
+                    self.progress(*content)
+                else:
+                    self._replies.put((kind, content))
+
+    def _relay(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as pipe:
+            while line := pipe.readline(_LONGEST_LINE):
+                with suppress(OSError, ValueError):  # nobody listens, but the system must go on
+                    self._say(hide(line.decode(errors="replace").rstrip()))
 
 
-def _memory(pid: int) -> int:
-    """The resident bytes of a process and its descendants."""
-    total = 0
-    with suppress(psutil.Error):
-        worker = psutil.Process(pid)
-        for member in (worker, *worker.children(recursive=True)):
-            total += member.memory_info().rss
-    return total
+def _in_thread(function: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=function, daemon=True)
+    thread.start()
+    return thread
 
 
 def _death(status: int) -> str:

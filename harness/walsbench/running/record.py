@@ -9,6 +9,7 @@ from typing import Any
 
 from walsbench.errors import InputError
 from walsbench.formats.files import sha256
+from walsbench.plugins.secrets import hide_within, looks_secret
 
 FORMAT, VERSION = "walsbench-run", 2
 _TYPES: dict[str, Any] = {
@@ -85,7 +86,7 @@ class Record:
             raise InputError(f"it is damaged, or is no run record ({error})", path) from None
         version = document.get("format_version")
         if version == 1:
-            document |= _ADDED_IN_FORMAT_2
+            document = _from_format_1(document)
         elif version != VERSION:
             raise InputError(f"record format {version} needs a newer walsbench", path)
         for field in fields(cls):
@@ -97,10 +98,19 @@ class Record:
         return cls(**{field.name: document[field.name] for field in fields(cls)})
 
 
-def is_unedited(data: bytes, path: object) -> bool:
+def is_unedited(data: bytes) -> bool:
     """Whether a record that parses still says what `run` wrote."""
     document = json.loads(data)
     return bool(document.pop("record_sha256", None) == _seal(document))
+
+
+def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 lacks some fields, and may hold a secret in any that quotes the settings."""
+    settings = document.get("settings")
+    named = settings.items() if isinstance(settings, dict) else ()
+    secrets = [str(value) for name, value in named if looks_secret(name, value)]
+    migrated: dict[str, Any] = hide_within(document, secrets)
+    return migrated | _ADDED_IN_FORMAT_2
 
 
 def _seal(document: dict[str, Any]) -> str:

@@ -1,41 +1,26 @@
 """The process that one system runs in.
 
-It reads a pickled `Order` from standard input, and answers in lines of JSON. Whatever the system
-prints goes to standard error.
+It reads calls from standard input, and replies on standard output. Both are pickled, as between
+any two processes of one program, and a reply never holds an object of the system's own classes.
+Whatever the system prints goes to standard error.
 """
 
-import json
 import os
 import pickle
-import random
+import queue
 import shutil
 import signal
 import sys
 import threading
 import time
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from contextlib import suppress
 
-import numpy as np
+from walsbench.errors import UsageError
+from walsbench.plugins.crashes import describe_crash
+from walsbench.running.session import Session
+from walsbench.running.watching import watching
 
-from walsbench.plugins.prediction import predict
-from walsbench.plugins.registry import describe_crash, find
-from walsbench.plugins.settings import configure
-from walsbench.plugins.system import Context
-from walsbench.tasks.model import Task
-
-_TOLERANCE = 0.5  # below it, the scorer reports missing and unseen values as it does in any file
-
-
-@dataclass(frozen=True)
-class Order:
-    source: str
-    preset: str | None
-    settings: dict[str, Any]
-    task: Task
-    seed: int
-    checkpoints: Path | None
+_PROGRESS_INTERVAL = 0.05  # seconds
 
 
 def kill_group(pid: int) -> None:
@@ -46,41 +31,48 @@ def kill_group(pid: int) -> None:
         os.killpg(pid, signal.SIGKILL)
 
 
-def main() -> None:
-    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    order: Order = pickle.load(inbox)
-    scratch = os.environ["TMPDIR"]
+class _Channel:
+    """The two pipes to the supervisor, moved out of the system's way."""
 
-    def outlive_nobody() -> None:
-        inbox.read()  # returns when the supervisor is gone, however it went
-        shutil.rmtree(scratch, ignore_errors=True)
+    def __init__(self) -> None:
+        self._inbox, self._outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._scratch = os.environ["TMPDIR"]
+        self._sending, self._last_progress = threading.Lock(), 0.0
+        self.calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        """Each pickled call, and then an empty one to say that there are no more."""
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def send(self, kind: str, content: object) -> None:
+        message = pickle.dumps((kind, content))
+        with self._sending:
+            self._outbox.write(message)
+            self._outbox.flush()
+
+    def progress(self, done: float, total: float) -> None:
+        if time.monotonic() - self._last_progress > _PROGRESS_INTERVAL:
+            self._last_progress = time.monotonic()
+            self.send("progress", (float(done), None if total is None else float(total)))
+
+    def _listen(self) -> None:
+        with suppress(EOFError, pickle.UnpicklingError):
+            while call := pickle.load(self._inbox):
+                self.calls.put(call)
+            self.calls.put(b"")
+            return
+        shutil.rmtree(self._scratch, ignore_errors=True)  # the supervisor is gone, however it went
         kill_group(os.getpid())
 
-    def send(kind: str, content: object) -> None:
-        print(json.dumps([kind, content], default=_plain), file=outbox, flush=True)
 
-    watcher = threading.Thread(target=outlive_nobody, daemon=True)
-    watcher.start()
-    context = Context(
-        seed=order.seed,
-        progress=lambda done, total: send("progress", [done, total]),
-        say=lambda message: print(message, file=sys.stderr),
-        checkpoints=order.checkpoints,
-    )
-    random.seed(order.seed)
-    np.random.seed(order.seed)  # noqa: NPY002 (for systems that draw from the global generators)
-    try:
-        start, asked = time.perf_counter(), order.task.asked.copy()
-        system = configure(find(order.source), order.preset, **order.settings)
-        answers = np.asarray(predict(system, order.task, context, _TOLERANCE).values)[asked]
-        seconds = time.perf_counter() - start
-        send("result", {"answers": answers, "seconds": seconds, "notes": context.notes})
-    except BaseException as error:
-        send("result", {"error": describe_crash(error)})
-    watcher.join()
-
-
-def _plain(value: object) -> object:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+def main() -> None:
+    channel = _Channel()
+    with watching() as watch:
+        session = Session(channel.progress, watch)
+        while call := channel.calls.get():
+            try:
+                function, args, kwargs = pickle.loads(call)
+                channel.send("result", function(session, *args, **kwargs))
+            except BaseException as error:
+                kind = "wrong call" if isinstance(error, UsageError) else "error"
+                channel.send(kind, describe_crash(error))

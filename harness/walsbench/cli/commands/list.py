@@ -11,18 +11,18 @@ from walsbench.cli.options import echo, format_option, show
 def list_systems(format: str) -> None:
     """List the registered systems, their tracks and their settings."""
     from walsbench.plugins.registry import registered
-    from walsbench.plugins.settings import settings_of, spell
+    from walsbench.plugins.settings import shown_settings, spell
     from walsbench.plugins.system import description_of, resources_of, track_of
     from walsbench.reports.table import Column, Table
 
     rows: list[dict[str, Any]] = [
         {
             "name": name,
-            "track": track_of(system),
+            "track": track_of(resources_of(system)),
             "description": description_of(system),
             "resources": list(resources_of(system)),
             "presets": list(system.presets),
-            "settings": settings_of(system),
+            "settings": shown_settings(system),
         }
         for name, system in registered().items()
     ]
