@@ -1,0 +1,47 @@
+"""The value that a model's reply names."""
+
+import re
+from collections.abc import Mapping
+
+_THINKING = re.compile(r"^.*</think>|<think>.*", re.DOTALL)
+_MARKUP = re.compile(r"[*`\"“”{}\[\]]")
+_BEFORE_ANSWER = re.compile(r"^.*\banswer(?: is\b| would be\b|:):?", re.DOTALL)
+_BEFORE_VALUE = re.compile(r"(?:^|\b(?:is|has|be)\b:?|:)\s*(?:(?:value|option|number)\s)?")
+_NUMBER = re.compile(r"\(?([0-9]{1,9})(?:$|[.):,](?![0-9])|\s[-–(]|\s(?P<label>.+))")
+
+
+def value_named(reply: str, labels: Mapping[int, str]) -> int | None:
+    """The one legal value that a reply gives as its answer, by number or by label.
+
+    `3`, `3. SVO`, `**SVO**` and `The answer is 3` all name one. A number or a label in the middle
+    of other talk does not, and nor does a reply that gives several.
+    """
+    plain_labels = {number: _plain(label) for number, label in labels.items()}
+    text = _BEFORE_ANSWER.sub("", _THINKING.sub("", _MARKUP.sub("", reply)).casefold())
+    named = {_value_in(_plain(line), plain_labels) for line in text.splitlines()} - {None}
+    return named.pop() if len(named) == 1 else None
+
+
+def _value_in(line: str, labels: Mapping[int, str]) -> int | None:
+    """What a line starts with, or else what it says that something is."""
+    starts = (_value_at_start(line[x.end() :], labels) for x in _BEFORE_VALUE.finditer(line))
+    return next((value for value in starts if value is not None), None)
+
+
+def _value_at_start(text: str, labels: Mapping[int, str]) -> int | None:
+    if text.rstrip(".").isdecimal():  # a number alone is the value's, though a label be a number
+        return next((number for number in labels if str(number) == text.rstrip(".")), None)
+    if whole := [number for number, label in labels.items() if _is_label(text, label)]:
+        return whole[0] if len(whole) == 1 else None
+    if (match := _NUMBER.match(text)) and (number := int(match[1])) in labels:
+        return number if not match["label"] or _is_label(match["label"], labels[number]) else None
+    return None
+
+
+def _is_label(text: str, label: str) -> bool:
+    """Whether the text is the label, alone or with more sentences after it."""
+    return bool(label) and (text in (label, f"{label}.") or text.startswith(f"{label}. "))
+
+
+def _plain(text: str) -> str:
+    return " ".join(_MARKUP.sub("", text).casefold().split())
