@@ -104,7 +104,12 @@ map.addEventListener("keydown", (event) => {
 for (const button of all("[data-zoom]")) button.addEventListener("click", () => zoom(Number(button.dataset.zoom)));
 one("#place").addEventListener("change", ({ target: { value } }) => go(around(value), value));
 
-const [x, y, width] = (address.get("map") ?? "").split("_").map(Number);
-look(Number.isFinite(x + y + width) ? { x, y, width } : opening());
-new ResizeObserver(() => look(view, true)).observe(map);
+function refit() {
+  if (!map.clientWidth) return; // as in a frame that is not shown yet
+  const [x, y, width] = (address.get("map") ?? "").split("_").map(Number);
+  look(view ?? (Number.isFinite(x + y + width) ? { x, y, width } : opening()), true);
+}
+
+refit();
+new ResizeObserver(refit).observe(map);
 readout(map, "language", "#dot-readout");
