@@ -10,6 +10,7 @@ LIMITS = {
     "languages": 50_000,
     "features": 5_000,
     "cells": 20_000_000,  # languages times features, known or not
+    "cells in a table": 40_000_000,  # rows times columns, of any layout
     "values": 10_000,  # summed over the features
     "spellings of cells": 100_000,  # distinct ones, in a task or a submission
 }

@@ -22,7 +22,30 @@ def source_options(command: F) -> F:
             "--unknown",
             multiple=True,
             metavar="MARK",
-            help="A mark for an unknown value, besides ? and an empty cell. Repeat it for more.",
+            help="A mark for a gap, besides ? and an empty cell. Repeat it for more.",
+        ),
+        click.option(
+            "--value",
+            multiple=True,
+            metavar="MARK",
+            help="A value that only looks like a gap. Both options also take FEATURE=MARK.",
+        ),
+        click.option(
+            "--exact",
+            is_flag=True,
+            help="Keep apart spellings that differ in case, spacing or number format.",
+        ),
+        click.option(
+            "--layout",
+            type=click.Choice(["wide", "long", "transposed"]),
+            help="A row per language, per value or per feature.  [default: as the table shows]",
+        ),
+        click.option(
+            "--column",
+            multiple=True,
+            metavar="ROLE=HEADING",
+            help="What a column holds, such as language=Doculect or feature=Cases. "
+            "Repeat it for more.",
         ),
         click.option("--sheet", metavar="NAME", help="The xlsx sheet.  [default: the largest]"),
         click.option(

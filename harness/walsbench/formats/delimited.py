@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from walsbench.errors import InputError
 from walsbench.limits import LIMITS, refuse_above
@@ -13,6 +14,21 @@ Record = tuple[int, list[str]]
 
 _QUOTED_FIELD = re.compile(r'"(?<![^\t\r\n]")')  # the quote comes first, for a fast search
 csv.field_size_limit(LIMITS["bytes"])
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A file's rows, with what the file says of them."""
+
+    records: Iterator[Record]
+    delimiter: str = ","
+    notes: Sequence[str] = ()
+    statuses: Sequence[Record] = ()
+    """The status table that `impute` wrote with the rows."""
+    italics: Sequence[tuple[int, int]] = ()
+    """The line and column of each cell that a workbook marks as predicted by its look alone."""
+    guesses: Sequence[Record] = ()
+    """Such a workbook's review sheet, which lists what was predicted."""
 
 
 def delimiter_of(text: str) -> str:
@@ -25,19 +41,19 @@ def delimiter_of(text: str) -> str:
 def records(text: str, path: object) -> Iterator[Record]:
     """The rows that hold anything, with their fields stripped."""
     delimiter = delimiter_of(text)
-    lines = _lines(text, path)
+    lines = lines_of(text, path)
     rows: Iterator[Record]
     if delimiter == "\t" and not _QUOTED_FIELD.search(text):
         rows = enumerate((line.split("\t") for line in lines), 1)  # several times faster
     else:
         rows = _quoted(lines, delimiter, path)
     for number, row in rows:
-        fields = [field.strip() for field in row]
+        fields = list(map(str.strip, row))
         if any(fields):
             yield number, fields
 
 
-def _lines(text: str, path: object) -> Iterator[str]:
+def lines_of(text: str, path: object) -> Iterator[str]:
     if len(text) > LIMITS["lines"]:
         refuse_above("lines", max(text.count("\n"), text.count("\r")), path)
     for number, line in enumerate(io.StringIO(text, newline=None), 1):

@@ -1,6 +1,7 @@
 """The one vocabulary of headings: what a column holds, under the names that people give it."""
 
 import re
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from walsbench.formats.cells import key
@@ -33,7 +34,7 @@ _OF_A_VALUE = {
     "guess": "predictedvalue",
     "guessed_code_id": "predictedcodeid",
 }
-_REMARKS = "note comment remark source reference citation subfamily coder description date"
+_REMARKS = "note comment remark source reference citation subfamily coder description date unnamed0"
 
 HEADINGS = {role: words.split() for role, words in (_OF_A_LANGUAGE | _OF_A_VALUE).items()}
 """Each role's headings in their plain form. Of two in one table, the earlier here counts."""
@@ -52,6 +53,11 @@ def plain(heading: str) -> str:
 
 def role_of(heading: str) -> str | None:
     return _ROLE.get(plain(heading)) if len(heading) < _LONGEST_HEADING else None
+
+
+def is_header(fields: Iterable[str], features: Collection[str] = ()) -> bool:
+    """Whether a row names the column of languages, or a feature whose key is in `features`."""
+    return any(role_of(x) in IDENTIFIERS or (features and key(x) in features) for x in fields)
 
 
 def is_remark(heading: str) -> bool:

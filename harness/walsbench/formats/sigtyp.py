@@ -1,18 +1,20 @@
 """The rows of the shared task's format: a language's columns, and then all its cells."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 from walsbench.errors import InputError
 from walsbench.formats.cells import escape, key, unescape
 from walsbench.formats.delimited import Record
+from walsbench.formats.headings import is_header
 from walsbench.limits import refuse_above
 
 COLUMNS = ("wals_code", "name", "latitude", "longitude", "genus", "family", "countrycodes")
 _LAYOUTS = (COLUMNS, ("wals_code", "name", "family"), ("name", "family"), ("wals_code",))
 _CELLS = re.compile(r"[^=|]+=")
+_SEVERAL_CELLS = re.compile(r"\|[^|=]+=")
 
 
 class Row(NamedTuple):
@@ -22,12 +24,15 @@ class Row(NamedTuple):
     """The text between the bars, for `cells.parse`."""
 
 
-def holds_cells(head: Sequence[Record]) -> bool:
-    """Whether a file that starts with these rows is in this format."""
-    return any(_header(fields) for _, fields in head) or any(
-        _first_cell(fields) and re.search(r"=\s*[\d?]|\|[^=|]+=", fields[_first_cell(fields)])
-        for _, fields in head
-    )
+def is_task_format(head: Sequence[Record], features: Collection[str] = ()) -> bool:
+    """Not a table that merely has cells like `n=3`, or a last column such as `Other features`."""
+    has_cells = [bool(_first_cell(fields)) for _, fields in head]
+    for at, (_, fields) in enumerate(head):
+        if _header(fields) or _SEVERAL_CELLS.search("".join(fields)):
+            return any(has_cells[at + 1 :]) or at + 1 == len(head)
+        if is_header((x for x in fields if "=" not in x), features):
+            return False
+    return 2 * sum(has_cells) >= len(head)
 
 
 def read_rows(records: Iterable[Record], path: object) -> Iterator[Row]:

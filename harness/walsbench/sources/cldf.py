@@ -1,124 +1,173 @@
-"""A database with a row per value: a CLDF StructureDataset, or its value table alone."""
+"""A CLDF StructureDataset as a source."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from itertools import zip_longest
 
-from walsbench.errors import InputError
+from walsbench.errors import InputError, UsageError
+from walsbench.formats.gaps import GAP
+from walsbench.formats.table import Table, column_of
 from walsbench.limits import refuse_above
-from walsbench.sources.cldf_tables import VALUE_TERMS, Table, find_tables
-from walsbench.sources.languages import field_of, language
-from walsbench.sources.source import Source, Spelling, Values, assemble
+from walsbench.sources.cldf_tables import LIST_SEPARATOR, Dataset
+from walsbench.sources.guesses import guesses_note, without_guessed_rows
+from walsbench.sources.long import from_rows
+from walsbench.sources.options import Options
+from walsbench.sources.source import Source
+from walsbench.sources.values import marked
+from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature, Language
 
-_MOST_IN_A_CELL = 100
-PREDICTED = "predicted"
-"""The status that `impute` gives its answers. Read back, they are gaps again, never data."""
+_NOT_KNOWN = re.compile(r"\?+|unknown|not known|no (data|information)|missing", re.IGNORECASE)
+_REQUIRED = {"code": "languageReference", "feature": "parameterReference"}
 
 
-def read_cldf(path: Path, unknown: Collection[str]) -> Source:
-    """From a dataset's folder or metadata file."""
-    tables, credit, files = find_tables(path)
-    folder = files[0].resolve().parent
-    source = read_tables((folder.parent if folder.name == "cldf" else folder).name, tables, unknown)
-    task = replace(source.task, title=credit.get("dc:title", ""))
-    return replace(source, task=task, files=tuple(files), credit=credit)
-
-
-def read_tables(name: str, tables: Mapping[str, Table], unknown: Collection[str]) -> Source:
+def read_cldf(name: str, dataset: Dataset, options: Options) -> Source:
     """Without a table of languages or of features, those are the ones that the values mention."""
-    table = tables["ValueTable"]
-    languages, groups = _languages(tables.get("LanguageTable"))
-    features = _features(tables.get("ParameterTable"))
-    codes = _by_id(tables.get("CodeTable"), "values")
-    marks = {*unknown, *table.nulls}
-    cells: dict[str, dict[str, Spelling]] = {feature: {} for feature in features}
-    spelt: dict[tuple[str, str], dict[str, str]] = {}
-    guesses = 0
-    for line, row in table.rows(*VALUE_TERMS):
-        who, what, value = row["languagereference"], row["parameterreference"], row["value"]
-        if who not in languages:
-            _admit("language", who, len(languages), "LanguageTable" in tables, table, line)
-            fields = _fields(row) | {"code": who, "name": row.get("languagename", "")}
-            languages[who] = language(fields, table.path, line)
-        if what not in features:
-            _admit("feature", what, len(features), "ParameterTable" in tables, table, line)
-            features[what], cells[what] = Feature(row.get("parametername") or what, {}, id=what), {}
-        if row.get("status") == PREDICTED:
-            guesses += 1
-            continue
-        code = row.get("codereference", "")
-        if code in codes:
-            value = value or codes[code][1].get("name") or code
-            spelt.setdefault((what, code), {})[value] = ""
-        for part in map(str.strip, value.split(table.separator)) if table.separator else (value,):
-            if part not in marks:
-                before = cells[what].get(who)
-                cells[what][who] = tuple(sorted({*before, part})) if before else (part,)
-                if before and len(before) >= _MOST_IN_A_CELL:
-                    cause = f"more than {_MOST_IN_A_CELL} values for {what!r} of {who!r}"
-                    raise InputError(cause, table.path, line)
+    if options.layout not in (None, "long"):
+        raise UsageError("A CLDF dataset has a row per value, so --layout does not apply.")
+    tables, table = dataset.tables, dataset.tables["ValueTable"]
+    for role, term in _REQUIRED.items():
+        if role not in table.roles or table[role] is table.headed("id"):
+            raise InputError(f"no column holds the CLDF term {term}", table.path, 1)
+    if "value" not in table.roles:
+        header, columns = [*table.header, "Value"], [*table.columns, table["value"]]
+        table = replace(table, header=header, columns=columns, roles={**table.roles, "value": -1})
+    table, guessed = without_guessed_rows(_with_an_item_a_row(table), exact=True)
 
-    labels: dict[str, dict[str, str]] = {feature: {} for feature in features}
-    order = {code: at for at, code in enumerate(codes)}
-    for (what, code), values in sorted(spelt.items(), key=lambda item: order[item[0][1]]):
-        label, more = (codes[code][1].get(term, "") for term in ("name", "description"))
-        labels[what].update(dict.fromkeys(values, more if label.isdigit() and more else label))
-    groups.difference_update(*cells.values())
-    rows = {code: at for at, code in enumerate(x for x in languages if x not in groups)}
-    columns = (
-        Values(feature, {rows[who]: cell for who, cell in cells[what].items()}, labels[what])
-        for what, feature in features.items()
+    languages, groups = _languages(tables.get("LanguageTable"), table, options)
+    features = _features(tables.get("ParameterTable"), table)
+    texts, labels, code_ids = _decoded(table, tables.get("CodeTable"), features, options)
+    source, _ = from_rows(
+        name,
+        table.having(value=texts),
+        list(languages.values()),
+        _places("language", table, table["code"], list(languages)),
+        list(features.values()),
+        _places("feature", table, table["feature"], list(features)),
+        labels,
+        options,
     )
-    source = assemble(name, [languages[x] for x in rows], len(features), columns, table.path)
-    several = sum(len(cell) > 1 for column in cells.values() for cell in column.values())
-    notes = {
-        "cells hold several values. Each combination counts as a value of its own.": several,
-        "rows of the language table are genera or families, and were left out.": len(groups),
-        "values are marked as predicted, and were read as gaps.": guesses,
-    }
-    return source.noting(*(f"{count:,} {note}" for note, count in notes.items() if count))
+    note = f"{groups:,} rows of the language table are genera or families, and were left out."
+    source = source.noting(*[note] * bool(groups), *guesses_note(len(guessed)))
+    return replace(
+        source,
+        task=replace(source.task, title=dataset.credit.get("dc:title", "")),
+        files=tuple(dataset.files),
+        credit=dataset.credit,
+        metadata=dataset.metadata,
+        code_ids=code_ids,
+    )
 
 
-def _admit(kind: str, name: str, count: int, listed: bool, table: Table, line: int) -> None:
-    if not name:
-        raise InputError(f"the row names no {kind}", table.path, line)
-    if listed:
-        raise InputError(f"the {kind} {name!r} is not in the {kind} table", table.path, line)
-    refuse_above(f"{kind}s", count + 1, table.path, line)
+def _with_an_item_a_row(table: Table) -> Table:
+    """A list of values or of codes becomes a row for each. The codes count if the two differ."""
+    if not any(LIST_SEPARATOR in x for role in ("value", "code_id") for x in set(table[role])):
+        return table
+    rows = []
+    for at, pair in enumerate(zip(table["value"], table["code_id"], strict=True)):
+        values, codes = (text.split(LIST_SEPARATOR) for text in pair)
+        values = values if len(values) == len(codes) or codes == [""] else []
+        rows += [(at, *items) for items in zip_longest(values, codes, fillvalue="")]
+    places, values, codes = map(list, zip(*rows, strict=True))
+    return table.take(places).having(value=values, code_id=codes)
 
 
-def _by_id(table: Table | None, unit: str) -> dict[str, tuple[int, dict[str, str]]]:
-    rows: dict[str, tuple[int, dict[str, str]]] = {}
-    for line, row in table.rows("id") if table else ():
-        assert table
-        refuse_above(unit, len(rows) + 1, table.path, line)
-        if not row["id"] or row["id"] in rows:
-            fault = f"is already used on line {rows[row['id']][0]}" if row["id"] else "is empty"
-            raise InputError(f"the ID {row['id']!r} {fault}", table.path, line)
-        rows[row["id"]] = line, row
-    return rows
+def _ids(table: Table, unit: str) -> Sequence[str]:
+    """The keys by which the values refer to a table's rows."""
+    is_reference = "code" in table.roles and table["code"] is table.headed("languageid")
+    ids, lines = table.headed("id") if is_reference else table["code"], dict[str, int]()
+    refuse_above(unit, len(ids), table.path)
+    for name, line in zip(ids, table.lines, strict=True):
+        if not name or name in lines:
+            fault = f"is already used on line {lines[name]}" if name else "is empty"
+            raise InputError(f"the ID {name!r} {fault}", table.path, line)
+        lines[name] = line
+    return ids
 
 
-def _fields(row: Mapping[str, str]) -> dict[str, str]:
-    """Of two columns for one field, the first that is filled counts."""
-    return {field: x for term, x in reversed(list(row.items())) if x and (field := field_of(term))}
+def _places(kind: str, table: Table, column: Sequence[str], ids: list[str]) -> list[int]:
+    places = {name: at for at, name in enumerate(ids) if name}
+    try:
+        return list(map(places.__getitem__, column))
+    except KeyError as error:
+        name = error.args[0]
+        cause = f"the {kind} {name!r} is not in the {kind} table" if name else f"no {kind} is named"
+        raise InputError(cause, table.path, table.lines[column.index(name)]) from None
 
 
-def _languages(table: Table | None) -> tuple[dict[str, Language], set[str]]:
-    """The languages by ID, and those that look like groups, as later WALS releases list them."""
-    rows = _by_id(table, "languages")
-    languages, groups = {}, {row.get("parentid", "") for _, row in rows.values()} & set(rows)
-    for code, (line, row) in rows.items():
-        fields = _fields(row) | {"code": code, "name": row.get("name", "")}
-        languages[code] = language(fields, table and table.path, line)
-        if code.startswith(("genus-", "subfamily-", "family-")) or row.get("level") == "family":
+def _languages(
+    table: Table | None, values: Table, options: Options
+) -> tuple[dict[str, Language], int]:
+    """The languages by ID, and how many rows are groups, as later WALS releases list them."""
+    given = [(role, heading) for role, heading in options.columns if role != "feature"]
+    if table is None:
+        if given:
+            raise UsageError("--column names a column of the language table, and there is none.")
+        return {code: Language(code) for code in dict.fromkeys(values["code"])}, 0
+    ids = _ids(table, "languages")
+    roles = {**table.roles, **{role: column_of(table, heading) for role, heading in given}}
+    columns = [[x.replace(LIST_SEPARATOR, " ") for x in column] for column in table.columns]
+    described = languages_in(replace(table, roles=roles, columns=columns))
+    groups = set(table.headed("parentid")).intersection(ids)
+    for code, level in zip(ids, table.headed("level"), strict=True):
+        if code.startswith(("genus-", "subfamily-", "family-")) or level == "family":
             groups.add(code)
-    return languages, groups
+    groups.difference_update(values["code"])
+    pairs = zip(ids, described, strict=True)
+    return {x: replace(language, code=x) for x, language in pairs if x not in groups}, len(groups)
 
 
-def _features(table: Table | None) -> dict[str, Feature]:
-    return {
-        name: Feature(row.get("name") or name, {}, row.get("area", ""), name)
-        for name, (_, row) in _by_id(table, "features").items()
+def _features(table: Table | None, values: Table) -> dict[str, Feature]:
+    if table is None:
+        return {name: Feature(name, {}, id=name) for name in dict.fromkeys(values["feature"])}
+    rows = zip(_ids(table, "features"), table["name"], table.headed("area"), strict=True)
+    return {x: Feature(name or x, {}, area, x) for x, name, area in rows}
+
+
+def _decoded(
+    table: Table, codes: Table | None, features: dict[str, Feature], options: Options
+) -> tuple[list[str], dict[str, dict[str, str]], dict[tuple[str, str], str]]:
+    """Each row's spelling, each feature's labels by spelling, and the code of each spelling.
+
+    The code defines the category. It is spelt as its commonest value, or else by its name or ID.
+    """
+    rows = list(zip(table["feature"], table["code_id"], table["value"], strict=True))
+    counts, about = Counter(rows), dict[str, tuple[str, str]]()
+    if codes is not None:
+        named = zip(codes["name"], codes.headed("description"), strict=True)
+        about = dict(zip(_ids(codes, "values"), named, strict=True))
+    used: dict[str, dict[str, str]] = {}
+    for (what, code, value), _ in counts.most_common():
+        if code in about and not used.setdefault(what, {}).get(code):
+            used[what][code] = "" if value == GAP else value
+
+    order = {code: at for at, code in enumerate(about)}
+    meanings, labels, code_ids = dict[tuple[str, str], str](), dict[str, dict[str, str]](), {}
+    for what, values in used.items():
+        ids = sorted(values, key=order.__getitem__)
+        choices = ([values[x] or about[x][0] or x for x in ids], [about[x][0] for x in ids], ids)
+        spellings = next(x for x in choices if len(set(x) - {""}) == len(ids))
+        feature, labels[what] = features.get(what, Feature(what, {})), {}
+        for code, spelling in zip(ids, spellings, strict=True):
+            name, description = about[code]
+            names = {code, name or spelling, spelling}
+            gap = any(any(marked(x, feature, options.unknown, True)) for x in names)
+            value = any(any(marked(x, feature, options.value, True)) for x in names)
+            label = description if name.isdigit() and description else name
+            not_known = GAP in names or (_NOT_KNOWN.fullmatch(label) and not options.literal)
+            meanings[what, code] = GAP if gap or (not_known and not value) else spelling
+            if meanings[what, code] != GAP:
+                labels[what][spelling], code_ids[what, spelling] = label, code
+
+    by_value = {
+        (what, x): meanings[what, code]
+        for what, code, x in counts
+        if (what, code) in meanings and x not in ("", GAP)
     }
+    by_value = {
+        (what, about[code][0]): x for (what, code), x in meanings.items() if about[code][0]
+    } | by_value
+    spelt = {row: meanings.get(row[:2]) or by_value.get((row[0], row[2]), row[2]) for row in counts}
+    return list(map(spelt.__getitem__, rows)), labels, code_ids

@@ -1,19 +1,30 @@
-"""The tables of a CLDF StructureDataset, with their columns under CLDF's own terms.
+"""The tables of a CLDF StructureDataset, read as its metadata says and under CLDF's usual headings.
 
-Only what the metadata says of columns is read. Parsing every field to its datatype, as pycldf
-does, takes many times longer than all the rest.
+pycldf finds the tables and csvw reads them. Each distinct field is parsed once, because parsing
+every one takes many times longer than all the rest.
 """
 
+from __future__ import annotations
+
+import csv
+import io
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from walsbench.errors import InputError, some
-from walsbench.formats.delimited import Record, records
-from walsbench.formats.files import read_text
-from walsbench.sources.languages import plain
+from walsbench.errors import InputError, WalsbenchError, some
+from walsbench.formats.delimited import Record
+from walsbench.formats.files import read_bytes, read_text
+from walsbench.formats.headings import is_remark, role_of
+from walsbench.formats.rows import rows_of
+from walsbench.formats.table import Table, read_table, roles_in, table_of
+from walsbench.limits import refuse_above
+from walsbench.progress import progress_bar
 
 TERMS = "http://cldf.clld.org/v1.0/terms.rdf#"
 METADATA = "StructureDataset-metadata.json"
@@ -23,102 +34,161 @@ FILES = {
     "ParameterTable": "parameters.csv",
     "CodeTable": "codes.csv",
 }
-VALUE_TERMS = ("languagereference", "parameterreference", "value")
+LIST_SEPARATOR = "\x1f"
+"""Joins the items of a list in a table's field, whatever separator the dataset has."""
 _REFERENCES = {
-    "languageid": "languagereference",
-    "parameterid": "parameterreference",
-    "featureid": "parameterreference",
-    "codeid": "codereference",
+    "languageReference": ("Language_ID", "LanguageTable"),
+    "parameterReference": ("Parameter_ID", "ParameterTable"),
+    "codeReference": ("Code_ID", "CodeTable"),
 }
 _CREDIT = ("dc:title", "dc:bibliographicCitation", "dc:license")
 
 
 @dataclass(frozen=True)
-class Table:
-    path: Path
-    terms: Mapping[str, str] = field(default_factory=dict)
-    """By header, where the metadata gives the column a term."""
-    nulls: tuple[str, ...] = ()
-    """The marks for an unknown value."""
-    separator: str | None = None
-    """Between several values in one field."""
-    content: Iterable[Record] | None = None
-    """The rows, if they are not to be read from `path`."""
-
-    def rows(self, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row's line, and its fields by term, or else by plain header."""
-        rows = iter(self.content or records(read_text(self.path), self.path))
-        line, header = next(rows, (1, []))
-        names = [self.terms.get(name) or term_of(name) for name in header]
-        claimed = set(self.terms.values())  # another column may merely be called the same
-        names = [
-            "" if name in claimed and title not in self.terms else name
-            for name, title in zip(names, header, strict=True)
-        ]
-        if lacking := [name for name in required if name not in names]:
-            raise InputError(f"no column holds the CLDF term {lacking[0]}", self.path, line)
-        for line, fields in rows:
-            if len(fields) < len(names) or any(fields[len(names) :]):
-                cause = f"expected {len(names)} columns, found {len(fields)}"
-                raise InputError(cause, self.path, line)
-            yield line, dict(zip(names, fields, strict=False))
+class Dataset:
+    tables: dict[str, Table]
+    """By component. A table's `code` is the column that the values refer to."""
+    files: Sequence[Path]
+    metadata: Path | None = None
+    credit: dict[str, str] = field(default_factory=dict)
 
 
-def term_of(header: str) -> str:
-    """The term that a column has by default, in lower case."""
-    return _REFERENCES.get(plain(header), plain(header))
-
-
-def find_tables(path: Path) -> tuple[dict[str, Table], dict[str, str], list[Path]]:
-    """From a folder or a metadata file: the tables by component, the credit and all the files."""
+def read_dataset(path: Path) -> Dataset:
+    """From a folder or a metadata file."""
     if not path.is_dir():
         return _described(path)
     folder = path / "cldf" if (path / "cldf").is_dir() else path
-    found = sorted(folder.glob("*metadata.json"))
-    found = [file for file in found if f"{TERMS}StructureDataset" in _unescaped(file)]
+    found = [file for file in sorted(folder.glob("*.json")) if _describes_structures(file)]
     if len(found) > 1:
-        raise InputError(f"name one of its datasets: {some(map(str, found))}", path)
-    if found:
-        return _described(found[0])
-    tables = {
-        name: Table(folder / file) for name, file in FILES.items() if (folder / file).exists()
-    }
-    if "ValueTable" not in tables:
+        raise InputError(f"name one of its datasets: {some(found)}", path)
+    if found or (folder / METADATA).exists():
+        return _described(found[0] if found else folder / METADATA)
+    files = {name: folder / file for name, file in FILES.items() if (folder / file).exists()}
+    if "ValueTable" not in files:
         cause = "holds no CLDF StructureDataset (no metadata file of one, and no values.csv)"
         raise InputError(f"{cause}. For a table, name the file", path)
-    return tables, {}, [table.path for table in tables.values()]
+    tables = {name: read_table(rows_of(read_bytes(x), x).records, x) for name, x in files.items()}
+    return Dataset(tables, list(files.values()))
 
 
-def _unescaped(path: Path) -> str:
-    return read_text(path).replace("\\/", "/")
+def _describes_structures(path: Path) -> bool:
+    return f"{TERMS}StructureDataset".encode() in read_bytes(path).replace(b"\\/", b"/")
 
 
-def _described(path: Path) -> tuple[dict[str, Table], dict[str, str], list[Path]]:
+def _described(path: Path) -> Dataset:
     try:
         about = json.loads(read_text(path))
-        tables = {
-            component: _table(entry, path.parent)
-            for entry in about["tables"]
-            if (component := str(entry.get("dc:conformsTo")).removeprefix(TERMS)) in FILES
-        }
-        files = [path, *(path.parent / entry["url"] for entry in about["tables"])]
-    except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON: {error.msg}", path, error.lineno) from None
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
-        raise InputError("not CLDF metadata: its tables are missing or malformed", path) from None
-    if "ValueTable" not in tables:
-        raise InputError("not a CLDF StructureDataset: it has no ValueTable", path)
-    return tables, {x: about[x] for x in _CREDIT if isinstance(about.get(x), str)}, files
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}", path, getattr(error, "lineno", 0)) from None
+    with warnings.catch_warnings(action="ignore"), progress_bar(f"Reading {path.parent.name}"):
+        import csvw
+        import pycldf
+
+        try:
+            parts = [about, *about["tables"]]
+            for part, name in ((x, name) for x in parts for name in ("tableSchema", "dialect")):
+                if isinstance(part.get(name), str):  # csvw would take the name for an address
+                    part[name] = json.loads(read_text(path.parent / part[name]))
+            dataset = pycldf.Dataset(csvw.TableGroup.from_file(path, data=about))
+            if "ValueTable" not in dataset:
+                raise InputError("not a CLDF StructureDataset: it has no ValueTable", path)
+            found = {name: (dataset[name], None) for name in FILES if name in dataset}
+            for term, (_, name) in _REFERENCES.items():
+                if ("ValueTable", term) in dataset and (
+                    target := dataset.get_foreign_key_reference("ValueTable", term)
+                ):
+                    found[name] = target
+            files = [path, *(_file(table, path.parent) for table in dataset.tables)]
+        except (WalsbenchError, MemoryError):
+            raise
+        except Exception as error:  # csvw and pycldf raise many kinds
+            cause = f"not CLDF metadata: its tables are missing or malformed ({error})"
+            raise InputError(cause, path) from None
+        tables = {name: _table(table, key, path.parent) for name, (table, key) in found.items()}
+    credit = {name: about[name] for name in _CREDIT if isinstance(about.get(name), str)}
+    return Dataset(tables, files, path, credit)
 
 
-def _table(entry: dict[str, Any], folder: Path) -> Table:
-    terms, value = {}, dict[str, Any]()
-    for column in entry["tableSchema"]["columns"]:
-        if str(column.get("propertyUrl")).startswith(TERMS):
-            terms[column["name"]] = column["propertyUrl"].removeprefix(TERMS).lower()
-            value = column if terms[column["name"]] == "value" else value
-    null, separator = value.get("null") or [], value.get("separator")
-    nulls = tuple(map(str, null if isinstance(null, list) else [null]))
-    if "\0" in entry["url"]:
-        raise ValueError(entry["url"])
-    return Table(folder / entry["url"], terms, nulls, str(separator) if separator else None)
+def _file(table: Any, folder: Path) -> Path:
+    """A table's file, or else the zip that CLDF allows in its place."""
+    path = folder / str(table.url)
+    zipped = path.with_name(f"{path.name}.zip")
+    return zipped if not path.exists() and zipped.exists() else path
+
+
+def raw_records(table: Any, folder: Path) -> tuple[list[str], Iterator[Record]]:
+    """The header and the rows of a `csvw.Table`, as its dialect splits them."""
+    import csvw
+
+    dialect = table.dialect or table._parent.dialect or csvw.Dialect()
+    path = _file(table, folder)
+
+    def records() -> Iterator[Record]:
+        data, line = read_bytes(path), 0
+        try:
+            if path.name != (name := Path(str(table.url)).name):
+                with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                    member = next(x for x in archive.infolist() if x.filename.endswith(name))
+                    refuse_above("bytes", member.file_size, path)
+                    data = archive.read(member)
+            text = data.decode(dialect.python_encoding).removeprefix("\N{BYTE ORDER MARK}")
+            lines = io.StringIO(text, newline="")
+            with csvw.dsv.UnicodeReaderWithLineNumber(lines, dialect=dialect) as reader:
+                for line, fields in reader:
+                    if any(fields):
+                        yield line, fields
+        except (csv.Error, zipfile.BadZipFile, StopIteration, ValueError, TypeError) as error:
+            raise InputError(f"not as its metadata says: {error}", path, line + 1) from None
+
+    rows = records()
+    headers = list(islice(rows, dialect.headerRowCount if dialect.header else 0))
+    declared = [x.header for x in table.tableSchema.columns if not x.virtual]
+    return headers[0][1] if headers else declared, rows
+
+
+def _table(described: Any, key: Any, folder: Path) -> Table:
+    """A column with a CLDF term takes that term's heading, from any other column that has it."""
+    titles, rows = raw_records(described, folder)
+    table = table_of(titles, rows, _file(described, folder))
+    declared = described.tableSchema.columns
+    specs = [next((x for x in declared if x.has_title(title)), None) for title in titles]
+    columns = {
+        spec.header if spec else title: _parsed(spec, column) if spec else column
+        for title, spec, column in zip(titles, specs, table.columns, strict=True)
+    }
+    for spec in (x for x in declared if x.virtual):
+        columns[spec.header] = _virtual(spec, columns, len(table.lines))
+
+    terms = {x.header: str(x.propertyUrl) for x in declared if TERMS in str(x.propertyUrl)}
+    terms = {name: url.removeprefix(TERMS) for name, url in terms.items() if name in columns}
+    usual = {name: _REFERENCES.get(term, [term])[0] for name, term in terms.items()}
+    taken = {role_of(heading) for heading in usual.values()} - {None}
+    header = [usual.get(name) or ("" if role_of(name) in taken else name) for name in columns]
+    roles = roles_in(header)
+    if key is not None and key.header in columns:
+        roles["code"] = list(columns).index(key.header)
+    return replace(table, header=header, columns=list(columns.values()), roles=roles)
+
+
+def _parsed(spec: Any, column: Sequence[str]) -> Sequence[str]:
+    """With nulls empty, defaults filled in and lists split. What breaks its datatype stays."""
+    term = str(spec.propertyUrl).removeprefix(TERMS)
+    if term == "id" or is_remark(term):
+        return list(map(str.strip, column))
+    datatype, meanings = spec.inherit("datatype"), {}
+    for text in set(column):
+        try:
+            read = spec.read(text)
+        except (ValueError, ArithmeticError):
+            read = text
+        items = (x for x in (read if isinstance(read, list) else [read]) if x is not None)
+        spelt = (x if isinstance(x, str) else datatype.formatted(x) for x in items)
+        meanings[text] = LIST_SEPARATOR.join(map(str.strip, spelt))
+    return list(map(meanings.__getitem__, column))
+
+
+def _virtual(spec: Any, columns: dict[str, Sequence[str]], count: int) -> list[str]:
+    if not spec.valueUrl:
+        return [spec.inherit("default") or ""] * count
+    names = [name for name in spec.valueUrl.variable_names if name in columns]
+    return [spec.valueUrl.expand({x: columns[x][at] for x in names}) for at in range(count)]

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import pkgutil
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -15,27 +14,36 @@ import numpy as np
 
 from walsbench import errors
 from walsbench.errors import InputError, UsageError
-from walsbench.formats.cells import key
-from walsbench.formats.delimited import Record, records
-from walsbench.formats.files import read_text
-from walsbench.formats.sigtyp import holds_cells
-from walsbench.formats.spreadsheet import as_text
-from walsbench.sources.cldf import read_cldf, read_tables
-from walsbench.sources.cldf_tables import VALUE_TERMS, Table, term_of
+from walsbench.formats.cells import key, text_of
+from walsbench.formats.delimited import Record, Rows, records
+from walsbench.formats.files import read_bytes, resolved
+from walsbench.formats.output_status import STATUS_ATTRIBUTE, status_path
+from walsbench.formats.rows import rows_of
+from walsbench.formats.sigtyp import is_task_format
+from walsbench.formats.table import head_of, laid_out, read_table
+from walsbench.sources.cldf import read_cldf
+from walsbench.sources.cldf_tables import read_dataset
+from walsbench.sources.long import read_long
+from walsbench.sources.options import Options, names_of, role_pairs
+from walsbench.sources.options import listed as listed
 from walsbench.sources.source import Source
-from walsbench.sources.table import head_of, is_header, read_table
+from walsbench.sources.values import marked
 from walsbench.sources.wals import completed_from_wals, read_wals
-from walsbench.sources.workbook import read_workbook, text_of
+from walsbench.sources.wide import read_wide
 from walsbench.tasks.model import UNKNOWN
-from walsbench.tasks.reading import read_files
+from walsbench.tasks.reading import task_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SourceLike: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
-_PACKED = re.compile(r"\|[^|=]+=\s*[\d?]")
-_LONG = {"language": VALUE_TERMS[0], "feature": VALUE_TERMS[1], "parameter": VALUE_TERMS[1]}
+_READERS = {
+    "grambank": "walsbench.sources.grambank:read_grambank",
+    "uriel": "walsbench.sources.uriel:read_uriel",
+}
+NAMED = ("wals", *_READERS)
+"""The sources that are downloaded on first use."""
 
 
 def read_source(
@@ -43,117 +51,107 @@ def read_source(
     *,
     ignore: str | Collection[str] = (),
     unknown: str | Collection[str] = (),
+    value: str | Collection[str] = (),
+    exact: bool = False,
+    layout: str | None = None,
+    column: str | Collection[str] | Mapping[str, str] = (),
     sheet: str | None = None,
     from_wals: bool = False,
+    literal: bool = False,
 ) -> Source:
-    """`wals`, a CLDF StructureDataset, a file in the task's format, a table or a DataFrame.
+    """A named source, a CLDF StructureDataset, a file in the task's format, a table or a DataFrame.
 
-    `ignore` names columns or features to leave out, and `unknown` marks for a gap besides `?` and
-    nothing. `from_wals` takes missing genealogy and coordinates from WALS, by Glottocode.
+    `ignore` names columns or features to leave out. `unknown` names marks for a gap, besides `?`
+    and nothing, and `value` those that only look like one. `exact` keeps apart spellings that
+    differ in case, spacing or number format. `layout` and `column` (as `ROLE=HEADING`) overrule
+    the reading of a table's shape. `from_wals` takes missing genealogy and coordinates from WALS,
+    by Glottocode. `literal` takes every cell as it is spelt and doubts nothing, as the task
+    recipes of format 1 did.
     """
-    ignore, marks = listed(ignore), {"", "?", *(mark.strip() for mark in listed(unknown))}
+    options = Options(
+        listed(ignore), listed(unknown), listed(value), exact, layout, role_pairs(column), literal
+    )
     if not isinstance(source, str | os.PathLike):
-        read = _read_rows("DataFrame", _frame_rows(source), "DataFrame", ignore, marks)
+        statuses = list(records(source.attrs.get(STATUS_ATTRIBUTE, ""), "DataFrame"))
+        rows = Rows(_frame_records(source), statuses=statuses)
+        read = _read_rows("DataFrame", rows, "DataFrame", options)
     elif source == "wals":
-        read = replace(read_wals(marks), datasets=("wals",))
-    elif source in ("grambank", "uriel"):
-        read = pkgutil.resolve_name("walsbench.sources.named:NAMED")[source]()
+        read = read_wals(options)
+    elif isinstance(source, str) and source in _READERS:
+        read = _narrowed(pkgutil.resolve_name(_READERS[source])(), options)
     else:
-        read = _read_path(Path(source), sheet, ignore, marks)
-    if ignore and not read.sheet:
-        read = _without(read, ignore)
+        read = _read_path(Path(source), sheet, options)
     if not (read.task.known != UNKNOWN).any():
-        raise InputError("no cell holds a value", read.files[0] if read.files else "DataFrame")
+        guesses = "".join(f". {note}" for note in read.notes if "guesses" in note)
+        path = read.files[0] if read.files else "DataFrame"
+        raise InputError(f"no cell holds a value{guesses}", path)
     return completed_from_wals(read) if from_wals else read
 
 
-def listed(names: str | Iterable[str]) -> list[str]:
-    """One name or several, as a list."""
-    return [names] if isinstance(names, str) else list(map(str, names))
-
-
-def _read_path(path: Path, sheet: str | None, ignore: list[str], marks: set[str]) -> Source:
-    suffix = path.suffix.lower()
+def _read_path(path: Path, sheet: str | None, options: Options) -> Source:
     if not path.exists():
-        raise errors.unknown("source", str(path), ["wals", *map(str, path.parent.glob("[!.]*"))])
-    if path.is_dir() or suffix == ".json":
-        return read_cldf(path, marks)
-    if suffix in (".xls", ".ods", ".numbers", ".zip", ".gz"):
-        raise InputError("give a CSV or xlsx file, or an unpacked CLDF folder", path)
-    if suffix in (".xlsx", ".xlsm"):
-        rows, notes = read_workbook(path, sheet)
-        read = _read_rows(path.stem, rows, path, ignore, marks).noting(*notes)
-    elif sheet is not None:
-        raise UsageError(f"Only an xlsx workbook has sheets, and {path} is none.")
-    elif _in_task_format(text := read_text(path), path):
-        read = _read_task_format(path, marks)
-    else:
-        read = _read_rows(path.stem, _unguarded(text, path), path, ignore, marks)
-    return replace(read, files=(path,))
-
-
-def _in_task_format(text: str, path: Path) -> bool:
-    """Not a table that merely has cells like `n=3`, or a last column such as `Other features`."""
-    head = head_of(records(text, path), path)
-    for _, fields in head:
-        last = next(filter(None, reversed(fields)))
-        if key(last) == "features" or _PACKED.search(last):
+        raise errors.unknown("source", str(path), [*NAMED, *map(str, path.parent.glob("[!.]*"))])
+    if path.is_dir() or path.suffix.lower() == ".json":
+        dataset = read_dataset(path)
+        folder = dataset.files[0].resolve().parent
+        return read_cldf(
+            (folder.parent if folder.name == "cldf" else folder).name, dataset, options
+        )
+    rows, files = rows_of(read_bytes(path), path, sheet), [path]
+    plain = resolved(path.with_suffix("") if path.suffix == ".gz" else path)
+    for suffix in () if rows.statuses else (plain.suffix, ".csv", ".tsv"):  # it may be saved anew
+        if (beside := status_path(plain.with_suffix(suffix))).is_file():
+            rows = replace(rows, statuses=list(rows_of(read_bytes(beside), beside).records))
+            files.append(beside)
             break
-        if is_header(fields):
-            return False
-    return holds_cells(head) and 2 * sum("=" in "".join(x) for _, x in head) >= len(head)
+    name = Path(path.name.removesuffix(".gz")).stem
+    return replace(_read_rows(name, rows, path, options), files=tuple(files))
 
 
-def _unguarded(text: str, path: Path) -> Iterator[Record]:
-    """Without the apostrophe that keeps a spreadsheet from running text as a formula."""
-    for line, fields in records(text, path):
-        yield line, [x[1:] if x[:1] == "'" and as_text(x[1:]) == x else x for x in fields]
+def _read_rows(name: str, rows: Rows, path: object, options: Options) -> Source:
+    head = head_of(rows.records, path)
+    every = chain(head, rows.records)
+    if not options.layout and is_task_format(head):
+        task = task_of(name, {"train": (path, every)})
+        task = replace(task, features=tuple(replace(x, id=x.name) for x in task.features))
+        spelt = ({n: (f"{n} {x}".strip(),) for n, x in f.labels.items()} for f in task.features)
+        return _narrowed(Source(task, tuple(spelt)), options)
+    table = read_table(every, path)
+    headings = set(map(key, table.header))
+    given = [(role, x) for role, x in options.columns if role != "feature" or key(x) in headings]
+    table = laid_out(table, options.layout, given, options.ignored)
+    if table.layout == "long":
+        return read_long(name, table, rows.delimiter, options).noting(*rows.notes)
+    return read_wide(name, table, rows, options).noting(*rows.notes)
 
 
-def _read_rows(
-    name: str, rows: Iterable[Record], path: Path | str, ignore: list[str], marks: set[str]
-) -> Source:
-    """A table with a row per language, or with a row per value as in CLDF."""
-    rows = iter(rows)
-    head = head_of(rows, path)
-    for at, (_, fields) in enumerate(head):
-        present = set(map(term_of, fields))
-        terms = {x: term for x in fields if (term := _LONG.get(key(x))) and term not in present}
-        if present.union(terms.values()).issuperset(VALUE_TERMS):
-            table = Table(Path(path), terms, content=chain(head[at:], rows))
-            return read_tables(name, {"ValueTable": table}, marks)
-    return read_table(name, chain(head, rows), path, ignore, marks)
-
-
-def _frame_rows(frame: pd.DataFrame) -> Iterator[Record]:
+def _frame_records(frame: pd.DataFrame) -> Iterator[Record]:
     """Numbered like the lines of its CSV. An index that is no mere row count is a column."""
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True)
-    yield 1, [text_of(title) for title in frame.columns]
+    yield 1, [text_of(x[-1] or x[0] if isinstance(x, tuple) else x) for x in frame.columns]
     for line, row in enumerate(frame.astype(object).where(frame.notna(), None).to_numpy(), 2):
-        if any(fields := [text_of(value) for value in row]):
+        if any(fields := list(map(text_of, row))):
             yield line, fields
 
 
-def _read_task_format(path: Path, marks: set[str]) -> Source:
-    task = read_files(path.stem, {"train": path})
-    features, spellings = [], []
-    for at, feature in enumerate(task.features):
-        spelt = {number: f"{number} {label}".strip() for number, label in feature.labels.items()}
-        labels = {n: x for n, x in feature.labels.items() if not marks & {x or str(n), spelt[n]}}
-        task.known[~np.isin(task.known[:, at], list(labels)), at] = UNKNOWN
-        features.append(replace(feature, labels=labels, id=feature.name))
-        spellings.append({number: (spelt[number],) for number in labels})
-    task = replace(task, features=tuple(features))
-    return Source(task, tuple(spellings))
-
-
-def _without(source: Source, ignore: list[str]) -> Source:
-    features, names = source.task.features, set(map(key, ignore))
-    choices = [name for feature in features for name in (feature.id, feature.name)]
-    if absent := [name for name in ignore if key(name) not in map(key, choices)]:
-        raise errors.unknown("feature", absent[0], choices)
-    kept = np.array([not names & {key(x.id), key(x.name)} for x in features])
-    task = source.task.select(np.ones(len(source.task.languages), bool), kept)
-    spellings = tuple(source.spellings[at] for at in np.flatnonzero(kept))
-    return replace(source, task=task, spellings=spellings)
+def _narrowed(source: Source, options: Options) -> Source:
+    """A source whose values are numbered already, without what is ignored or marked as unknown."""
+    if options.columns or options.layout:
+        raise UsageError(f"{source.task.name} has a fixed shape: drop --column and --layout.")
+    task, features, spellings = source.task, [], []
+    names = set().union(*map(names_of, task.features))
+    if absent := [name for name in options.ignore if key(name) not in names]:
+        raise errors.unknown("feature", absent[0], [x.name for x in task.features])
+    for at, (feature, spelt) in enumerate(zip(task.features, source.spellings, strict=True)):
+        labels = dict(feature.labels)
+        for number, label in feature.labels.items():
+            texts = (label or str(number), *spelt[number])
+            if any(any(marked(x, feature, ["?", *options.unknown], True)) for x in texts):
+                task.known[task.known[:, at] == number, at] = UNKNOWN
+                del labels[number]
+        features.append(replace(feature, labels=labels))
+        spellings.append({number: spelt[number] for number in labels})
+    kept = np.array([not options.ignores(feature) for feature in features], bool)
+    task = replace(task, features=tuple(features)).select(np.ones(len(task.known), bool), kept)
+    return replace(source, task=task, spellings=tuple(spellings[x] for x in np.flatnonzero(kept)))

@@ -1,21 +1,17 @@
-"""A database as read, and the numbering of its values."""
+"""A database as it was read."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
-
-from walsbench.formats.cells import key
-from walsbench.limits import refuse_above, refuse_larger_table
-from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
-from walsbench.tasks.reading import with_one_spelling
+from walsbench.formats.table import Table
+from walsbench.tasks.model import Task
 
 Spelling = tuple[str, ...]
 """What a cell holds, as the source spells it: one value, or now and then several."""
 
-WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,7}")
+_DECIMAL = re.compile(r"-?\d+([.,])\d+")
 
 
 @dataclass(frozen=True)
@@ -72,35 +68,21 @@ class Source:
         return replace(self, notes=(*self.notes, *notes))
 
 
-@dataclass(frozen=True)
-class Values:
-    """One feature's cells, before they are numbered."""
-
-    feature: Feature
-    cells: Mapping[int, Spelling]
-    """By the language's position."""
-    labels: Mapping[str, str]
-    """By spelling, where the source explains its values, and in its order."""
-
-
-def assemble(
-    name: str, languages: Sequence[Language], count: int, columns: Iterable[Values], path: object
-) -> Source:
-    """The source with `count` features. Several values in a cell are a value of their own."""
-    refuse_larger_table(len(languages), count, path)
-    known = np.full((len(languages), count), UNKNOWN, np.int32)
-    features, spellings, total = [], [], 0
-    for at, column in enumerate(columns):
-        numbers = _numbers(set(column.cells.values()), list(column.labels))
-        refuse_above("values", total := total + len(numbers), path)
-        known[list(column.cells), at] = [numbers[cell] for cell in column.cells.values()]
-        labels = {n: " + ".join(column.labels.get(x) or x for x in s) for s, n in numbers.items()}
-        features.append(replace(column.feature, labels=labels))
-        spellings.append({number: spelling for spelling, number in numbers.items()})
-    names = distinct([x.name for x in features], key, [x.id for x in features])
-    named = (replace(x, name=new, id=x.id or new) for x, new in zip(features, names, strict=True))
-    task = Task.database(name, with_one_spelling(languages), tuple(named), known)
-    return Source(task, tuple(spellings))
+def sheet_of(table: Table, delimiter: str, features: Sequence[int] = ()) -> Sheet:
+    """The numbers have a decimal comma if more of the first ones do than have a point."""
+    marks = [x[1] for c in table.columns for text in c[:100] if (x := _DECIMAL.fullmatch(text))]
+    commas = marks.count(",") + (delimiter == ";") / 2
+    return Sheet(
+        table.header,
+        list(zip(*table.columns, strict=True)),
+        features,
+        table.layout,
+        table.above,
+        table.below,
+        table.roles,
+        delimiter=delimiter,
+        decimal="," if delimiter != "," and commas > marks.count(".") else ".",
+    )
 
 
 def distinct(
@@ -118,17 +100,3 @@ def distinct(
         taken.add(form(new))
         result.append(new)
     return result
-
-
-def _numbers(cells: set[Spelling], listed: list[str]) -> dict[Spelling, int]:
-    """Whole numbers stay themselves. Other values count from 1, and combinations come last."""
-    singles = {value for cell in cells for value in cell}
-    if all(WHOLE_NUMBER.fullmatch(value) for value in singles):
-        numbers: dict[Spelling, int] = {(value,): int(value) for value in sorted(singles, key=int)}
-    else:
-        order = [*listed, *sorted(singles.difference(listed))]
-        numbers = {(value,): number for number, value in enumerate(order, 1)}
-    several = sorted(cell for cell in cells if len(cell) > 1)
-    start = max(numbers.values(), default=0) + 1
-    numbers.update((cell, number) for number, cell in enumerate(several, start))
-    return {cell: number for cell, number in numbers.items() if cell in cells}

@@ -1,14 +1,18 @@
 """From what a submission writes to the task's languages, features and values."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from walsbench.formats import cells
 from walsbench.formats.cells import Cell, key
-from walsbench.formats.predictions import Answers, Item
+from walsbench.formats.gaps import suspicion
 from walsbench.tasks.model import UNKNOWN, Task
 
 NO_SUCH_FEATURE = -1
 NO_SUCH_LABEL = UNKNOWN - 1
+
+Item = str | tuple[str, str]
+"""The text between two bars, or a table's feature and value."""
 
 
 class Meanings(dict[Item, tuple[int, ...]]):
@@ -29,19 +33,46 @@ class Meanings(dict[Item, tuple[int, ...]]):
         self[item] = tuple(number for cell in parsed for number in self._pair(cell))
         return self[item]
 
+    def as_labels(self, items: Iterable[tuple[str, str]]) -> dict[Item, tuple[int, ...]]:
+        """What a table's bare numbers mean if it answers by label throughout, or else nothing.
+
+        Where a feature has the labels `2`, `3` and `many`, only the rest of the file can tell the
+        label `2` from the value number 2.
+        """
+        bare, has_words = dict[Item, tuple[int, ...]](), False
+        for item in items:
+            (feature, number), text = self[item], item[1].removesuffix(".0")
+            if feature > NO_SUCH_FEATURE and number >= 0:
+                if (labelled := self._labelled(feature, text)) is None:
+                    return {}
+                has_words |= not text.isdecimal()
+                bare[item] = feature, labelled
+        return bare if has_words else {}
+
     def _pair(self, cell: Cell) -> tuple[int, int]:
         at = self.features.get(key(cell.feature))
         if at is None:
             self.strangers.append(cell.feature)
             return NO_SUCH_FEATURE - (len(self.strangers) - 1), UNKNOWN
-        if cell.number is not None or not cell.label:
+        if not cell.label:
             return at, UNKNOWN if cell.number is None else cell.number
-        labels = self.task.features[at].labels.items()
-        numbers = [number for number, label in labels if label == cell.label]
-        numbers = numbers or [number for number, label in labels if key(label) == key(cell.label)]
+        if cell.number is not None and self.task.features[at].labels.get(cell.number) == cell.label:
+            return at, cell.number
+        text = cell.label if cell.number is None else f"{cell.number} {cell.label}"
+        if (number := self._labelled(at, text)) is not None:  # such as the label `2 genders`
+            return at, number
+        if cell.number is not None:
+            return at, cell.number
+        return at, UNKNOWN if suspicion(text) else NO_SUCH_LABEL
+
+    def _labelled(self, at: int, text: str) -> int | None:
+        """The number of the value with this label."""
+        feature = self.task.features[at]
+        numbers = [number for number, label in feature.labels.items() if label == text]
+        numbers = numbers or [n for n, label in feature.labels.items() if key(label) == key(text)]
         if len(numbers) > 1:
-            raise ValueError(f"several values of {cell.feature} are {cell.label!r}: give a number")
-        return at, numbers[0] if numbers else NO_SUCH_LABEL
+            raise ValueError(f"several values of {feature.name} are {text!r}: give a number")
+        return numbers[0] if numbers else None
 
 
 class Languages:
@@ -52,9 +83,8 @@ class Languages:
         self.codes = {language.code: at for at, language in enumerate(task.languages)}
         self.found: dict[tuple[str, str, str], int | None] = {}
 
-    def find(self, row: Answers) -> int | None:
-        """The language's index, if it is the task's. Raises `ValueError` if that is in doubt."""
-        spelling = (row.code, row.name, row.family)
+    def find(self, spelling: tuple[str, str, str]) -> int | None:
+        """From code, name and family, the task's index, if any. Raises `ValueError` if in doubt."""
         if spelling not in self.found:
             self.found[spelling] = self._find(*spelling)
         return self.found[spelling]
@@ -69,7 +99,9 @@ class Languages:
 
     def _find(self, code: str, name: str, family: str) -> int | None:
         languages = self.task.languages
-        coded = self.codes.get(code, self.codes.get(code.lower()))
+        coded = self.codes.get(code)
+        if coded is None and (name or key(code) not in self._names):  # `Abu` may be a name
+            coded = self.codes.get(code.lower())
         if coded is not None and name in ("", languages[coded].name):
             return coded
         named = self._names.get(key(name or code), [])

@@ -1,12 +1,7 @@
 """Files in the shared task's format, read into a task."""
 
-import math
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -14,14 +9,14 @@ import numpy as np
 from walsbench.errors import InputError
 from walsbench.formats import cells
 from walsbench.formats.cells import Cell, key
-from walsbench.formats.delimited import records
+from walsbench.formats.delimited import Record, records
 from walsbench.formats.files import read_text
 from walsbench.formats.sigtyp import Row, read_rows
 from walsbench.limits import refuse_above, refuse_larger_table
+from walsbench.tasks.languages import coordinate, with_one_spelling
 from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
 
 _ASKED = UNKNOWN - 1
-_NO_COORDINATE = {"", "na", "n/a", "#n/a", "nan", "none", "null", "?", "-"}
 
 
 def read_files(
@@ -34,8 +29,18 @@ def read_files(
 
     A label without a number gets the one it has elsewhere or in `numbered_like`, or else a new one.
     """
-    rows = [(part, path, row) for part, path in parts.items() for row in _rows(read(path), path)]
-    for part, path in parts.items():
+    files = {part: (path, records(read(path), path)) for part, path in parts.items()}
+    return task_of(name, files, numbered_like)
+
+
+def task_of(
+    name: str,
+    files: Mapping[str, tuple[object, Iterable[Record]]],
+    numbered_like: Iterable[Feature] = (),
+) -> Task:
+    """The same, from each part's path and rows."""
+    rows = [(part, path, row) for part, (path, x) in files.items() for row in read_rows(x, path)]
+    for part, (path, _) in files.items():
         if part != "dev" and not any(row[0] == part for row in rows):
             raise InputError("the file holds no languages", path)
     languages = _languages(rows)
@@ -56,35 +61,7 @@ def read_files(
     return Task(name, languages, features, values.clip(min=UNKNOWN), asked, part_of)
 
 
-def coordinate(text: str, axis: str, path: object, line: int | None) -> float:
-    """A `latitude` or `longitude` in degrees, or NaN where it is marked as unknown."""
-    if text.strip().casefold() in _NO_COORDINATE:
-        return math.nan
-    plain = text.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-").removesuffix("°")
-    bound = 90 if axis == "latitude" else 360
-    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", plain):
-        raise InputError(f"the {axis} {text[:40]!r} is not a number of degrees", path, line)
-    if abs(float(plain)) > bound:
-        raise InputError(f"the {axis} {text[:40]} is not between -{bound} and {bound}", path, line)
-    return float(plain)
-
-
-def with_one_spelling(languages: Sequence[Language]) -> tuple[Language, ...]:
-    """Each group under its commonest spelling, so that `mayan` is held out with `Mayan`."""
-    for level in ("genus", "family", "macroarea"):
-        counts = Counter(getattr(language, level) for language in languages)
-        rising = sorted(sorted(counts, reverse=True), key=counts.__getitem__)
-        usual: dict[str, Any] = {key(name): normalize("NFC", name) for name in rising}
-        if set(usual.values()) != set(counts):
-            languages = [replace(x, **{level: usual[key(getattr(x, level))]}) for x in languages]
-    return tuple(languages)
-
-
-def _rows(text: str, path: Path) -> Iterator[Row]:
-    return read_rows(records(text, path), path)
-
-
-def _languages(rows: list[tuple[str, Path, Row]]) -> tuple[Language, ...]:
+def _languages(rows: list[tuple[str, object, Row]]) -> tuple[Language, ...]:
     languages, first = [], dict[str, str]()
     for _, path, (line, columns, _) in rows:
         if not (code := columns.get("wals_code")):
@@ -106,7 +83,7 @@ def _languages(rows: list[tuple[str, Path, Row]]) -> tuple[Language, ...]:
     return with_one_spelling(languages)
 
 
-def _distinct_items(rows: list[tuple[str, Path, Row]]) -> dict[str, list[Cell]]:
+def _distinct_items(rows: list[tuple[str, object, Row]]) -> dict[str, list[Cell]]:
     """Each distinct spelling, parsed once: some 1,300 stand for WALS's 50,000 cells."""
     spelt: dict[str, list[Cell]] = {}
     for _, path, row in rows:

@@ -1,6 +1,6 @@
 """Reading a submission: its answers, and its faults. Nothing here looks at gold."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -9,11 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import InputError, some
-from walsbench.formats.files import decode
-from walsbench.formats.predictions import read_answers
+from walsbench.formats.answers import Answers, read_answers
+from walsbench.formats.delimited import Record
+from walsbench.formats.rows import rows_of
+from walsbench.formats.sigtyp import is_task_format, read_rows
+from walsbench.formats.table import head_of
 from walsbench.limits import LIMITS, refuse_above
-from walsbench.tasks.matching import NO_SUCH_FEATURE, NO_SUCH_LABEL, Languages, Meanings
+from walsbench.tasks.matching import NO_SUCH_FEATURE, NO_SUCH_LABEL, Item, Languages, Meanings
 from walsbench.tasks.model import UNKNOWN, Task
+
+_CELLS_OF_WALS = 1_000_000
+"""A file may list that many cells, whatever the task."""
+_ROUNDING, _NEGLIGIBLE = 0.05, 0.001
+"""How far a cell's probabilities may sum above 1 without a fault, and below 1 without a rest."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +56,31 @@ class _Cells(NamedTuple):
     language: NDArray[np.int64]
     feature: NDArray[np.int64]
     value: NDArray[np.int64]
+    probability: NDArray[np.float64]
 
     def where(self, rows: NDArray[np.bool_]) -> "_Cells":
         return _Cells(*(column[rows] for column in self))
+
+
+class _Seen:
+    """The first line of each of a file's languages, and of each that the task lacks."""
+
+    def __init__(self, languages: Languages, path: object) -> None:
+        self.languages, self.path = languages, path
+        self.lines, self.strangers = dict[int, int](), dict[str, int]()
+
+    def find(self, spelling: tuple[str, str, str], line: int) -> int:
+        """The language's index from its code, name and family, or `UNKNOWN`."""
+        try:
+            language = self.languages.find(spelling)
+        except ValueError as error:
+            raise InputError(str(error), self.path, line) from None
+        if language is None:
+            self.strangers.setdefault(spelling[0] or spelling[1], line)
+            refuse_above("languages", len(self.strangers), self.path, line)
+            return UNKNOWN
+        self.lines.setdefault(language, line)
+        return language
 
 
 class SubmissionReader:
@@ -65,12 +95,18 @@ class SubmissionReader:
         self.shown = ((encoding.feature << 32) + encoding.number)[shown]
 
     def parse(self, data: bytes, path: object) -> Submission:
-        """Raises an `InputError` if the file cannot be scored."""
-        return Submission(*self.read(decode(data, path), path), None)
-
-    def read(self, text: str, path: object) -> tuple[NDArray[np.int32], list[Fault]]:
-        """An answer or `UNKNOWN` for each asked cell, row by row. Raises if it cannot be scored."""
-        cells, lines, strangers = self._cells(text, path)
+        """From a file's bytes, in any format. Raises an `InputError` if it cannot be scored."""
+        if len(self.meanings) > LIMITS["values"]:  # more than any task has: an odd file came before
+            self.meanings = Meanings(self.task)
+        records = rows_of(data, path, limit="bytes in a submission").records
+        head, seen = head_of(records, path), _Seen(self.languages, path)
+        if is_task_format(head, self.meanings.features):
+            cells = self._packed_cells(chain(head, records), seen, path)
+        else:
+            cells = self._table_cells(
+                read_answers(head, records, path, self.meanings.features), seen, path
+            )
+        lines, strangers = seen.lines, seen.strangers
         faults = [Fault("unknown language", line, name) for name, line in strangers.items()]
         nameless = cells.where(cells.feature <= NO_SUCH_FEATURE)
         for index, first in zip(*np.unique(nameless.feature, return_index=True), strict=True):
@@ -78,47 +114,108 @@ class SubmissionReader:
             faults.append(Fault("unknown feature", int(nameless.line[first]), name))
         cells = cells.where(cells.feature > NO_SUCH_FEATURE)
 
+        listed, cells = cells, self._likeliest(cells)
         answers = self._answers(cells.where(cells.value >= 0), path)
         self._refuse_another_task(answers, lines, strangers, path)
         faults += self._faults(cells, answers, lines)
-        return answers, sorted(faults, key=lambda fault: fault.line or np.inf)
+        distributions = self._distributions(listed, faults)
+        return Submission(answers, sorted(faults, key=lambda x: x.line or np.inf), distributions)
 
-    def _cells(self, text: str, path: object) -> tuple[_Cells, dict[int, int], dict[str, int]]:
-        """The cells, the first line of each language, and that of each one unknown to the task."""
-        rows: list[tuple[int, int, int]] = []  # line, language and number of cells
-        pairs, lines, strangers = list[int](), dict[int, int](), dict[str, int]()
-        if len(self.meanings) > LIMITS["values"]:  # more than any task has: an odd file came before
-            self.meanings = Meanings(self.task)
-        most = 2 * self.task.known.size + 1_000_000  # room for all of WALS, whatever the task
-        for count, row in enumerate(read_answers(text, path, self.meanings.features)):
-            before = len(pairs)
-            if max(before // 2, count) > most:
-                raise InputError("it lists far more cells than the task has", path, row.line)
-            try:
-                if (language := self.languages.find(row)) is None:
-                    strangers.setdefault(row.code or row.name, row.line)
-                    refuse_above("languages", len(strangers), path, row.line)
-                    continue
-                refuse_above("spellings of cells", len(row.items), path, row.line)
-                pairs += chain.from_iterable(map(self.meanings.__getitem__, row.items))
-            except ValueError as error:
-                raise InputError(str(error), path, row.line) from None
-            refuse_above("spellings of cells", len(self.meanings), path, row.line)
-            lines.setdefault(language, row.line)
-            rows.append((row.line, language, (len(pairs) - before) // 2))
-        line, language_of, sizes = np.array(rows, np.int64).reshape(-1, 3).T
+    def read(self, text: str, path: object) -> tuple[NDArray[np.int32], list[Fault]]:
+        return self.parse(text.encode(), path)[:2]
+
+    def _packed_cells(self, records: Iterable[Record], seen: _Seen, path: object) -> _Cells:
+        """The cells of a file in the task's format."""
+        rows, pairs = list[tuple[int, int, int]](), list[int]()  # line, language, number of cells
+        for line, columns, items in read_rows(records, path):
+            spelling = (
+                columns.get("wals_code", ""),
+                columns.get("name", ""),
+                columns.get("family", ""),
+            )
+            if (language := seen.find(spelling, line)) != UNKNOWN:
+                before = len(pairs)
+                refuse_above("spellings of cells", max(len(items), len(self.meanings)), path, line)
+                try:
+                    pairs += chain.from_iterable(map(self.meanings.__getitem__, items))
+                except ValueError as error:
+                    raise InputError(str(error), path, line) from None
+                if len(pairs) // 2 > 2 * self.task.known.size + _CELLS_OF_WALS:
+                    raise InputError("it lists far more cells than the task has", path, line)
+                rows.append((line, language, (len(pairs) - before) // 2))
+        line_of, language_of, sizes = np.array(rows, np.int64).reshape(-1, 3).T
         feature, value = np.array(pairs, np.int64).reshape(-1, 2).T
-        return (
-            _Cells(line.repeat(sizes), language_of.repeat(sizes), feature, value),
-            lines,
-            strangers,
-        )
+        none = np.full(len(value), np.nan)
+        return _Cells(line_of.repeat(sizes), language_of.repeat(sizes), feature, value, none)
+
+    def _table_cells(self, answers: Answers, seen: _Seen, path: object) -> _Cells:
+        lines = answers.lines
+        first = dict(zip(reversed(answers.languages), reversed(lines), strict=True))
+        who = {x: seen.find(x, first[x]) for x in dict.fromkeys(answers.languages)}
+        what: dict[Item, tuple[int, ...]] = {}
+        items = dict.fromkeys(answers.items)
+        refuse_above("spellings of cells", len(items), path)
+        try:
+            for item in items:
+                what[item] = self.meanings[item]
+            what |= self.meanings.as_labels(items)
+        except ValueError as error:
+            raise InputError(str(error), path, lines[answers.items.index(item)]) from None
+        pairs = chain.from_iterable(map(what.__getitem__, answers.items))
+        feature, value = np.fromiter(pairs, np.int64).reshape(-1, 2).T
+        language = np.fromiter(map(who.__getitem__, answers.languages), np.int64)
+        probability = np.array(answers.probabilities or [np.nan] * len(lines), float)
+        cells = _Cells(np.array(lines, np.int64), language, feature, value, probability)
+        return cells.where(language != UNKNOWN)
+
+    def _flat(self, cells: _Cells) -> NDArray[np.int64]:
+        return cells.language * len(self.task.features) + cells.feature
+
+    def _likeliest(self, cells: _Cells) -> _Cells:
+        """Of a cell's rows with a probability, only the likeliest. Ties go to the lower number."""
+        given = ~np.isnan(cells.probability)
+        if not given.any():
+            return cells
+        flat, rows = self._flat(cells), np.flatnonzero(given)
+        rows = rows[np.lexsort((cells.value[rows], -cells.probability[rows], flat[rows]))]
+        given[rows[np.unique(flat[rows], return_index=True)[1]]] = False
+        return cells.where(~given)
+
+    def _distributions(self, cells: _Cells, faults: list[Fault]) -> Distributions | None:
+        """Of the answered cells, if each has one. What a cell's rows leave over goes in equal parts
+        to the feature's other values. Adds to `faults`.
+        """
+        cells = cells.where(self.task.asked[cells.language, cells.feature] & (cells.value >= 0))
+        lacking = np.isnan(cells.probability)
+        if lacking.any() or not len(lacking):
+            for at in np.flatnonzero(lacking & ~lacking.all())[:1]:
+                name = self._name(cells.language[at], cells.feature[at])
+                faults.append(Fault("no probability", int(cells.line[at]), name))
+            return None
+        slots = np.searchsorted(self.asked, self._flat(cells))
+        pairs, rows = np.unique((slots << 32) + cells.value, return_index=True)  # a row may repeat
+        cell, value, probability = slots[rows], cells.value[rows], cells.probability[rows]
+        sums = np.bincount(cell, probability, len(self.asked))
+        for at in np.flatnonzero(sums[cell] > 1 + _ROUNDING)[:1]:
+            name = self._name(cells.language[rows[at]], cells.feature[rows[at]])
+            detail = f"those of {name} sum to {sums[cell[at]]:.2f}, and were scaled"
+            faults.append(Fault("probabilities", int(cells.line[rows[at]]), detail))
+
+        short = np.unique(cell[sums[cell] < 1 - _NEGLIGIBLE])
+        feature = self.asked[short] % len(self.task.features)
+        starts, ends = (np.searchsorted(self.shown, x << 32) for x in (feature, feature + 1))
+        sizes = ends - starts
+        places = np.arange(sizes.sum()) + np.repeat(ends - sizes.cumsum(), sizes)
+        others = np.setdiff1d((short.repeat(sizes) << 32) + self.shown[places] % 2**32, pairs)
+        other_cell, other_value = np.divmod(others, 2**32)
+        rest = (1 - sums[other_cell]) / np.bincount(other_cell)[other_cell]
+        cell, value = np.append(cell, other_cell), np.append(value, other_value)
+        probability = np.append(probability, rest).clip(np.finfo(float).tiny)
+        return Distributions(cell, value, probability / np.bincount(cell, probability)[cell])
 
     def _answers(self, cells: _Cells, path: object) -> NDArray[np.int32]:
         cells = cells.where(self.task.asked[cells.language, cells.feature])
-        slots = np.searchsorted(
-            self.asked, cells.language * len(self.task.features) + cells.feature
-        )
+        slots = np.searchsorted(self.asked, self._flat(cells))
         answers = np.full(len(self.asked), UNKNOWN, np.int32)
         answers[slots] = cells.value
         for at in np.flatnonzero(answers[slots] != cells.value)[:1]:
@@ -156,12 +253,12 @@ class SubmissionReader:
         self, cells: _Cells, answers: NDArray[np.int32], lines: dict[int, int]
     ) -> Iterator[Fault]:
         def each(kind: str, where: NDArray[np.bool_], say: Callable[[int], str]) -> Iterator[Fault]:
-            for line, language, feature, value in zip(*cells.where(where), strict=True):
+            for line, language, feature, value, _ in zip(*cells.where(where), strict=True):
                 yield Fault(kind, int(line), self._name(language, feature) + say(value))
 
         known = self.task.known[cells.language, cells.feature]
         asked = self.task.asked[cells.language, cells.feature]
-        flat = cells.language * len(self.task.features) + cells.feature
+        flat = self._flat(cells)
         unanswered = self.asked[answers == UNKNOWN]
         left = np.isin(flat, unanswered)
         pairs = (cells.feature << 32) + cells.value

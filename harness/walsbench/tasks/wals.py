@@ -1,59 +1,55 @@
 """What WALS says about languages and features, apart from their values."""
 
-import csv
-import io
 from dataclasses import replace
 
 from walsbench.formats.cells import key
+from walsbench.formats.delimited import records
 from walsbench.formats.files import read_text
+from walsbench.formats.table import Table, read_table
 from walsbench.tasks.datasets import fetch
+from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Language, Task
+
+LANGUAGES = "languages-v2020.1.csv"
+"""Release v2020's own language table has no macro-areas or countries."""
+
+
+def wals_table(file: str) -> Table:
+    """One of the pinned tables. They are plain CSV with CLDF's usual headings."""
+    path = fetch("wals", [file]) / file
+    return read_table(records(read_text(path), path), path)
 
 
 def wals_languages() -> dict[str, Language]:
     """WALS's languages by WALS code. This reads the language table alone, which has no answers."""
-    return {
-        row["ID"]: Language(
-            code=row["ID"],
-            name=row["Name"],
-            latitude=float(row["Latitude"] or "nan"),
-            longitude=float(row["Longitude"] or "nan"),
-            genus=row["Genus"],
-            family=row["Family"],
-            countries=tuple(row["Country_ID"].split()),
-            macroarea=row["Macroarea"],
-            iso=row["ISO639P3code"] or next(iter(row["ISO_codes"].replace(",", " ").split()), ""),
-            glottocode=row["Glottocode"],
-        )
-        for row in _table("languages-v2020.1.csv")  # release v2020 has no macro-areas or countries
-    }
+    return {language.code: language for language in languages_in(wals_table(LANGUAGES))}
 
 
-def iso_codes(task: Task) -> list[str]:
-    """Each language's ISO 639-3 code, or "": the task's own, or else those of WALS.
+def all_iso_codes(task: Task) -> list[tuple[str, ...]]:
+    """Each language's ISO 639-3 codes: the task's own, or else those of WALS.
 
     A code counts as a WALS code only if the language's name or genus is the same in WALS too.
     """
     if task.simulated or any(language.iso for language in task.languages):
-        return [language.iso for language in task.languages]
+        return [x.isos or ((x.iso,) if x.iso else ()) for x in task.languages]
     wals = wals_languages()
     pairs = ((ours, wals.get(ours.code, ours)) for ours in task.languages)
-    return [b.iso if a.name == b.name or a.genus == b.genus != "" else "" for a, b in pairs]
+    return [b.isos if a.name == b.name or a.genus == b.genus != "" else () for a, b in pairs]
+
+
+def iso_codes(task: Task) -> list[str]:
+    """Each language's first ISO 639-3 code, or "": the task's own, or else that of WALS."""
+    return [codes[0] if codes else "" for codes in all_iso_codes(task)]
 
 
 def with_wals_areas(task: Task) -> Task:
     """The task with WALS's macro-areas and feature areas, which reports break scores down by."""
     macroareas = {code: language.macroarea for code, language in wals_languages().items()}
-    rows = {key(row["Name"]): row for row in _table("parameters.csv")}
+    table = wals_table("parameters.csv")
+    rows = zip(table["name"], table.headed("area"), table["code"], strict=True)
+    about = {key(name): {"area": area, "id": code} for name, area, code in rows}
     return replace(
         task,
         languages=tuple(replace(x, macroarea=macroareas.get(x.code, "")) for x in task.languages),
-        features=tuple(
-            replace(x, area=row["Area"], id=row["ID"]) if (row := rows.get(key(x.name))) else x
-            for x in task.features
-        ),
+        features=tuple(replace(x, **about.get(key(x.name), {})) for x in task.features),  # type: ignore[arg-type]
     )
-
-
-def _table(file: str) -> list[dict[str, str]]:
-    return list(csv.DictReader(io.StringIO(read_text(fetch("wals", [file]) / file), newline="")))

@@ -1,0 +1,85 @@
+"""The answers in a submission that is a table, in any layout."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from walsbench.errors import InputError
+from walsbench.formats.cells import key
+from walsbench.formats.delimited import Record
+from walsbench.formats.gaps import suspicion
+from walsbench.formats.headings import is_remark, plain, role_of
+from walsbench.formats.table import Table, laid_out, read_table
+
+
+class Answers(NamedTuple):
+    """A file's filled cells, in lists of one length."""
+
+    lines: Sequence[int]
+    languages: Sequence[tuple[str, str, str]]
+    """The code, name and family, as far as the file gives them."""
+    items: Sequence[tuple[str, str]]
+    """The feature and the value."""
+    probabilities: Sequence[float] = ()
+
+
+def read_answers(
+    head: list[Record], rest: Iterator[Record], path: object, features: Collection[str]
+) -> Answers:
+    """`features` holds the keys of the task's features, by which a wide table is recognised."""
+    if not any(key(x) in features or role_of(x) == "feature" for _, row in head for x in row):
+        cause = "neither cells such as 'Name=3 Label' nor a header that names features"
+        raise InputError(f"{cause} or the columns language, feature and value", path, head[0][0])
+    typed = read_table(chain(head, rest), path, features)
+    table = laid_out(typed)
+    if table.layout == "long":
+        return _long(table)
+    across, down = (sum(key(x) in features for x in y) for y in (typed.header, typed.columns[0]))
+    table = laid_out(typed, "transposed" if down > across else "wide")
+    languages, used = _languages(table), set(table.roles.values()) or {0}
+    columns = [
+        (heading, table.columns[at])
+        for at, heading in enumerate(table.header)
+        if key(heading) in features
+        or not (at in used or not heading or role_of(heading) or is_remark(heading))
+    ]
+    cells = [(at, (name, x[at])) for at in range(len(languages)) for name, x in columns if x[at]]
+    lines = [table.lines[at] for at, _ in cells]
+    return Answers(lines, [languages[at] for at, _ in cells], [item for _, item in cells])
+
+
+def _long(table: Table) -> Answers:
+    """A column of predictions counts before one of values, which may hold placeholders."""
+    roles = ("value",) if "status" in table.roles else ("prediction", "guess", "value")
+    role = next((x for x in roles if any(table[x])), "value")
+    if not all(table[role]):
+        table = table.take([at for at, text in enumerate(table[role]) if text])
+    items = list(zip(table["feature"], table[role], strict=True))
+    return Answers(table.lines, _languages(table), items, _probabilities(table))
+
+
+def _languages(table: Table) -> list[tuple[str, str, str]]:
+    """`Language` holds codes or names, and counts before an `ID`, which may number the rows."""
+    roles = table.roles
+    codes, names = table["code"], table["name" if "name" in roles else "language"]
+    if "language" in roles and ("code" not in roles or plain(table.header[roles["code"]]) == "id"):
+        codes, names = table["language"], table["name"]
+    elif not roles.keys() & {"code", "name"}:
+        codes = table.columns[roles.get("glottocode", roles.get("iso", 0))]
+    return list(zip(codes, names, table["family"], strict=True))
+
+
+def _probabilities(table: Table) -> list[float]:
+    """NaN where a row gives none."""
+    column, numbers = table["probability"], dict[str, float]()
+    for text in set(column):
+        try:
+            numbers[text] = float(text.replace(",", "."))
+        except ValueError:
+            numbers[text] = math.nan if not text or suspicion(text) else math.inf
+    if wrong := {text for text, number in numbers.items() if number < 0 or round(number, 5) > 1}:
+        at = next(at for at, text in enumerate(column) if text in wrong)
+        cause = f"the probability {column[at][:40]!r} is not a number between 0 and 1"
+        raise InputError(cause, table.path, table.lines[at])
+    return list(map(numbers.__getitem__, column))

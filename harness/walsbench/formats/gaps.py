@@ -1,0 +1,29 @@
+"""The one list of marks that stand, or may stand, for a gap."""
+
+import re
+from functools import lru_cache
+
+GAP = "?"
+GAPS = frozenset({"", GAP})
+"""These are gaps in every table."""
+PROGRAM_GAPS = frozenset({"NA", "NaN", "nan", "<NA>", "#N/A", "NULL", "null"})
+"""What R, pandas and databases write into every gap."""
+UNCALCULATED = "#FORMULA!"
+"""Stands for a workbook's formula that has no stored result."""
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_KINDS = {
+    "a mark for a gap": r"(?-i:NA|na|NaN|nan)|#?n[/.] ?a\.?|<na>|null|n\. ?d\.?|tbd|missing"
+    r"|unknown|unclear|not[ _]known|no[ _](data|information)|\?+|[-_.–—…]+",
+    "a formula that was never calculated": UNCALCULATED,
+    "a spreadsheet's error": r"#(ref!|value!|div/0!|name\?|num!|null!|spill!|calc!)|err:\d{3}",
+    "a value that a spreadsheet turned into a date": r"\d{4}-\d\d-\d\d( [\d:]{8})?|\d\d:\d\d:00"
+    rf"|\d\d?[/.]\d\d?[/.]20\d\d|\d\d?(-|\. ?){_MONTH}|{_MONTH}-\d\d",
+}
+GAP_MARK = next(iter(_KINDS))
+
+
+@lru_cache(maxsize=4096)
+def suspicion(text: str) -> str | None:
+    """What a cell's text looks like, if that is something other than a value."""
+    return next((kind for kind, form in _KINDS.items() if re.fullmatch(form, text, re.I)), None)

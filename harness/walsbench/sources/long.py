@@ -1,0 +1,112 @@
+"""A table with a row per value, by itself or as the heart of a CLDF dataset."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from walsbench import errors
+from walsbench.errors import InputError
+from walsbench.formats.cells import key
+from walsbench.formats.headings import IDENTIFIERS
+from walsbench.formats.table import Table
+from walsbench.limits import refuse_above
+from walsbench.sources.guesses import guesses_note, without_guessed_rows
+from walsbench.sources.options import Options, names_of
+from walsbench.sources.source import Source, sheet_of
+from walsbench.sources.values import Cells, database, listings
+from walsbench.tasks.languages import languages_in
+from walsbench.tasks.model import Feature, Language
+
+_GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z]{4}[1-9][0-9]{3}(?![0-9])")
+
+
+def read_long(name: str, table: Table, delimiter: str, options: Options) -> Source:
+    """Its languages and features are those that it mentions, in any case or spacing."""
+    if "value" not in table.roles:
+        cause = "it has predictions, and no column of observed values"
+        raise InputError(f"{cause}. Name one with --column value=HEADING", table.path)
+    exact = options.exact or options.literal
+    table, guessed = without_guessed_rows(table, exact)
+    what, rows = _mentioned(table, "feature", exact)
+    titles = table["feature_name"]
+    features = [Feature(titles[at] or x, {}, id=x) for x, at in rows.items()]
+    if role := next((x for x in IDENTIFIERS if x in table.roles), None):
+        who, rows = _mentioned(table, role, exact)
+        described = languages_in(table, list(rows.values()))
+        languages = [replace(x, code=code) for x, code in zip(described, rows, strict=True)]
+    elif len(features) == len(table.lines):  # one language's sheet, which its file is named after
+        who = [0] * len(table.lines)
+        languages = [Language(name, name, glottocode="".join(_GLOTTOCODE.findall(name)[:1]))]
+    else:
+        cause = "no column names the languages. Name one with --column language=HEADING"
+        raise InputError(cause, table.path)
+
+    source, kept = from_rows(name, table, languages, who, features, what, {}, options)
+    used = [
+        f"{table.header[at]} ({x})" for x, at in sorted(table.roles.items(), key=lambda x: x[1])
+    ]
+    notes = listings({"The table has a row per value, with the columns": used})
+    notes += [f"It describes one language, called {name!r}."] * (role is None)
+    shown = list(table["value"])
+    for at in guessed:
+        shown[at] = ""
+    places = {old: new for new, old in enumerate(kept)}
+    cells = [
+        (language, places.get(feature, -1)) for language, feature in zip(who, what, strict=True)
+    ]
+    sheet = replace(sheet_of(table.having(value=shown), delimiter), cells=cells)
+    return replace(source, sheet=sheet, notes=(*notes, *guesses_note(len(guessed)), *source.notes))
+
+
+def from_rows(
+    name: str,
+    table: Table,
+    languages: Sequence[Language],
+    who: Sequence[int],
+    features: Sequence[Feature],
+    what: Sequence[int],
+    labels: Mapping[str, Mapping[str, str]],
+    options: Options,
+) -> tuple[Source, list[int]]:
+    """The source, and which features it has. `who` and `what` place each row of the table."""
+    choices = [name for feature in features for name in (feature.id, feature.name)]
+    names = {*map(key, table.header)}.union(*map(names_of, features))
+    for wanted in (*options.ignore, *(x for role, x in options.columns if role == "feature")):
+        if key(wanted) not in names:
+            raise errors.unknown("feature", wanted, choices)
+    rows: list[list[int]] = [[] for _ in features]
+    for at, feature in enumerate(what):
+        rows[feature].append(at)
+    values, frequencies = table["value"], table["frequency"]
+    taken = [at for at, feature in enumerate(features) if not options.ignores(feature)]
+    columns = [
+        Cells(
+            features[at],
+            [who[row] for row in rows[at]],
+            [values[row] for row in rows[at]],
+            [table.lines[row] for row in rows[at]],
+            [frequencies[row] for row in rows[at]] if "frequency" in table.roles else (),
+            labels.get(features[at].id, {}),
+        )
+        for at in taken
+    ]
+    source, kept = database(name, languages, columns, options, table.path)
+    return source, [taken[at] for at in kept]
+
+
+def _mentioned(table: Table, role: str, exact: bool) -> tuple[list[int], dict[str, int]]:
+    """Each row's index among the names in a column, and each name's first row."""
+    column, kind = table[role], "feature" if role == "feature" else "language"
+    counts, form = Counter(column), str if exact else key
+    if "" in counts:
+        raise InputError(f"the row names no {kind}", table.path, table.lines[column.index("")])
+    usual = {form(x): x for x in sorted(sorted(counts, reverse=True), key=counts.__getitem__)}
+    refuse_above(f"{kind}s", len(usual), table.path)
+    first = dict(zip(reversed(column), reversed(range(len(column))), strict=True))
+    rows: dict[str, int] = {}
+    for text in counts:
+        rows.setdefault(usual[form(text)], first[text])
+    order = {x: at for at, x in enumerate(rows)}
+    index = {text: order[usual[form(text)]] for text in counts}
+    return list(map(index.__getitem__, column)), rows

@@ -1,0 +1,63 @@
+"""What the user says of a source."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from walsbench import errors
+from walsbench.errors import UsageError
+from walsbench.formats.cells import key
+from walsbench.formats.headings import ROLES
+from walsbench.formats.table import LAYOUTS
+from walsbench.tasks.model import Feature
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `read_source`."""
+
+    ignore: Sequence[str]
+    unknown: Sequence[str]
+    value: Sequence[str]
+    exact: bool
+    layout: str | None
+    columns: Sequence[tuple[str, str]]
+    literal: bool
+
+    def __post_init__(self) -> None:
+        if self.layout not in (None, *LAYOUTS):
+            raise errors.unknown("layout", str(self.layout), LAYOUTS)
+        if both := set(self.unknown) & set(self.value):
+            raise UsageError(f"{min(both)!r} cannot be both --unknown and --value.")
+
+    @property
+    def ignored(self) -> set[str]:
+        return set(map(key, self.ignore))
+
+    def ignores(self, feature: Feature) -> bool:
+        return not self.ignored.isdisjoint(names_of(feature))
+
+    def keeps(self, feature: Feature) -> bool:
+        """Whether the user has said that this is a feature, whatever its values look like."""
+        return any(role == "feature" and key(x) in names_of(feature) for role, x in self.columns)
+
+
+def names_of(feature: Feature) -> set[str]:
+    return {key(name) for name in (feature.name, feature.id) if name}
+
+
+def listed(names: str | Iterable[str]) -> list[str]:
+    """One name or several, as a list."""
+    return [names] if isinstance(names, str) else list(map(str, names))
+
+
+def role_pairs(column: str | Iterable[str] | Mapping[str, str]) -> list[tuple[str, str]]:
+    """From `ROLE=HEADING`, or from headings by role."""
+    texts = map("=".join, column.items()) if isinstance(column, Mapping) else listed(column)
+    pairs = []
+    for role, sign, heading in (text.partition("=") for text in texts):
+        if not sign:
+            raise UsageError(f"--column takes ROLE=HEADING, such as feature={role}.")
+        if role.strip().lower() not in ROLES:
+            raise errors.unknown("role", role, ROLES)
+        pairs.append((role.strip().lower(), heading.strip()))
+    return pairs

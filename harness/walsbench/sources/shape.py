@@ -1,0 +1,152 @@
+"""What a table with a row per language holds besides languages, and whether it is such a table."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, takewhile
+
+from walsbench.errors import InputError
+from walsbench.formats.cells import key
+from walsbench.formats.gaps import GAPS
+from walsbench.formats.headings import is_remark, plain, role_of
+from walsbench.formats.table import Table
+
+_TOTALS = re.compile(r"(grand |sub ?)?totals?\b.*")
+_SUMMARY = {"sum", "count", "counts", "n", "mean", "average", "coverage", "", "known", "missing"}
+_HEADING_ROLES = {"code", "language", "name", "feature", "feature_name"}
+_FEATURE_ID = re.compile(r"(gb|feature ?|f|q)\d+|\d{1,3}[a-z]|.*\w\?", re.I)
+_GLOTTOCODE = re.compile(r"(?!gb)[a-z]{4}\d{4}")
+_MARGIN = 5
+"""How many rows at the top and at the bottom may be something other than languages."""
+_SAMPLE = 200
+_FEWEST_TO_JUDGE = 8
+
+
+def legend_columns(table: Table) -> range:
+    """The columns of a legend: past an empty column, with keys that fill only the top rows."""
+    for at in range(2, len(table.header) - 1):
+        keys = list(takewhile(bool, table.columns[at + 1]))
+        if not table.header[at] and not any(table.columns[at]) and len(set(keys)) == len(keys) > 1:
+            ends_apart = len(keys) != sum(map(bool, table.columns[0]))
+            if ends_apart and not any(x for c in table.columns[at + 1 :] for x in c[len(keys) :]):
+                return range(at + 1, len(table.header))
+    return range(0)
+
+
+def under_two_headers(table: Table) -> Table:
+    """The table under one header, if its first row is a second one.
+
+    Where the upper row names groups of columns, the lower row names the features.
+    """
+    if len(table.lines) < 2:
+        return table
+    upper, lower = table.header, table.row(0)
+    label, columns = lower[0], range(1, len(upper))
+    is_heading = not label or label == upper[0] or _is_heading(label)
+    if not (is_heading and _strangeness(table, 0, columns) > 0.5):
+        return table
+    pairs = list(zip(upper, lower, strict=True))
+    heads = [above for above, below in pairs if below and not role_of(above)]
+    grouped = "" in heads or len(set(heads)) < len(heads)
+    header = [(b or a) if grouped and not role_of(a) else (a or b) for a, b in pairs]
+    rest = table.take(range(1, len(table.lines)))
+    return replace(rest, header=header, above=[*table.above, lower])
+
+
+def without_margins(
+    table: Table, labels: Sequence[str], used: Sequence[int], ignored: set[str]
+) -> tuple[Table, list[str]]:
+    """The table without its totals, footnotes and further headers, and the labels of those rows."""
+    count, aside = len(labels), []
+    for at, label in enumerate(labels):
+        if _TOTALS.fullmatch(key(label)) or key(label) in ignored:
+            aside.append(at)
+        elif not label and not any(table.columns[x][at] for x in (*used, *table.roles.values())):
+            aside.append(at)  # the rest of a legend
+        elif label and not _MARGIN <= at < count - _MARGIN:
+            is_summary = plain(label) in _SUMMARY or _is_heading(label)
+            is_prose = (":" in label or len(label.split()) > 4) and sum(
+                map(bool, table.row(at))
+            ) == 1
+            if is_prose or (is_summary and count > 2 and _strangeness(table, at, used) > 0.5):
+                aside.append(at)
+    if not aside:
+        return table, []
+    leading = sum(at == place for place, at in enumerate(aside))
+    rows = list(map(table.row, aside))
+    rest = table.take(sorted(set(range(count)).difference(aside)))
+    rest = replace(rest, above=[*table.above, *rows[:leading]], below=rows[leading:])
+    return rest, [labels[at] for at in aside if labels[at]]
+
+
+def refuse_other_shapes(table: Table, labels: Sequence[str], used: Sequence[int]) -> None:
+    """Stop if the rows may be features, values, or more than languages."""
+    count, line = len(labels), table.lines[0]
+    settle = "--layout wide if each row is a language"
+    if _is_long(table, labels, used):
+        cause = "the table seems to have a row per value. If so, name its columns with --column"
+        columns = "language=HEADING, feature=HEADING and value=HEADING"
+        raise InputError(f"{cause} {columns}. Give {settle}", table.path, line)
+    if table.layout == "wide" and _is_transposed(table, labels, used):
+        cause = "the rows seem to be features. If so, give --layout transposed"
+        raise InputError(f"{cause}, and {settle}", table.path, line)
+    categorical = [at for at in used if len(set(table.columns[at])) <= 2 + count / 3]
+    for at in (0, count - 1) if count >= _FEWEST_TO_JUDGE else ():
+        filled = sum(table.columns[x][at] not in GAPS for x in categorical)
+        if filled > 2 and _strangeness(table, at, categorical) > 0.75:
+            cause = f"{labels[at]!r} shares no values with the other rows, like a header or totals"
+            advice = f"Give --ignore with that name to leave it out, or {settle}"
+            raise InputError(f"{cause}. {advice}", table.path, table.lines[at])
+
+
+def _is_heading(label: str) -> bool:
+    return role_of(label) in _HEADING_ROLES or is_remark(label)
+
+
+def _strangeness(table: Table, row: int, columns: Sequence[int]) -> float:
+    """The share of a row's filled cells that no other row has in their column."""
+    filled = [x for at in columns if (x := table.columns[at])[row] not in GAPS]
+    return sum(column.count(column[row]) == 1 for column in filled) / max(len(filled), 1)
+
+
+def _is_long(table: Table, labels: Sequence[str], used: Sequence[int]) -> bool:
+    """By its headings, by languages that repeat, or by two columns that cross like a grid."""
+    count = len(labels)
+    if any(role_of(x) == "value" for x in table.header):
+        return True
+    names = zip(labels, table["code"], table["glottocode"], strict=True)
+    if count >= _FEWEST_TO_JUDGE and len(set(names)) <= count / 2:
+        return True
+    if count < 20 or len(used) > 12:
+        return False
+    columns = [x for x in table.columns if 1 < len(set(x)) <= count / 2]
+    return any(
+        len(set(zip(a, b, strict=True))) == count >= len(set(a)) * len(set(b)) / 2
+        for a, b in combinations(columns, 2)
+    )
+
+
+def _is_transposed(table: Table, labels: Sequence[str], used: Sequence[int]) -> bool:
+    """By what the rows and columns are called, or because values go by row and not by column."""
+    headings = [table.header[at] for at in used]
+
+    def mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
+        return sum(bool(pattern.fullmatch(name)) for name in names) > max(2, len(names) / 2)
+
+    if mostly(_GLOTTOCODE, headings) or {"family", "genus", "latitude"} & set(map(plain, labels)):
+        return True
+    if len(table.roles) > 1:
+        return False
+    if mostly(_FEATURE_ID, labels) and not mostly(_FEATURE_ID, headings):
+        return True
+    columns = [table.columns[at][:_SAMPLE] for at in used[:_SAMPLE]]
+    by_row, by_column = _agreement(list(zip(*columns, strict=True))), _agreement(columns)
+    return len(labels) * len(used) >= 3 * _FEWEST_TO_JUDGE and by_row > 1.8 * by_column > 0
+
+
+def _agreement(lines: Sequence[Sequence[str]]) -> float:
+    """The chance that two filled cells of one row, or of one column, are equal."""
+    counts = [Counter(x for x in line if x not in GAPS) for line in lines]
+    equal = sum(n * (n - 1) for count in counts for n in count.values())
+    return equal / max(1, sum(count.total() * (count.total() - 1) for count in counts))

@@ -1,0 +1,99 @@
+"""Languages, from the columns that describe them."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+from unicodedata import normalize
+
+from walsbench.errors import InputError
+from walsbench.formats.cells import key
+from walsbench.formats.gaps import GAP_MARK, suspicion
+from walsbench.formats.headings import LANGUAGE_ROLES
+from walsbench.formats.table import Table
+from walsbench.tasks.model import Language
+
+_NO_GROUP = {"isolate", "isolates", "language isolate", "unclassified", "none"}
+_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_PART = r"(\d+(?:\.\d+)?)"
+_SEXAGESIMAL = re.compile(
+    rf"""([+-]?){_PART}[°º]?(?:[ :]?{_PART}['′’]?(?:[ :]?{_PART}(?:["″”]|''|′′)?)?)?"""
+)
+_HEMISPHERES = {"latitude": "NS", "longitude": "EW"}
+
+
+def languages_in(table: Table, rows: Sequence[int] | None = None) -> list[Language]:
+    """The language that each row describes, or each of these rows."""
+    columns = {role: table[role] for role in LANGUAGE_ROLES if role in table.roles}
+    return [
+        language({role: x[at] for role, x in columns.items()}, table.path, table.lines[at])
+        for at in (range(len(table.lines)) if rows is None else rows)
+    ]
+
+
+def language(fields: Mapping[str, str], path: object, line: int | None) -> Language:
+    """From text by role. `Isolate` is no family, and `NA` can only be a code or a country."""
+
+    def text(role: str) -> str:
+        kind = suspicion(found := fields.get(role, ""))
+        if kind not in (None, GAP_MARK):
+            raise InputError(f"the {role} {found!r} is {kind}. Correct or clear it", path, line)
+        return "" if kind or found == "None" else found
+
+    def group(role: str) -> str:
+        return "" if fields.get(role, "").casefold() in _NO_GROUP else text(role)
+
+    listed = re.split(r"[\s,;/]+", f"{fields.get('iso', '')} {fields.get('isos', '')}")
+    isos = tuple(dict.fromkeys(x for x in listed if x == "nan" or (x and not suspicion(x))))
+    return Language(
+        code=fields.get("code", ""),
+        name=fields.get("name", ""),
+        latitude=coordinate(fields.get("latitude", ""), "latitude", path, line),
+        longitude=coordinate(fields.get("longitude", ""), "longitude", path, line),
+        genus=group("genus"),
+        family=group("family"),
+        countries=_countries(fields.get("countries", "")),
+        macroarea=text("macroarea"),
+        iso=isos[0] if isos else "",
+        isos=isos,
+        glottocode=text("glottocode"),
+        group=group("group"),
+    )
+
+
+def coordinate(text: str, axis: str, path: object, line: int | None) -> float:
+    """A `latitude` or `longitude` such as `-39.5`, `-39,5` or `39°30'S`, or NaN for a gap."""
+    plain = text.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    unsigned = plain.strip(_HEMISPHERES[axis]).strip()
+    if _DECIMAL.fullmatch(plain):
+        degrees = float(plain)
+    elif plain.casefold() in ("", "none") or suspicion(plain) == GAP_MARK:
+        return math.nan
+    elif len(plain) < 40 and (match := _SEXAGESIMAL.fullmatch(unsigned)):
+        sign, *parts = match.groups("0")
+        degrees = sum(float(part) / 60**at for at, part in enumerate(parts))
+        degrees *= -1 if sign == "-" or _HEMISPHERES[axis][1] in plain else 1
+    else:
+        raise InputError(f"the {axis} {text[:40]!r} is not a number of degrees", path, line)
+    if abs(degrees) > (bound := 90 if axis == "latitude" else 360):
+        raise InputError(f"the {axis} {text[:40]} is not between -{bound} and {bound}", path, line)
+    return degrees
+
+
+def with_one_spelling(languages: Sequence[Language]) -> tuple[Language, ...]:
+    """Each group under its commonest spelling, so that `mayan` is held out with `Mayan`."""
+    for level in ("genus", "family", "macroarea", "group"):
+        counts = Counter(getattr(language, level) for language in languages)
+        rising = sorted(sorted(counts, reverse=True), key=counts.__getitem__)
+        usual: dict[str, Any] = {key(name): normalize("NFC", name) for name in rising}
+        if set(usual.values()) != set(counts):
+            languages = [replace(x, **{level: usual[key(getattr(x, level))]}) for x in languages]
+    return tuple(languages)
+
+
+def _countries(text: str) -> tuple[str, ...]:
+    """Codes are separated by spaces or punctuation, and names by punctuation alone."""
+    parts = re.split(r"[\s,;]+" if text.isupper() else r"[,;]", text)
+    return tuple("_".join(part.split()) for part in parts if part.strip(" ?"))
