@@ -27,7 +27,7 @@ def test_a_huge_file(tiny, file):
 def test_a_zip_that_unpacks_to_too_much(tiny):
     with zipfile.ZipFile("a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("a.tsv", bytes(65 * 2**20))
-    assert "a.zip: too large" in refusal("score", "a.zip", "--task", tiny)
+    assert "a.tsv: too large" in refusal("score", "a.zip", "--task", tiny)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def text_of(value: object) -> str:
     """A cell of a spreadsheet, a DataFrame or JSON as it would be typed: 1.0 is `1`."""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value).strip().removesuffix(" 00:00:00")
+    return "" if value is None else str(value).strip()
 
 
 def escape(text: str, pattern: re.Pattern[str] = _IN_COLUMN) -> str:

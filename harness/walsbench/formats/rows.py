@@ -68,7 +68,7 @@ def _json_lines(text: str, path: object) -> Iterator[Record]:
     for line, content in enumerate(lines_of(text, path), 1):
         if content.strip():
             try:
-                objects[line] = flat = {}
+                objects[line] = flat = dict[str, Any]()
                 for name, value in json.loads(content).items():
                     flat |= value if isinstance(value, dict) else {name: value}
             except (ValueError, AttributeError, RecursionError):

@@ -4,10 +4,12 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from pathlib import Path
 
 from walsbench.errors import InputError, UsageError, unknown
 from walsbench.formats.cells import key
 from walsbench.formats.delimited import Record
+from walsbench.formats.files import read_bytes
 from walsbench.formats.headings import (
     HEADINGS,
     IDENTIFIERS,
@@ -16,6 +18,7 @@ from walsbench.formats.headings import (
     plain,
     role_of,
 )
+from walsbench.formats.rows import rows_of
 from walsbench.limits import refuse_above
 
 LAYOUTS = ("wide", "long", "transposed")
@@ -86,6 +89,12 @@ def read_table(records: Iterable[Record], path: object, features: Collection[str
         header = [heading or lifted.get(at, "") for at, heading in enumerate(header)]
     table = table_of(rows[start], chain(head[start + 1 :], records), path)
     return replace(table, header=header, above=rows[: start + 1])
+
+
+def read_plain(path: Path) -> Table:
+    """A program's table, whose first row is its header."""
+    records = rows_of(read_bytes(path), path).records
+    return table_of(next(records, (1, []))[1], records, path)
 
 
 def table_of(header: list[str], records: Iterator[Record], path: object) -> Table:

@@ -153,11 +153,11 @@ def _decoded(
         for code, spelling in zip(ids, spellings, strict=True):
             name, description = about[code]
             names = {code, name or spelling, spelling}
-            gap = any(any(marked(x, feature, options.unknown, True)) for x in names)
-            value = any(any(marked(x, feature, options.value, True)) for x in names)
+            is_gap = any(any(marked(x, feature, options.unknown, True)) for x in names)
+            is_value = any(any(marked(x, feature, options.value, True)) for x in names)
             label = description if name.isdigit() and description else name
             not_known = GAP in names or (_NOT_KNOWN.fullmatch(label) and not options.literal)
-            meanings[what, code] = GAP if gap or (not_known and not value) else spelling
+            meanings[what, code] = GAP if is_gap or (not_known and not is_value) else spelling
             if meanings[what, code] != GAP:
                 labels[what][spelling], code_ids[what, spelling] = label, code
 

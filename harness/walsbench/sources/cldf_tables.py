@@ -21,8 +21,7 @@ from walsbench.errors import InputError, WalsbenchError, some
 from walsbench.formats.delimited import Record
 from walsbench.formats.files import read_bytes, read_text
 from walsbench.formats.headings import is_remark, role_of
-from walsbench.formats.rows import rows_of
-from walsbench.formats.table import Table, read_table, roles_in, table_of
+from walsbench.formats.table import Table, read_plain, roles_in, table_of
 from walsbench.limits import refuse_above
 from walsbench.progress import progress_bar
 
@@ -67,8 +66,7 @@ def read_dataset(path: Path) -> Dataset:
     if "ValueTable" not in files:
         cause = "holds no CLDF StructureDataset (no metadata file of one, and no values.csv)"
         raise InputError(f"{cause}. For a table, name the file", path)
-    tables = {name: read_table(rows_of(read_bytes(x), x).records, x) for name, x in files.items()}
-    return Dataset(tables, list(files.values()))
+    return Dataset({name: read_plain(file) for name, file in files.items()}, list(files.values()))
 
 
 def _describes_structures(path: Path) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from walsbench.errors import InputError, locate, some
 from walsbench.formats.cells import key
-from walsbench.formats.gaps import GAPS, suspicion
+from walsbench.formats.gaps import GAPS, UNCALCULATED, suspicion
 from walsbench.limits import refuse_above, refuse_larger_table
 from walsbench.sources import doubts
 from walsbench.sources.doubts import form_of
@@ -111,6 +111,10 @@ def _gaps(
     """Each feature's marks for a gap. What is said of one feature outweighs what is said of all."""
     plain = [counts for column, counts in zip(columns, typed, strict=True) if not column.labels]
     automatic = doubts.program_gaps(plain)
+    if options.literal:  # only the features of long tables have IDs here
+        automatic = (
+            {UNCALCULATED} if any(x.feature.id for x in columns) else automatic | {UNCALCULATED}
+        )
     unpaired = {x for counts in typed for x in counts if not doubts.has_opposite(x, counts)}
     exact, found, spared = options.exact or options.literal, [], []
     for column, counts in zip(columns, typed, strict=True):

@@ -65,7 +65,7 @@ def _languages_only(table: Table, options: Options) -> tuple[Table, list[int], l
     if table.header[0] == STATUS_CORNER and any(guess_in(x) for c in table.columns for x in c[:1]):
         raise InputError("this is a status table. Name the table that it belongs to", table.path)
     legend = shape.legend_columns(table)
-    typed, table = table, shape.under_two_headers(table)
+    typed, table = table, table if options.literal else shape.under_two_headers(table)
     hidden = replace(table, header=["" if at in legend else x for at, x in enumerate(table.header)])
     roles = dict(laid_out(hidden, "wide", options.columns, options.ignored).roles)
     if (
@@ -95,7 +95,9 @@ def _languages_only(table: Table, options: Options) -> tuple[Table, list[int], l
     ]
 
     table = replace(table, roles=roles)
-    table, aside = shape.without_margins(table, _labels(table), taken, options.ignored)
+    aside: list[str] = []
+    if not options.literal:
+        table, aside = shape.without_margins(table, _labels(table), taken, options.ignored)
     for name in options.ignore:
         if key(name) not in map(key, aside):
             column_of(table, name)

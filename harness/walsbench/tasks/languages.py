@@ -16,6 +16,7 @@ from walsbench.formats.table import Table
 from walsbench.tasks.model import Language
 
 _NO_GROUP = {"isolate", "isolates", "language isolate", "unclassified", "none"}
+_ISO_CODE = re.compile("[a-z]{3}")  # even `nan` and `tbd`
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _PART = r"(\d+(?:\.\d+)?)"
 _SEXAGESIMAL = re.compile(
@@ -46,7 +47,9 @@ def language(fields: Mapping[str, str], path: object, line: int | None) -> Langu
         return "" if fields.get(role, "").casefold() in _NO_GROUP else text(role)
 
     listed = re.split(r"[\s,;/]+", f"{fields.get('iso', '')} {fields.get('isos', '')}")
-    isos = tuple(dict.fromkeys(x for x in listed if x == "nan" or (x and not suspicion(x))))
+    isos = tuple(
+        dict.fromkeys(x for x in listed if _ISO_CODE.fullmatch(x) or (x and not suspicion(x)))
+    )
     return Language(
         code=fields.get("code", ""),
         name=fields.get("name", ""),

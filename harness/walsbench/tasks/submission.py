@@ -59,7 +59,7 @@ class _Cells(NamedTuple):
     probability: NDArray[np.float64]
 
     def where(self, rows: NDArray[np.bool_]) -> "_Cells":
-        return _Cells(*(column[rows] for column in self))
+        return _Cells._make(column[rows] for column in self)
 
 
 class _Seen:

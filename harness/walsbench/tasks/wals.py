@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from walsbench.formats.cells import key
-from walsbench.formats.delimited import records
-from walsbench.formats.files import read_text
-from walsbench.formats.table import Table, read_table
+from walsbench.formats.table import Table, read_plain
 from walsbench.tasks.datasets import fetch
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Language, Task
@@ -16,8 +14,7 @@ LANGUAGES = "languages-v2020.1.csv"
 
 def wals_table(file: str) -> Table:
     """One of the pinned tables. They are plain CSV with CLDF's usual headings."""
-    path = fetch("wals", [file]) / file
-    return read_table(records(read_text(path), path), path)
+    return read_plain(fetch("wals", [file]) / file)
 
 
 def wals_languages() -> dict[str, Language]:
