@@ -1,50 +1,36 @@
-"""Grambank, from its tables and a wide table of its values."""
+"""Grambank as a source, from three of its tables and a wide table of its values."""
 
-import csv
-import io
 from pathlib import Path
 
 import numpy as np
 
-from walsbench.formats.files import read_text
+from walsbench.formats.table import read_plain
+from walsbench.sources.named import named_source
+from walsbench.sources.source import Source
 from walsbench.tasks.datasets import fetch
-from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
+from walsbench.tasks.languages import languages_in
+from walsbench.tasks.model import UNKNOWN, Feature, Task
 
 _VALUES = "grambank_v.1.0.3.csv"
 
 
-def read_grambank() -> Task:
+def read_grambank() -> Source:
     folder = fetch("grambank")
-    described = {row["ID"]: _language(row) for row in _table(folder / "languages.csv")}
-    features = {feature.id: feature for feature in grambank_features()}
-    header, *rows = csv.reader(read_text(folder / _VALUES).splitlines())
-    numbers = {str(n): n for feature in features.values() for n in feature.labels}
-    known = np.array([[numbers.get(x, UNKNOWN) for x in row[1:]] for row in rows], np.int32)
-    languages = tuple(described[row[0]] for row in rows)
-    return Task.database("grambank", languages, tuple(features[x] for x in header[1:]), known)
+    described = {x.code: x for x in languages_in(read_plain(folder / "languages.csv"))}
+    by_id, values = _features(folder), read_plain(folder / _VALUES)
+    features = tuple(by_id[heading] for heading in values.header[1:])
+    numbers = {str(number): number for feature in features for number in feature.labels}
+    columns = [[numbers.get(text, UNKNOWN) for text in column] for column in values.columns[1:]]
+    languages = tuple(described[glottocode] for glottocode in values["glottocode"])
+    known = np.array(columns, np.int32).T.copy()
+    return named_source(Task.database("grambank", languages, features, known))
 
 
-def grambank_features() -> list[Feature]:
-    folder = fetch("grambank", ["codes.csv", "parameters.csv"])
+def _features(folder: Path) -> dict[str, Feature]:
+    codes, parameters = read_plain(folder / "codes.csv"), read_plain(folder / "parameters.csv")
+    rows = zip(codes["feature"], map(int, codes["name"]), codes.headed("description"), strict=True)
     labels: dict[str, dict[int, str]] = {}
-    for code in sorted(_table(folder / "codes.csv"), key=lambda code: int(code["Name"])):
-        label = code["Description"].rstrip(".")
-        labels.setdefault(code["Parameter_ID"], {})[int(code["Name"])] = label
-    parameters = _table(folder / "parameters.csv")
-    return [Feature(row["Name"].strip(), labels[row["ID"]], id=row["ID"]) for row in parameters]
-
-
-def _language(row: dict[str, str]) -> Language:
-    return Language(
-        code=row["ID"],
-        name=row["Name"],
-        latitude=float(row["Latitude"] or "nan"),
-        longitude=float(row["Longitude"] or "nan"),
-        family=row["Family_name"],
-        macroarea=row["Macroarea"],
-        glottocode=row["Glottocode"],
-    )
-
-
-def _table(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(io.StringIO(read_text(path), newline="")))
+    for feature, number, label in sorted(rows):
+        labels.setdefault(feature, {})[number] = label.rstrip(".")
+    named = zip(parameters["code"], parameters["name"], strict=True)
+    return {id: Feature(name, labels[id], id=id) for id, name in named}

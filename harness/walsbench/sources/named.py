@@ -1,10 +1,6 @@
-"""The named sources besides WALS."""
+"""What Grambank and URIEL share as sources."""
 
-from collections.abc import Callable
-
-from walsbench.sources.grambank import read_grambank
 from walsbench.sources.source import Source
-from walsbench.sources.uriel import read_uriel
 from walsbench.tasks.datasets import DATASETS, fetch
 from walsbench.tasks.model import Task
 
@@ -19,9 +15,3 @@ def named_source(database: Task, *drawn_on: str) -> Source:
         credit=DATASETS[name].credit,
         datasets=(name, *drawn_on),
     )
-
-
-NAMED: dict[str, Callable[[], Source]] = {
-    "grambank": lambda: named_source(read_grambank()),
-    "uriel": lambda: named_source(read_uriel(), "glottolog"),
-}

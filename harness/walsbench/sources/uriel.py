@@ -7,6 +7,8 @@ import numpy as np
 
 from walsbench.sources.glottolog import Glottolog, read_glottolog
 from walsbench.sources.grambank import read_grambank
+from walsbench.sources.named import named_source
+from walsbench.sources.source import Source
 from walsbench.tasks.datasets import fetch
 from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
 
@@ -25,7 +27,7 @@ _ORDERS_IN_GRAMBANK = {
 _BEFORE, _AFTER, _BOTH = 1, 2, 3
 
 
-def read_uriel(without: Collection[str] = ()) -> Task:
+def read_uriel(without: Collection[str] = ()) -> Source:
     """A cell is 1 if any of URIEL's layers says so. `without` names layers to leave out."""
     folder = fetch("uriel")
     with np.load(folder / "features.npz") as arrays:
@@ -33,7 +35,8 @@ def read_uriel(without: Collection[str] = ()) -> Task:
         data, isos, names = arrays["data"], arrays["langs"].tolist(), arrays["feats"].tolist()
     known = np.maximum.reduce([data[:, :, layer] for layer in layers]).astype(np.int32)
     features = tuple(Feature(x, _LABELS, AREAS[x.partition("_")[0]], id=x) for x in names)
-    return Task.database("uriel", _languages(isos, read_glottolog()), features, known)
+    languages = _languages(isos, read_glottolog())
+    return named_source(Task.database("uriel", languages, features, known), "glottolog")
 
 
 def _languages(isos: Sequence[str], glottolog: Glottolog) -> tuple[Language, ...]:
@@ -64,7 +67,7 @@ def uriel_gaps() -> Task:
 
     A dialect counts as its language. Where Grambank has several, the first one answers.
     """
-    uriel, grambank = read_uriel(), read_grambank()
+    uriel, grambank = read_uriel().task, read_grambank().task
     whole_language = read_glottolog().whole_language
     rows: dict[str, int] = {}
     for at, language in enumerate(grambank.languages):

@@ -5,13 +5,10 @@ from dataclasses import replace
 
 from walsbench.errors import UsageError, some
 from walsbench.sources.glottolog import completed_from_glottolog
-from walsbench.sources.named import named_source
-from walsbench.sources.reading import SourceLike, read_source
+from walsbench.sources.reading import NAMED, SourceLike, read_source
 from walsbench.sources.source import Source
 from walsbench.sources.uriel import WALS_LAYER, read_uriel
 from walsbench.world.headings import headed_as
-
-_NAMED = ("wals", "grambank", "uriel")
 
 
 def read_others(source: Source, others: "Sequence[SourceLike | Source]") -> list[Source]:
@@ -19,7 +16,7 @@ def read_others(source: Source, others: "Sequence[SourceLike | Source]") -> list
     read = {at: _read(other) for at, other in enumerate(others) if not _is_uriel(other)}
     has_wals = any(headed_as("wals", x.task.features) for x in (source, *read.values()))
     for at in set(range(len(others))) - set(read):
-        uriel = named_source(read_uriel([WALS_LAYER] if has_wals else []), "glottolog")
+        uriel = read_uriel(without=[WALS_LAYER] if has_wals else [])
         note = "URIEL's WALS layer is left out, since it is no evidence for WALS's features."
         read[at] = uriel.noting(note) if has_wals else uriel
 
@@ -43,7 +40,7 @@ def _read(other: "SourceLike | Source") -> Source:
 
 def suggestions(source: Source) -> list[str]:
     """For a source whose headings are those of WALS or Grambank, what `--with` would add."""
-    if source.task.name in _NAMED or source.metadata:
+    if source.task.name in NAMED or source.metadata:
         return []
     notes = []
     for name, title, size in (("wals", "WALS", "2,662"), ("grambank", "Grambank", "2,467")):

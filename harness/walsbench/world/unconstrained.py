@@ -47,7 +47,7 @@ def read_databases() -> list[Task]:
     """WALS, Grambank, and URIEL without its WALS layer."""
     sources = (read_source(name) for name in ("wals", "grambank"))
     completed = [completed_from_glottolog(source, required=True).task for source in sources]
-    return [*completed, read_uriel(without=[WALS_LAYER])]
+    return [*completed, read_uriel(without=[WALS_LAYER]).task]
 
 
 def _safe_links(task: Task, databases: list[Task]) -> list[Link]:
