@@ -40,33 +40,28 @@ def delimiter_of(text: str) -> str:
 
 def records(text: str, path: object) -> Iterator[Record]:
     """The rows that hold anything, with their fields stripped."""
-    delimiter = delimiter_of(text)
-    lines = lines_of(text, path)
-    rows: Iterator[Record]
-    if delimiter == "\t" and not _QUOTED_FIELD.search(text):
-        rows = enumerate((line.split("\t") for line in lines), 1)  # several times faster
-    else:
-        rows = _quoted(lines, delimiter, path)
-    for number, row in rows:
-        fields = list(map(str.strip, row))
-        if any(fields):
-            yield number, fields
+    delimiter, lines, start = delimiter_of(text), lines_of(text, path), 1
+    if delimiter == "\t" and not _QUOTED_FIELD.search(text):  # several times faster than `csv`
+        for number, line in enumerate(lines, 1):
+            if any(fields := list(map(str.strip, line.split("\t")))):
+                yield number, fields
+        return
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            if any(fields := list(map(str.strip, row))):
+                yield start, fields
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"a quotation mark is out of place ({error})", path, start) from None
 
 
 def lines_of(text: str, path: object) -> Iterator[str]:
     if len(text) > LIMITS["lines"]:
         refuse_above("lines", max(text.count("\n"), text.count("\r")), path)
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        refuse_above("characters in a line", len(line), path, number)
-        yield line
-
-
-def _quoted(lines: Iterator[str], delimiter: str, path: object) -> Iterator[Record]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    start = 1
-    try:
-        for row in reader:
-            yield start, row
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"a quotation mark is out of place ({error})", path, start) from None
+    lines = io.StringIO(text, newline=None)
+    if len(text) > LIMITS["characters in a line"]:
+        sizes = list(map(len, lines))
+        refuse_above("characters in a line", max(sizes), path, sizes.index(max(sizes)) + 1)
+        lines.seek(0)
+    return lines

@@ -15,6 +15,7 @@ from walsbench.formats.spreadsheet import as_text
 from walsbench.limits import LIMITS, refuse_above
 
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_GUARDED = re.compile(r"""'(?<![^\s,;"]')\s*[-=+@]""")  # the apostrophe first, for a fast search
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
 
 
@@ -53,7 +54,7 @@ def rows_of(data: bytes, path: object, sheet: str | None = None, limit: str = "b
     if _JSON_OBJECT.match(text):
         return Rows(_json_lines(text, path))
     rows = records(text, path)
-    return Rows(_unguarded(rows) if re.search(r"'\s*[-=+@]", text) else rows, delimiter_of(text))
+    return Rows(_unguarded(rows) if _GUARDED.search(text) else rows, delimiter_of(text))
 
 
 def _unguarded(rows: Iterator[Record]) -> Iterator[Record]:

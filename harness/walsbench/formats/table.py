@@ -7,9 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from walsbench.errors import InputError, UsageError, unknown
+from walsbench.formats import delimited
 from walsbench.formats.cells import key
 from walsbench.formats.delimited import Record
-from walsbench.formats.files import read_bytes
+from walsbench.formats.files import read_text
 from walsbench.formats.headings import (
     HEADINGS,
     IDENTIFIERS,
@@ -18,12 +19,11 @@ from walsbench.formats.headings import (
     plain,
     role_of,
 )
-from walsbench.formats.rows import rows_of
 from walsbench.limits import refuse_above
 
 LAYOUTS = ("wide", "long", "transposed")
 _HEAD = 30
-_CELLS_AT_ONCE = 2**16
+_CELLS_AT_ONCE = 2**11
 _VALUE_ROLES = {"value", "prediction", "guess"}
 _BARE = ("id", "name")
 """Headings that do not say whose ID or name the column holds."""
@@ -93,8 +93,8 @@ def read_table(records: Iterable[Record], path: object, features: Collection[str
 
 def read_plain(path: Path) -> Table:
     """A program's table, whose first row is its header."""
-    records = rows_of(read_bytes(path), path).records
-    return table_of(next(records, (1, []))[1], records, path)
+    rows = delimited.records(read_text(path), path)
+    return table_of(next(rows, (1, []))[1], rows, path)
 
 
 def table_of(header: list[str], records: Iterator[Record], path: object) -> Table:

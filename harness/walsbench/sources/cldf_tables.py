@@ -1,7 +1,7 @@
 """The tables of a CLDF StructureDataset, read as its metadata says and under CLDF's usual headings.
 
-pycldf finds the tables and csvw reads them. Each distinct field is parsed once, because parsing
-every one takes many times longer than all the rest.
+pycldf finds the tables, and csvw gives their dialects and parses their fields. Each distinct field
+is parsed once, since csvw's own way through the rows takes many times longer than all the rest.
 """
 
 from __future__ import annotations
@@ -10,10 +10,9 @@ import csv
 import io
 import json
 import warnings
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +21,8 @@ from walsbench.formats.delimited import Record
 from walsbench.formats.files import read_bytes, read_text
 from walsbench.formats.headings import is_remark, role_of
 from walsbench.formats.table import Table, read_plain, roles_in, table_of
-from walsbench.limits import refuse_above
 from walsbench.progress import progress_bar
+from walsbench.tasks.archives import Archive
 
 TERMS = "http://cldf.clld.org/v1.0/terms.rdf#"
 METADATA = "StructureDataset-metadata.json"
@@ -73,41 +72,51 @@ def _describes_structures(path: Path) -> bool:
     return f"{TERMS}StructureDataset".encode() in read_bytes(path).replace(b"\\/", b"/")
 
 
-def _described(path: Path) -> Dataset:
+def open_dataset(path: Path) -> Any:
+    """The `pycldf.Dataset` that a metadata file describes."""
+    import csvw
+    import pycldf
+
     try:
         about = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not valid JSON: {error}", path, getattr(error, "lineno", 0)) from None
-    with warnings.catch_warnings(action="ignore"), progress_bar(f"Reading {path.parent.name}"):
-        import csvw
-        import pycldf
-
-        try:
-            parts = [about, *about["tables"]]
-            for part, name in ((x, name) for x in parts for name in ("tableSchema", "dialect")):
-                if isinstance(part.get(name), str):  # csvw would take the name for an address
-                    part[name] = json.loads(read_text(path.parent / part[name]))
+        for part, name in product([about, *about["tables"]], ("tableSchema", "dialect")):
+            if isinstance(part.get(name), str):  # csvw would take the name for an address
+                part[name] = json.loads(read_text(path.parent / part[name]))
+        with warnings.catch_warnings(action="ignore"):
             dataset = pycldf.Dataset(csvw.TableGroup.from_file(path, data=about))
-            if "ValueTable" not in dataset:
-                raise InputError("not a CLDF StructureDataset: it has no ValueTable", path)
-            found = {name: (dataset[name], None) for name in FILES if name in dataset}
-            for term, (_, name) in _REFERENCES.items():
-                if ("ValueTable", term) in dataset and (
-                    target := dataset.get_foreign_key_reference("ValueTable", term)
-                ):
-                    found[name] = target
-            files = [path, *(_file(table, path.parent) for table in dataset.tables)]
-        except (WalsbenchError, MemoryError):
-            raise
-        except Exception as error:  # csvw and pycldf raise many kinds
-            cause = f"not CLDF metadata: its tables are missing or malformed ({error})"
-            raise InputError(cause, path) from None
+        if "ValueTable" not in dataset:
+            raise InputError("not a CLDF StructureDataset: it has no ValueTable", path)
+        for term in _REFERENCES:
+            _referred(dataset, term)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON: {error.msg}", path, error.lineno) from None
+    except (WalsbenchError, MemoryError):
+        raise
+    except Exception as error:  # csvw and pycldf raise many kinds
+        cause = f"not CLDF metadata: its tables are missing or malformed ({error})"
+        raise InputError(cause, path) from None
+    return dataset
+
+
+def _referred(dataset: Any, term: str) -> Any:
+    """The table and the column that the values' foreign key for a term leads to, if any."""
+    return ("ValueTable", term) in dataset and dataset.get_foreign_key_reference("ValueTable", term)
+
+
+def _described(path: Path) -> Dataset:
+    with progress_bar(f"Reading {path.parent.name}"):
+        dataset = open_dataset(path)
+        found = {name: (dataset[name], None) for name in FILES if name in dataset}
+        found |= {x: to for term, (_, x) in _REFERENCES.items() if (to := _referred(dataset, term))}
         tables = {name: _table(table, key, path.parent) for name, (table, key) in found.items()}
+    about = dataset.properties
     credit = {name: about[name] for name in _CREDIT if isinstance(about.get(name), str)}
-    return Dataset(tables, files, path, credit)
+    return Dataset(
+        tables, [path, *(table_file(x, path.parent) for x in dataset.tables)], path, credit
+    )
 
 
-def _file(table: Any, folder: Path) -> Path:
+def table_file(table: Any, folder: Path) -> Path:
     """A table's file, or else the zip that CLDF allows in its place."""
     path = folder / str(table.url)
     zipped = path.with_name(f"{path.name}.zip")
@@ -119,23 +128,23 @@ def raw_records(table: Any, folder: Path) -> tuple[list[str], Iterator[Record]]:
     import csvw
 
     dialect = table.dialect or table._parent.dialect or csvw.Dialect()
-    path = _file(table, folder)
+    path = table_file(table, folder)
 
     def records() -> Iterator[Record]:
         data, line = read_bytes(path), 0
         try:
             if path.name != (name := Path(str(table.url)).name):
-                with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                    member = next(x for x in archive.infolist() if x.filename.endswith(name))
-                    refuse_above("bytes", member.file_size, path)
-                    data = archive.read(member)
+                archive = Archive(data, path)
+                data = archive.read(next(x for x in archive.members if x.name == name))
             text = data.decode(dialect.python_encoding).removeprefix("\N{BYTE ORDER MARK}")
             lines = io.StringIO(text, newline="")
-            with csvw.dsv.UnicodeReaderWithLineNumber(lines, dialect=dialect) as reader:
-                for line, fields in reader:
-                    if any(fields):
-                        yield line, fields
-        except (csv.Error, zipfile.BadZipFile, StopIteration, ValueError, TypeError) as error:
+            reader = csv.reader(lines, **dialect.as_python_formatting_parameters())
+            comment = (dialect.commentPrefix,) if dialect.commentPrefix else ()
+            for fields in islice(reader, dialect.skipRows, None):
+                line = reader.line_num
+                if any(fields) and not fields[0].startswith(comment):
+                    yield line, fields[dialect.skipColumns :]
+        except (csv.Error, StopIteration, ValueError, TypeError) as error:
             raise InputError(f"not as its metadata says: {error}", path, line + 1) from None
 
     rows = records()
@@ -147,7 +156,7 @@ def raw_records(table: Any, folder: Path) -> tuple[list[str], Iterator[Record]]:
 def _table(described: Any, key: Any, folder: Path) -> Table:
     """A column with a CLDF term takes that term's heading, from any other column that has it."""
     titles, rows = raw_records(described, folder)
-    table = table_of(titles, rows, _file(described, folder))
+    table = table_of(titles, rows, table_file(described, folder))
     declared = described.tableSchema.columns
     specs = [next((x for x in declared if x.has_title(title)), None) for title in titles]
     columns = {
