@@ -71,7 +71,7 @@ def test_the_seed_alone_decides_the_intervals(cli, four):
 def test_features_by_hand(cli, tiny):
     write("s/a.tsv", ANSWERS)
     write("s/b.tsv", ANSWERS.replace("Order=1 OV|Tone=1 None|", "Order=2 VO|Tone=2 Simple|"))
-    result = board(cli, "s", "--task", tiny, "--by", "feature")
+    result = board(cli, "s", "--task", tiny, "--by", "feature", "--final")
     order, tone, articles = result["breakdowns"]["feature"]
     assert (order["cells"], order["thin"], order["best"]) == (3, True, ["b"])
     assert order["accuracy"] == pytest.approx({"a": 2 / 3, "b": 1})
@@ -117,7 +117,9 @@ def test_failed_files_are_listed_and_the_rest_ranked(cli, four, demo):
     result = board(cli, four, *DEMO, status=1)
     assert column(result["failed"], "name") == ["empty", "other"]
     assert len(result["systems"]) == 4
-    assert "Failed, and not ranked: s/other.tsv" in cli("leaderboard", four, *DEMO, status=1).stdout
+    assert (
+        "other.tsv: its record names other data" in cli("leaderboard", four, *DEMO, status=1).stdout
+    )
     assert walsbench.leaderboard(four, demo)["error"].notna().sum() == 2
     assert "empty.tsv" in cli("leaderboard", "s/empty.tsv", *DEMO, status=1).stderr
 
@@ -137,7 +139,7 @@ def test_folds_and_seeds_give_a_mean_and_a_spread(cli, demo):
     for metric in ("macro", "micro"):
         assert result["systems"][0][metric] == pytest.approx(scores[metric].mean())
         assert result["systems"][0][f"{metric}_sd"] == pytest.approx(scores[metric].std())
-    stray, partial = column(result["failed"], "error")
+    partial, stray = column(result["failed"], "error")
     assert "answers test" in stray
     assert "lacks fold-1" in partial
     codes = walsbench.score("s", demo, by="language").query("name == 'b'")["language"]

@@ -14,8 +14,8 @@ REFERENCE = {
     "ufal_constrained": (1710, 0.707489, 0.752048, 0),
     "ufal_probabilistic": (1718, 0.710799, 0.732212, 0),
     "ufal_neural": (1687, 0.697973, 0.745896, 0),
-    "ufal_draft-61f902a": (1711, 0.707902, 0.724225, 7),
-    "ufal_draft-f144ee3": (1706, 0.705834, 0.748058, 1),
+    "drafts/ufal_draft-61f902a": (1711, 0.707902, 0.724225, 7),
+    "drafts/ufal_draft-f144ee3": (1706, 0.705834, 0.748058, 1),
     "crosslingference_unconstrained": (1646, 0.681010, 0.666359, 7),
 }
 

@@ -22,7 +22,7 @@ def test_litter_is_no_submission_and_equal_names_stay_apart(tiny):
     for name in ("x/a.tsv", "y/a.tsv", "b.tsv", "b.tab", "c.tsv", "notes_on_tone.tsv"):
         write(Path("in", name), ANSWERS)
     names = walsbench.score(["in", "in/c.tsv"], tiny)["name"]
-    assert sorted(names) == ["b.tab", "b.tsv", "c", "notes_on_tone", "x/a", "y/a"]
+    assert sorted(names) == ["b", "b.tab", "c", "notes_on_tone", "x/a", "y/a"]
 
 
 def test_the_track_comes_from_the_record_and_else_from_the_name(tiny):
@@ -45,12 +45,45 @@ def test_a_zip_is_read_without_being_unpacked(tiny, member):
 
 
 @pytest.mark.parametrize(
-    ("members", "cause"),
-    [({"a.tsv": ANSWERS, "b.tsv": ANSWERS}, "found 2: a.tsv, b.tsv"), ({"a.pdf": ""}, "found 0")],
+    ("members", "names"),
+    [
+        (["a.tsv", "b.tsv"], ["team/a", "team/b"]),
+        (["runs/a.tsv", "runs/old/a.tsv"], ["team/a", "team/old/a"]),
+        (["a.tsv", "a.csv"], ["team.zip/a.csv", "team/a"]),
+        (["test_blinded.csv"], ["team"]),
+    ],
 )
-def test_a_zip_must_hold_one_submission(tiny, members, cause):
+def test_each_run_in_a_zip_is_an_entry(tiny, members, names):
+    file = zipped(dict.fromkeys(members, ANSWERS) | {"code/train.py": "print()"})
+    assert sorted(walsbench.score(file, tiny)["name"]) == names
+
+
+@pytest.mark.parametrize(("members", "cause"), [({}, "is empty"), ({"a.pdf": "%PDF"}, r"a\.pdf")])
+def test_a_zip_without_a_submission_fails(tiny, members, cause):
     with pytest.raises(walsbench.InputError, match=cause):
         walsbench.score(zipped(members), tiny)
+
+
+@pytest.mark.parametrize(
+    ("name", "track"),
+    [
+        ("un-constrained", "unconstrained"),
+        ("a_Un_Constrained_2", "unconstrained"),
+        ("myUnconstrained", "unconstrained"),
+        ("non constrained", "unconstrained"),
+        ("unconstrained/run", "unconstrained"),
+        ("run-constrained", "constrained"),
+    ],
+)
+def test_every_spelling_of_a_track(tiny, name, track):
+    write(f"in/{name}.tsv", ANSWERS)
+    assert walsbench.score("in", tiny)["track"].tolist() == [track]
+
+
+def test_folders_that_are_named_together_keep_their_files_apart(tiny):
+    for file in ("a/knn.tsv", "b/knn.tsv", "b/mine.tsv"):
+        write(file, ANSWERS)
+    assert walsbench.score(["a", "b"], tiny)["name"].tolist() == ["a/knn", "b/knn", "mine"]
 
 
 def test_half_a_zip_is_named(tiny):
@@ -74,7 +107,7 @@ def test_a_record_that_names_other_data_is_not_scored(tiny):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format_version": 2}, "newer walsbench"), ({"seconds": "long"}, "no valid 'seconds'")],
+    [({"format_version": 99}, "newer walsbench"), ({"seconds": "long"}, "no valid 'seconds'")],
 )
 def test_a_record_that_cannot_be_trusted_is_named(tiny, change, cause):
     walsbench.run("frequency", tiny, "in")
