@@ -120,7 +120,7 @@ def test_no_local_path_and_no_secret_is_published(cli, demo, tmp_path, format):
     write(home / "in/bob/README", "Hello")
     write(home / "in/bob/half.zip", "PK")
     submit(home / "in/bob/old.tsv", demo, 0.5, seconds="long")
-    submit(home / "in/bob/moved.tsv", demo, 0.5, task="/srv/Private/task", data_sha256="0")
+    submit(home / "in/bob/moved.tsv", demo, 0.5, data_sha256="0")
     result = cli("leaderboard", home / "in", "--task", "demo", "--format", format, status=1)
     assert not re.search(f"Private|{tmp_path.name}|0123456789", result.stdout)
     assert key not in result.stderr

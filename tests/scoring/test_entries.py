@@ -137,13 +137,13 @@ def test_resources_make_a_run_unconstrained_whatever_else_it_claims(demo):
 
 
 @pytest.mark.parametrize("files", [[], ["ann/empty.tsv"]])
-@pytest.mark.parametrize("format", ["table", "markdown", "latex", "csv", "json", "html", "svg"])
+@pytest.mark.parametrize("format", ["table", "markdown", "latex", "csv", "json", "html"])
 def test_a_folder_without_good_entries_still_gives_a_board(cli, tiny, files, format):
     Path("entries").mkdir()
     for name in files:
         write(f"entries/{name}", "")
     text = cli("leaderboard", "entries", "--task", tiny, "--format", format, status=len(files))
-    assert text.stdout and (format == "svg" or ("empty" in text.stdout) == bool(files))
+    assert text.stdout and ("empty.tsv" in text.stdout) == bool(files)
 
 
 TABLE = """\

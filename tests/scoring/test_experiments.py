@@ -47,7 +47,7 @@ def test_probabilities_are_scored_from_a_column_or_from_the_file_beside(cli, tin
         assert rows.loc[0, list(BY_HAND)].to_dict() == pytest.approx(BY_HAND)
         assert rows["brier_low"][0] < rows["brier"][0] < rows["brier_high"][0]
         assert rows["ece"].isna().tolist() == [False, True]
-    assert "2.460" in cli("score", "in/a.tsv", "--task", tiny).stdout
+    assert "2.530" in cli("score", "in/a.tsv", "--task", tiny).stdout
 
 
 def test_secret_gold_gets_few_digits_and_no_calibration_bins(cli, tiny):

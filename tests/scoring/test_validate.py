@@ -37,7 +37,7 @@ def test_a_fault_is_reported_with_its_line(tiny, cli, text, fault, correct, stat
         ("qqq\tQ\tF\tOrder=1\n", "another task"),
         ("Dear organisers,\nour results follow.\n", "a.tsv:1: neither cells"),
         ('language,feature,value\nxxx,"Order,1\n', "a.tsv:2: a quotation mark"),
-        (b"PK\x03\x04\xff\xfe", "a.tsv:1: not UTF-8"),
+        (b"\xff\xfa", "a.tsv:1: not UTF-8"),
     ],
 )
 def test_a_file_that_cannot_be_scored_names_the_cause(tiny, cli, text, cause):

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from walsbench.errors import InputError, WalsbenchError, locate
 from walsbench.formats.files import sha256
+from walsbench.plugins.secrets import hide_in_name
 from walsbench.progress import Report
 from walsbench.scoring.marks import Marks
-from walsbench.scoring.privacy import without_secrets
 from walsbench.scoring.uploads import Submissions, Upload, find_uploads
 from walsbench.tasks.folder import FILES
 from walsbench.tasks.model import UNKNOWN, Task
@@ -137,8 +137,7 @@ class EntryReader:
                 if upload.doubt:
                     intake.passed_over.append(Failure.of(upload, upload.doubt))
                 elif isinstance(error, InputError):
-                    cause = without_secrets(str(error), upload.record)
-                    intake.failures.append(Failure(upload, cause))
+                    intake.failures.append(Failure(upload, hide_in_name(str(error))))
                 else:
                     intake.failures.append(Failure.of(upload, str(error)))
             else:
@@ -157,7 +156,7 @@ class EntryReader:
             try:
                 distributions = _read_beside(upload, reader, is_edited)
             except InputError as error:
-                faults.append(Fault("unused probabilities", None, str(error)))
+                faults.append(Fault("unused probabilities", None, hide_in_name(str(error))))
         return Entry(upload, reader.task, answers, faults, distributions)
 
     def _reader(self, upload: Upload) -> SubmissionReader:

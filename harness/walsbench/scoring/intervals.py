@@ -16,6 +16,8 @@ ALPHA = 0.05
 Z = 1.959964
 """The normal quantile at 1 - ALPHA / 2."""
 RESAMPLES = 5_000
+DIGITS = 12
+"""That a mean keeps, so that sums in another order still tie."""
 _ANY = 100.0  # a move past either end of every metric: one language rules nothing out
 _BLOCK = 2**17  # numbers in a working array, so that it stays in the processor's cache
 
@@ -72,8 +74,7 @@ class Contributions:
 
     @cached_property
     def means(self) -> Floats:
-        """Rounded, so that sums in another order still tie."""
-        return np.asarray(self.shares.sum(axis=1).round(12))
+        return np.asarray(self.shares.sum(axis=1).round(DIGITS))
 
     def bootstrap(self, seed: int, resamples: int = RESAMPLES) -> Floats:
         """How far each mean moves in each resample of the languages within their strata.

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from walsbench.errors import InputError, unknown
+from walsbench.plugins.secrets import hide_in_name
 from walsbench.progress import Report
 from walsbench.scoring.board import Leaderboard, Part, Ranked, Score, Status, Unranked, Unscored
 from walsbench.scoring.breakdowns import macro_method
@@ -18,7 +19,7 @@ from walsbench.scoring.intervals import Estimate
 from walsbench.scoring.marks import Marks
 from walsbench.scoring.metrics import ACCURACIES, METRICS, PROBABILITY_METRICS
 from walsbench.scoring.pool import Pool
-from walsbench.scoring.privacy import claims_of, public_text, without_secrets
+from walsbench.scoring.privacy import claims_of, public_text
 from walsbench.scoring.published import published
 from walsbench.scoring.ranking import Ranking, rank
 from walsbench.scoring.rules import Selection
@@ -221,11 +222,10 @@ def _unranked(
 def _unscored(failures: list[Failure]) -> list[Unscored]:
     found = []
     for failure in failures:
-        upload = failure.upload
-        file = without_secrets("/".join(upload.file.parts), upload.record)
-        # The cause starts with the location of the file, or with that of the record beside it.
-        local = upload.location.removesuffix(file.rpartition("/")[2])
-        folder = file[: file.rfind("/") + 1]
-        cause = folder + failure.cause.removeprefix(local)
-        found.append(Unscored(upload.name, public_text(file), public_text(cause)))
+        file = failure.upload.file
+        # A cause starts with the file's location, or with that of the record beside it.
+        cause = failure.cause.removeprefix(hide_in_name(file.location.removesuffix(file.name)))
+        folders = "".join(f"{part}/" for part in file.parts[:-1])
+        texts = (public_text(hide_in_name(folders + x)) for x in (file.name, cause))
+        found.append(Unscored(failure.upload.name, *texts))
     return sorted(found, key=lambda x: (x.name, x.file))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from walsbench.errors import UsageError, unknown
 from walsbench.scoring.intervals import (
+    DIGITS,
     RESAMPLES,
     Contributions,
     Estimate,
@@ -126,7 +127,7 @@ class Marks:
     def score(self, metric: str, groups: Groups = None) -> float:
         """`macro`, `micro`, `log_loss`, `brier` or `ece`."""
         weights, _ = self.weighting(metric, groups)
-        return METRICS[metric].value(METRICS[metric].terms(self) @ weights)
+        return round(METRICS[metric].value(METRICS[metric].terms(self) @ weights), DIGITS)
 
     def estimate(
         self,

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from walsbench.errors import printable
+from walsbench.plugins.secrets import hide, hide_within, looks_secret
 from walsbench.running.record import Record
 from walsbench.scoring.board import Claims, Setting
 
-HIDDEN = "***"
-_SHORTEST_SECRET = 6  # characters; anything shorter is hidden only where it follows its key
 _MOST_SETTINGS, _MOST_CHARACTERS = 50, 1_000
 _MOST = 1e15  # seconds, megabytes, calls or tokens that a record is believed
 
@@ -19,20 +18,6 @@ _START = r"(?:file:/|~[\w.-]*/|\.{1,2}[\\/]|/(?=[^\s/])|[A-Za-z]:[\\/]|\\\\)"
 _PATH = re.compile(rf"{_START}.*|[^:]*[\\/][^\\/]*\.[A-Za-z]\w{{0,11}}")
 _QUOTED_PATH = re.compile(rf"""(?<=['"(]){_START}[^'")]*""")
 _PATH_IN_TEXT = re.compile(rf"(?<![\w/\\.*~)\]<-])(?!/\s){_START}[^\s'\"]*")
-
-
-def is_secret(key: str) -> bool:
-    return bool(re.search(r"(?i)(?:^|_)(?:api_?key|key|token|secret|password)$", key))
-
-
-def without_secrets(text: str, record: Record | None) -> str:
-    """Records of format 1 hold secret settings as they were given, and so may their names."""
-    for key, value in record.settings.items() if record else ():
-        if is_secret(key) and value not in (None, "", HIDDEN):
-            text = text.replace(f"{key}={value}", f"{key}={HIDDEN}")
-            if len(str(value)) >= _SHORTEST_SECRET:
-                text = text.replace(str(value), HIDDEN)
-    return text
 
 
 def public_text(text: str) -> str:
@@ -46,19 +31,19 @@ def public_text(text: str) -> str:
 def claims_of(records: Sequence[Record]) -> Claims:
     """From the records of one run's folds and seeds."""
     first = records[0]
-    paths = [x for x in first.settings.values() if isinstance(x, str) and _PATH.fullmatch(x)]
+    settings = dict(list(first.settings.items())[:_MOST_SETTINGS])
+    secrets = [str(value) for key, value in settings.items() if looks_secret(key, value)]
+    paths = [x for x in settings.values() if isinstance(x, str) and _PATH.fullmatch(x)]
 
     def public(text: object) -> str:
-        spelt = without_secrets(str(text), first)
-        for path in paths[:_MOST_SETTINGS]:  # these may have spaces, which prose does not show
+        spelt = hide(str(text), secrets)
+        for path in paths:  # these may have spaces, which prose does not show
             spelt = spelt.replace(path, _last_name(path))
         return public_text(spelt)
 
-    def setting(key: str, value: Any) -> Setting:
-        if value is None or (not is_secret(key) and _is_plain_number(value)):
-            return value  # type: ignore[no-any-return]
-        if is_secret(key) and value != "":
-            return HIDDEN
+    def setting(value: Any) -> Setting:
+        if value is None or (isinstance(value, int | float) and abs(value) < _MOST):
+            return value
         return public(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
     def figures(field: str) -> list[Any]:
@@ -68,12 +53,11 @@ def claims_of(records: Sequence[Record]) -> Claims:
     def total(field: str) -> Any:
         return sum(figures(field)) if figures(field) else None
 
-    settings = list(first.settings.items())[:_MOST_SETTINGS]
     return Claims(
         description=public(first.description),
-        settings={public(key): setting(key, value) for key, value in settings},
+        settings={public(key): setting(x) for key, x in hide_within(settings).items()},
         resources=[public(x) for x in first.resources[:_MOST_SETTINGS]],
-        command=_public_command(first),
+        command=_public_command(hide(first.command, secrets)),
         seconds=total("seconds") / len(records) if figures("seconds") else None,
         peak_memory_mb=max(figures("peak_memory_mb"), default=None),
         calls=total("calls"),
@@ -82,24 +66,18 @@ def claims_of(records: Sequence[Record]) -> Claims:
     )
 
 
-def _public_command(record: Record) -> str:
+def _public_command(command: str) -> str:
     try:
-        words = shlex.split(record.command[: 10 * _MOST_CHARACTERS])
+        words = shlex.split(command[: 10 * _MOST_CHARACTERS])
     except ValueError:
         return ""
     public = []
     for before, word in zip(["", *words], words, strict=False):
         key, equals, value = word.partition("=") if re.match(r"[\w.-]+=", word) else ("", "", word)
-        if is_secret(key):
-            value = HIDDEN
-        elif before in ("run", "--task") or _PATH.fullmatch(value):
+        if before in ("run", "--task") or _PATH.fullmatch(value):
             value = _last_name(value)
-        public.append(public_text(without_secrets(key + equals + value, record)))
+        public.append(public_text(key + equals + value))
     return shlex.join(public)
-
-
-def _is_plain_number(value: object) -> bool:
-    return isinstance(value, int | float) and abs(value) < _MOST
 
 
 def _last_name(path: str) -> str:

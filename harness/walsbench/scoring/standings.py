@@ -9,7 +9,7 @@ import numpy as np
 from walsbench.scoring.board import Outcomes, Part
 from walsbench.scoring.breakdowns import DETAILS
 from walsbench.scoring.contenders import Contender
-from walsbench.scoring.intervals import Floats, Indices
+from walsbench.scoring.intervals import DIGITS, Floats, Indices
 from walsbench.scoring.pool import Pool
 
 
@@ -20,7 +20,7 @@ def standings(pool: Pool, by: str, names: Sequence[str], right: Floats) -> list[
     """
 
     def accuracies(columns: Indices, weights: Floats | None) -> dict[str, float]:
-        scores = np.average(right[:, columns], 1, weights).round(12)
+        scores = np.average(right[:, columns], 1, weights).round(DIGITS)
         return dict(zip(names, scores.tolist(), strict=True))
 
     parts = []

@@ -15,10 +15,10 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from walsbench.errors import InputError, printable
+from walsbench.plugins.secrets import hide_in_name
 from walsbench.running.layout import PROBABILITIES_SUFFIX, SAMPLE_FOLDER
 from walsbench.running.record import FORMAT, Record
 from walsbench.scoring.files import File, Member, members, walk
-from walsbench.scoring.privacy import without_secrets
 from walsbench.tasks.folder import FILES
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Upload:
 
     @property
     def location(self) -> str:
-        return without_secrets(self.file.location, self.record)
+        return hide_in_name(self.file.location)
 
     @property
     def owner(self) -> tuple[Path, bool, str]:
@@ -237,7 +237,7 @@ def _upload(file: File, root: Path, way: Sequence[str], was_named: bool) -> Uplo
         if not SAMPLE_FOLDER.fullmatch(folders[-1]):
             break
         folders.pop()
-    name = _shown([*folders, _stem(way[-1])], record)
+    name = _shown([*folders, _stem(way[-1])])
     team = printable(folders[0]) if folders else None
     doubt = None if was_named else _doubt(file)
     return Upload(file, root, name, team, record, _probabilities(file), error, doubt)
@@ -254,8 +254,8 @@ def _doubt(file: File) -> str | None:
     return None
 
 
-def _shown(parts: Sequence[str], record: Record | None) -> str:
-    return printable(without_secrets("/".join(parts), record))
+def _shown(parts: Sequence[str]) -> str:
+    return printable(hide_in_name("/".join(parts)))
 
 
 def _named(uploads: list[Upload]) -> list[Upload]:
@@ -274,9 +274,9 @@ def _named(uploads: list[Upload]) -> list[Upload]:
     for files in runs.values():
         first = uploads[files[0]]
         prefix = _distinct_tail(first.root, roots[first.name])
-        whole = _shown([*prefix, *first.file.parts], first.record)
+        whole = _shown([*prefix, *first.file.parts])
         numbered: Iterator[str] = (f"{whole} ({n})" for n in count(2))
-        choices = chain(["/".join([*prefix, first.name]), whole], numbered)
+        choices = chain([_shown([*prefix, first.name]), whole], numbered)
         name = next(x for x in choices if x not in taken)
         taken.add(name)
         for at in files:
