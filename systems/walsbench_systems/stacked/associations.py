@@ -1,39 +1,53 @@
-"""How each feature goes with each other one, counted over a set of languages."""
+"""How well each other feature predicts a target feature."""
 
 import numpy as np
 
-from walsbench_systems.stacked.table import Floats, Mask, Table
+from walsbench_systems.stacked.observations import Floats, Mask, Observations
+from walsbench_systems.stacked.parameters import Parameters
 
-TINY = 1e-6
+PSEUDOCOUNT = 0.5
+"""Added to each value's count, so that none has a prior of zero."""
+_LEAST_VARIANCE = 0.02  # keeps tau finite for a feature that hardly varies
+_TINY = 1e-6
 
 
 class Associations:
-    """In a matrix, the row is what is known of a language and the column what is inferred."""
+    """Counted over the `donors`: languages of the database that have the target."""
 
-    def __init__(self, table: Table, languages: Mask, typology: bool) -> None:
-        feature, ones = table.encoding.feature, table.ones[languages]
-        by_feature = table.encoding.by_feature
-        self.counts: Floats = ones.sum(axis=0)
-        self.shares: Floats = self.counts / (by_feature(self.counts)[feature] + TINY)
-        self.pairs: Floats = (ones.T @ ones) * ((feature[:, None] != feature) & typology)
-        """Columns by columns: the languages that have both values."""
+    def __init__(
+        self, observations: Observations, parameters: Parameters, target: int, donors: Mask
+    ) -> None:
+        encoding = observations.encoding
+        self.target, self.span, self.donors = target, encoding.span(target), donors
+        self.pairs = observations.cooccurrences(target, donors)
+        """The target's values by all columns: the donors that have both."""
+        counts = self.pairs[:, self.span].sum(axis=1, keepdims=True)
+        self.prior: Floats = (counts + PSEUDOCOUNT) / (counts + PSEUDOCOUNT).sum()
+        """The target's values by 1."""
+        self.pairs[:, self.span] = 0
+        if "typology" in observations.without:
+            self.pairs[:] = 0
 
-        support = by_feature(self.pairs)  # columns by features
-        overlap = by_feature(support.T)  # features by features
-        expected = support.T / (overlap[:, feature] + TINY)  # features by columns
-        excess = self.pairs - support[:, feature] * expected[feature]
-        explained = by_feature((by_feature(excess**2) / (support + TINY)).T).T
-        freedom = np.maximum(by_feature(np.sign(support).T).T - 1, 0)
-        chance = freedom * (1 - by_feature(expected**2))
-        variance = 1.02 - by_feature(self.shares**2)
-        self.strength: Floats = np.maximum(explained - 0.4 * chance, 0) / (overlap + 20) / variance
-        """Features by features: Goodman and Kruskal's tau, shrunk where languages are few."""
+        support = self.pairs.sum(axis=0)  # per column
+        margins = encoding.by_feature(self.pairs)  # values by features
+        overlap = margins.sum(axis=0)  # per feature
+        hits_if_told = encoding.by_feature((self.pairs**2).sum(axis=0) / (support + _TINY))
+        hits_untold = (margins**2).sum(axis=0) / (overlap + _TINY)
+        freedom = np.maximum(encoding.by_feature(np.sign(support)) - 1, 0)
+        by_chance = freedom * (1 - hits_untold / (overlap + _TINY))
+        explained = np.maximum(hits_if_told - hits_untold - parameters.chance * by_chance, 0)
+        variance = 1 + _LEAST_VARIANCE - (self.prior**2).sum()
+        self.strength: Floats = explained / (overlap + parameters.shrinkage) / variance
+        """Per feature: Goodman and Kruskal's tau, shrunk where the donors are few."""
+        self.coverage: Floats = overlap / (counts.sum() + _TINY)
+        """Per feature: the share of the donors that have it."""
 
-        coverage = overlap / (by_feature(self.counts) + TINY)
-        redundancy = 1 + 0.8 * (self.strength**2 * coverage).sum(axis=1, keepdims=True)
-        self.relevance: Floats = (self.strength + 1e-4) ** 1.3 * coverage / redundancy**1.3
-        """Strength, discounted for a feature that is seldom known or that others repeat."""
-        self.relevance[table.features :] *= 2.7
-        self.say: Floats = self.strength / redundancy
-        self.shifts: Floats = excess / (support[:, feature] + 8) * self.say[feature][:, feature]
-        """Columns by columns: how far one value moves the other's share, times its `say`."""
+
+def repetition(observations: Observations, parameters: Parameters) -> Floats:
+    """Per feature, how much the others repeat it: the sum of its squared strengths for them."""
+    total = np.zeros(len(observations.encoding.sizes), np.float32)
+    everyone = np.ones(len(observations.known), bool)
+    for target in np.flatnonzero(observations.encoding.sizes > 1).tolist():
+        associations = Associations(observations, parameters, target, everyone)
+        total += associations.strength**2 * associations.coverage
+    return total

@@ -1,43 +1,75 @@
 """Rehearsals of the task: some languages are held out, and asked for cells that they have."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from walsbench import Task, blank
-from walsbench_systems.stacked import Stacked
-from walsbench_systems.stacked.table import Indices, Mask, Queries, Table, asks_recorded_cells
+from walsbench import blank
+from walsbench_systems.stacked.observations import Columns, Indices, Mask, Observations
 
 PARTS = 5
-"""An episode holds out at most one language in this many."""
+"""An episode holds out one language in this many."""
+CHEAP_DONORS = 700
+"""A feature with more donors costs more to fit, and so takes part in fewer episodes."""
 
-LIKE_THE_TEST = [(0.05, 0.95)]
-LIKE_GAPS = [(0.0, 0.2), (0.0, 0.2), (0.0, 1.0)]
-"""The ways to blank a held-out language: each is the range of the share of its cells."""
+_FEW_CELLS, _ANY_CELLS = (0.0, 0.2), (0.0, 1.0)  # ranges of the share of a language's cells
+
+
+class Episode(NamedTuple):
+    """The matrices have a row for each time that a language is blanked."""
+
+    region: int
+    rows: Indices
+    """The languages' rows in the database."""
+    columns: Columns
+    asked: Mask
 
 
 def rehearse(
-    settings: Stacked, task: Task, table: Table, rng: np.random.Generator
-) -> list[tuple[Mask, Queries]]:
-    """For each episode, the languages that remain and the questions about the others."""
-    ways = (LIKE_THE_TEST if asks_recorded_cells(task) else LIKE_GAPS) * settings.copies
-    filled = table.seen[:, : table.features]
-    rounds = settings.cells / (filled.sum() * np.mean(ways) * len(ways) + 1)
-    parts = min(max(PARTS, round(1 / rounds)), len(filled))
+    observations: Observations,
+    regions: Sequence[Indices],
+    episodes: int,
+    copies: int,
+    cells: int,
+    rng: np.random.Generator,
+) -> list[Episode]:
+    """At most `episodes`, which blank each language `copies` times and ask about `cells` cells."""
+    recorded = observations.known & observations.own
 
-    def groups() -> Iterator[Indices]:
+    def held_out() -> Iterator[tuple[int, Indices]]:
         while True:
-            yield from np.array_split(rng.permutation(np.flatnonzero(filled.any(axis=1))), parts)
+            parts = [np.array_split(rng.permutation(rows), PARTS) for rows in regions]
+            for part in range(PARTS):
+                yield from ((at, parts[at][part]) for at in rng.permutation(len(regions)).tolist())
 
-    episodes = []
-    for held in islice(groups(), min(settings.episodes, math.ceil(rounds * parts))):
-        everyone = np.ones(len(held), bool)
-        asked = np.vstack([blank(filled[held], everyone, rng, shares) for shares in ways])
-        languages = np.tile(held, len(ways))
-        visible = table.seen[languages]
-        visible[:, : table.features] &= ~asked
-        shown = ~np.isin(np.arange(len(filled)), held)
-        episodes.append((shown, Queries(languages, visible, asked)))
-    return episodes
+    made = []
+    for region, languages in islice(held_out(), episodes):
+        rows = np.tile(languages, copies)
+        ways = _blankings(observations, languages, rng)
+        hidden = np.vstack(list(islice(ways, copies)))
+        columns = observations.encoding.column[rows]
+        columns[:, : hidden.shape[1]][hidden] = -1
+
+        donors = recorded[regions[region]].sum(axis=0)
+        chances = observations.targets * (CHEAP_DONORS / np.maximum(donors, CHEAP_DONORS)) ** 2
+        asked = hidden & (rng.random(len(chances)) < chances)
+        asked &= rng.random(asked.shape) < cells / episodes / max(asked.sum(), 1)
+        made.append(Episode(region, rows, columns, asked))
+    return made
+
+
+def _blankings(
+    observations: Observations, languages: Indices, rng: np.random.Generator
+) -> Iterator[Mask]:
+    """Ways to hide the languages' cells, so that they look like those that will be asked about."""
+    recorded = observations.known & observations.own
+    cells, everyone = recorded[languages], np.ones(len(languages), bool)
+    while observations.blanked:
+        yield blank(cells, everyone, rng)
+    while True:
+        yield cells & ~recorded[rng.integers(len(recorded), size=len(cells))]  # another's gaps
+        yield blank(cells, everyone, rng, _FEW_CELLS)
+        nothing_left = rng.random((len(cells), 1)) < 0.4
+        yield blank(cells, everyone, rng, _ANY_CELLS) | (cells & nothing_left)

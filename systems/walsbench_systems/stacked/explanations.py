@@ -1,76 +1,133 @@
-"""The evidence about an answer, in a linguist's terms."""
+"""The evidence for and against a value, as counts that a linguist can check in the database."""
 
-from __future__ import annotations
-
-from collections.abc import Collection
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from walsbench import UNKNOWN, Task, distances, unit_vectors
-from walsbench_systems.stacked.table import Floats, Indices
+from walsbench import UNKNOWN, Language, Task, distances
+from walsbench_systems.stacked.observations import Indices, Mask, Observations
 
-NAMED, NEIGHBOURS, NEAR_KM = 3, 5, 2500
+NEIGHBOURS, FARTHEST_KM = 5, 2500
+IMPLICATIONS = 2
+"""The most that are given for a value. One more may be given against it."""
+NAMED = 2
+"""How many languages a sentence names."""
+
+_PRIOR_LANGUAGES = {"kin": 1.0, "implication": 10.0}  # so that a few relatives outweigh a few others
+_LEAST_WEIGHT = 0.2  # of an implication that is worth a sentence
+
+
+class _Group(NamedTuple):
+    """Languages that have the feature."""
+
+    rows: Indices
+    description: str
+    """What follows "3 of 4", such as "languages of the genus Kwa"."""
+    kind: str = "kin"
 
 
 class Explainer:
-    """Plain counts that a reader can check in the database, even those against the answer."""
+    def __init__(self, observations: Observations) -> None:
+        self.observations, self.database = observations, observations.database
+        languages = self.database.languages
+        self.names = [language.name or language.code for language in languages]
+        self.fields = {
+            name: np.array([getattr(language, name) for language in languages], str)
+            for name in ("code", "genus", "family")
+        }
+        self.nodes: dict[str, list[int]] = {}
+        for row, language in enumerate(languages):
+            for node in language.lineage:
+                self.nodes.setdefault(node, []).append(row)
 
-    def __init__(self, task: Task, answers: NDArray[np.int32], without: Collection[str]) -> None:
-        self.task, self.answers, self.without = task, answers, without
-        self.names = [language.name or language.code for language in task.languages]
-        self.points = unit_vectors(task.coordinates)
-        self.groups = {level: task.ids(level) for level in ("genus", "family")}
-
-    def __call__(self, language: int, feature: int) -> list[str]:
-        task, value = self.task, int(self.answers[language, feature])
-        if value == UNKNOWN or not task.asked[language, feature]:
+    def explain(self, question: Task, row: int, feature: int, value: int) -> list[str]:
+        """Sentences, the weightiest first, and last the count among all languages."""
+        language, without = question.languages[row], self.observations.without
+        values = self.database.known[:, feature]
+        donors = (values != UNKNOWN) & (self.fields["code"] != language.code)
+        if not donors.any() or value not in self.database.features[feature].labels:
             return []
-        others = np.flatnonzero(task.known[:, feature] != UNKNOWN)
-        others = others[np.argsort(-(self.points[others] @ self.points[language]), kind="stable")]
-        agree = task.known[:, feature] == value
-        has = f'"{task.features[feature].labels[value]}"'
+        everyone = np.flatnonzero(donors)
+        km = np.full(len(donors), np.inf)
+        place = np.array([[language.latitude, language.longitude]])
+        if "geography" not in without:
+            km[everyone] = distances(place, self.database.coordinates[everyone])[0]
+        prior = float(np.mean(values[everyone] == value))
 
-        def tally(languages: Indices, which: str, named: int = NAMED) -> str:
-            ayes = languages[agree[languages]]
-            listed = ", ".join(self.names[at] for at in ayes[:named])
-            listed += f" and {len(ayes) - named:,} more" if len(ayes) > named > 0 else ""
-            noun = "language" if len(languages) == 1 else "languages"
-            count = f"{has} in {len(ayes):,} of {len(languages):,} {noun} {which}"
-            return f"{count}: {listed}." if listed else f"{count}."
+        groups = self._relatives(language, donors) if "genealogy" not in without else []
+        nearest = everyone[np.argsort(km[everyone], kind="stable")[:NEIGHBOURS]]
+        if len(nearest := nearest[km[nearest] <= FARTHEST_KM]):
+            groups.append(_Group(nearest, f"within {km[nearest].max():,.0f} km"))
+        if "typology" not in without:
+            groups += self._implications(question, row, feature, value, donors, prior)
 
-        sentences, counted = [], 0
-        for level, ids in self.groups.items() if "genealogy" not in self.without else ():
-            kin = others[ids[others] == ids[language]]
-            if len(kin) > counted:
-                group = getattr(task.languages[language], level)
-                sentences.append("Relatives: " + tally(kin, f"recorded in the {level} {group}"))
-                counted = len(kin)
-        nearest = others[:NEIGHBOURS]
-        km = distances(task.coordinates[[language]], task.coordinates[nearest])[0]
-        if (near := km <= NEAR_KM).any() and "geography" not in self.without:
-            which = f"recorded within {km[near].max():,.0f} km"
-            sentences.append("Neighbours: " + tally(nearest[near], which))
-        if "typology" not in self.without:
-            for premise in self._premises(language, feature, value, agree.sum() / len(others)):
-                number, cause = task.known[language, premise], task.features[premise]
-                alike = others[task.known[others, premise] == number]
-                which = f'whose {cause.name} is, as here, "{cause.labels[number]}"'
-                sentences.append("Implication: " + tally(alike, which, named=0))
-        return [*sentences, "Overall: " + tally(others, "recorded", named=0)]
+        def weight(group: _Group) -> float:
+            agreeing = np.sum(values[group.rows] == value)
+            return abs(float(_support(agreeing, len(group.rows), prior, group.kind)))
 
-    @cached_property
-    def _pairs(self) -> Floats:
-        ones = self.task.encoding.onehot()
-        return ones.T @ ones
+        groups.sort(key=weight, reverse=True)
+        groups.append(_Group(everyone, "in all", "overall"))
+        return [self._sentence(group, feature, value, km) for group in groups]
 
-    def _premises(self, language: int, feature: int, value: int, prior: float) -> Indices:
-        """The two known features of the language, at most, that make the value much likelier."""
-        encoding = self.task.encoding
-        known = np.flatnonzero(encoding.column[language] >= 0)
-        pairs = self._pairs[encoding.column[language, known], encoding.span(feature)]
-        hits = pairs[:, encoding.number[encoding.span(feature)] == value][:, 0]
-        shares = (hits + 10 * prior) / (pairs.sum(axis=1) + 10)
-        best = np.argsort(-shares, kind="stable")[:2]
-        return np.asarray(known[best[shares[best] - prior > 0.2 * (1 - prior)]])
+    def _relatives(self, language: Language, donors: Mask) -> list[_Group]:
+        """The closest branch of the tree, the genus and the family, each if it adds languages."""
+        groups = []
+        for node in reversed(language.lineage[1:]):
+            rows = np.array(self.nodes.get(node, []), np.intp)
+            if donors[rows].any():
+                groups.append(_Group(rows[donors[rows]], f"in its branch of the tree ({node})"))
+                break
+        for level in ("genus", "family"):
+            name = getattr(language, level)
+            rows = np.flatnonzero(donors & (self.fields[level] == name))
+            if name and len(rows):
+                groups.append(_Group(rows, f"in the {level} {name}"))
+        by_size = {len(group.rows): group for group in reversed(groups)}
+        return list(by_size.values())
+
+    def _implications(
+        self, question: Task, row: int, feature: int, value: int, donors: Mask, prior: float
+    ) -> list[_Group]:
+        """The donors that share a value with the language, for the values that say most."""
+        observations, encoding = self.observations, self.observations.encoding
+        premises = np.flatnonzero(question.encoding.column[row] >= 0)
+        premises = premises[premises != feature]
+        columns = question.encoding.column[row, premises]
+        pairs = observations.cooccurrences(feature, donors)[:, columns]
+        agreeing = pairs[encoding.number[encoding.span(feature)] == value][0]
+        support = _support(agreeing, pairs.sum(axis=0), prior, "implication")
+        order = np.argsort(-support, kind="stable")
+        chosen = [at for at in order[:IMPLICATIONS] if support[at] > _LEAST_WEIGHT]
+        chosen += [at for at in order[-1:] if support[at] < -_LEAST_WEIGHT]
+        groups = []
+        for premise in premises[chosen]:
+            number, cause = question.known[row, premise], self.database.features[premise]
+            rows = np.flatnonzero(donors & (self.database.known[:, premise] == number))
+            description = f'that also have {cause.name} "{cause.labels[number]}"'
+            groups.append(_Group(rows, description, "implication"))
+        return groups
+
+    def _sentence(self, group: _Group, feature: int, value: int, km: np.ndarray) -> str:
+        """A group is against the value if more of its languages have one other value."""
+        labels, values = self.database.features[feature].labels, self.database.known[:, feature]
+        numbers, counts = np.unique(values[group.rows], return_counts=True)
+        agreeing = int(counts[numbers == value].sum())
+        against = counts.max() > agreeing
+        shown = int(numbers[counts.argmax()]) if against else value
+        having = group.rows[values[group.rows] == shown]
+        noun = "language" if len(group.rows) == 1 else "languages"
+        sentence = f'"{labels[shown]}" in {len(having):,} of {len(group.rows):,} {noun}'
+        sentence += f" {group.description}"
+        if group.kind == "kin":
+            named = having[np.argsort(km[having], kind="stable")[:NAMED]]
+            such_as = "such as " if len(having) > NAMED else ""
+            sentence += f" ({such_as}{' and '.join(self.names[at] for at in named)})"
+        if against:
+            return f'Against: {sentence}; "{labels[value]}" in {agreeing or "none":}.'
+        return f"For: {sentence}."
+
+
+def _support(agreeing: np.ndarray, total: np.ndarray | int, prior: float, kind: str) -> np.ndarray:
+    """How far a group moves the value's share from the prior, as a part of the way to 1 or to 0."""
+    shift = (agreeing - total * prior) / (total + _PRIOR_LANGUAGES[kind])
+    return np.asarray(shift / np.maximum(np.where(shift > 0, 1 - prior, 1), 1e-9))

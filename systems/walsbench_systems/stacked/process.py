@@ -1,58 +1,128 @@
-"""A Gaussian process for one feature, on a kernel of kinship and typological likeness."""
+"""A Gaussian process for one feature, on a kernel of kinship and typological similarity."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
-from walsbench_systems.stacked.table import Floats
+from walsbench_systems.stacked.associations import Associations
+from walsbench_systems.stacked.observations import Floats, Indices, softmax, submatrix
+from walsbench_systems.stacked.regions import Queries, Region
+
+PROFILE_COLUMNS = 128
+"""How many of the most relevant values describe a language."""
+
+_LEAST_STRENGTH, _USUAL_STRENGTH = 0.02, 0.3  # of a feature's best single predictor
+_LEAST_RELEVANCE, _RAREST_SHARE = 1e-4, 0.02
+_BLOCK = 2**16  # entries of the kernel at a time, so that they stay in the processor's cache
 
 
 class Forecast(NamedTuple):
+    """Values by queries."""
+
+    probabilities: Floats
     mean: Floats
-    """Values by queries: the departure from each value's usual share."""
-    kin: Floats
-    """The part of the mean that is owed to kinship alone."""
-    likeness: Floats
-    """Queries by donors, from 0 to 1."""
+    """The posterior mean: the departure from each value's prior."""
+    kin_mean: Floats
+    """The part of it that is owed to kinship alone."""
+    similar_votes: Floats
+    """The donors' values, weighted by a high power of their similarity."""
     described: Floats
     """Per query, from 0 to 1: how much is known of it that bears on the feature."""
 
 
 class Process:
-    """Regression on the one-hot values of the donors: the languages that show the feature.
-
-    Profiles are columns by languages, and kinship is languages by donors.
-    """
+    """Regression on the one-hot values of the donors in one region."""
 
     def __init__(
-        self, profiles: Floats, kinship: Floats, residuals: Floats, strength: float
+        self,
+        region: Region,
+        associations: Associations,
+        repetition: Floats,
+        coefficients: Floats | None = None,
     ) -> None:
-        """The `strength` of the best single predictor sets how much typology counts."""
-        self.scale = (strength + 0.02) / 0.3
-        self.units, described = self._normalise(profiles)
-        kernel, _ = self._kernel(self.units, kinship)
-        kernel[np.diag_indices_from(kernel)] += 1 + 2.6 * (1 - described)
-        factor = cho_factor(kernel.T, lower=True, overwrite_a=True, check_finite=False)
-        self.weights = cho_solve(factor, residuals.T, check_finite=False)
+        """It solves for the dual `coefficients`, values by donors, unless they are given."""
+        self.region, self.associations, self.parameters = region, associations, region.parameters
+        self.donors = np.flatnonzero(associations.donors[region.rows])
+        self.values = region.ones[associations.span].take(self.donors, axis=1)
+        self.redundancy: Floats = 1 + self.parameters.redundancy * repetition
+        self.predictability = (float(associations.strength.max()) + _LEAST_STRENGTH) / _USUAL_STRENGTH
+        self.columns, self.scales = self._relevant_columns()
+        self.coefficients = self._solve() if coefficients is None else coefficients
 
-    def forecast(self, profiles: Floats, kinship: Floats) -> Forecast:
-        units, described = self._normalise(profiles)
-        kernel, likeness = self._kernel(units, kinship)
-        return Forecast((kernel @ self.weights).T, (kinship @ self.weights).T, likeness, described)
+    def forecast(self, queries: Queries, rows: Indices) -> Forecast:
+        donors, _ = self._unit_profiles(self.region.profiles, self.donors)
+        units, described = self._unit_profiles(queries.profiles, rows)
+        mean, kin_mean, votes = np.zeros((3, len(self.values), len(rows)), np.float32)
+        for block in _blocks(len(self.donors), len(rows)):
+            kinship = submatrix(queries.covariance, self.donors[block], rows)
+            kernel, similarity = self._kernel(donors[:, block], units, kinship)
+            mean += self.coefficients[:, block] @ kernel
+            kin_mean += self.coefficients[:, block] @ kinship
+            votes += self.values[:, block] @ np.square(np.square(similarity))
+        logits = np.log(self.associations.prior) + self.parameters.gain * mean
+        return Forecast(softmax(logits), mean, kin_mean, votes, described)
 
-    def _normalise(self, profiles: Floats) -> tuple[Floats, Floats]:
-        norms = (profiles**2).sum(axis=0)
-        padded = norms + 0.3 / self.scale
-        return profiles / np.sqrt(padded), norms / padded
+    def _solve(self) -> Floats:
+        from scipy.linalg import cho_factor, cho_solve
 
-    def _kernel(self, units: Floats, kinship: Floats) -> tuple[Floats, Floats]:
-        """Kinship, likeness and their product, plus a linear term and a constant."""
-        cosine = units.T @ self.units
-        likeness = np.exp(2 * cosine - 2)
-        kernel = kinship * (4.2 * self.scale**-0.5)
-        kernel += 1.55 * self.scale**2
-        kernel *= likeness
+        residuals, count = self.values - self.associations.prior, len(self.donors)
+        if not count or "process" in self.region.observations.without:
+            return np.zeros_like(residuals)
+        units, described = self._unit_profiles(self.region.profiles, self.donors)
+        gram = np.empty((count, count), np.float32)
+        for block in _blocks(count, count):
+            upto = slice(block.stop)  # the factorisation reads one triangle
+            kinship = submatrix(self.region.itself.covariance, self.donors[block], self.donors[upto])
+            gram[block, upto] = self._kernel(units[:, block], units[:, upto], kinship)[0]
+        gram[np.diag_indices(count)] += 1 + self.parameters.thin_noise * (1 - described)
+        factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
+        return np.ascontiguousarray(cho_solve(factor, residuals.T, check_finite=False).T)
+
+    def _kernel(self, left: Floats, right: Floats, kinship: Floats) -> tuple[Floats, Floats]:
+        """kinship + similarity * (a * kinship + b) + c * cosine, and the similarity itself."""
+        parameters = self.parameters
+        typology = self.predictability**parameters.similar_power
+        similar_kin = parameters.similar_kin / self.predictability**parameters.similar_kin_power
+        cosine = left.T @ right
+        similarity = np.exp(parameters.sharpness * (cosine - 1))
+        kernel = similar_kin * kinship
+        kernel += parameters.similar * typology
+        kernel *= similarity
         kernel += kinship
-        kernel += 0.18 * self.scale**2 * cosine + 0.3
-        return kernel, likeness
+        kernel += parameters.linear * typology * cosine
+        return kernel, similarity
+
+    def _relevant_columns(self) -> tuple[Indices, Floats]:
+        """The columns that say most about the target, and what to multiply each by."""
+        observations, parameters = self.region.observations, self.parameters
+        encoding, shares = observations.encoding, observations.shares
+        relevance = (self.associations.strength + _LEAST_RELEVANCE) ** parameters.strength_power
+        relevance *= self.associations.coverage / self.redundancy**parameters.redundancy_power
+        relevance[np.flatnonzero(~observations.own)] *= parameters.other_database
+        relevance[len(observations.own) :] *= parameters.hint
+        weights = relevance[encoding.feature] / (shares + _RAREST_SHARE) ** parameters.rarity_power
+
+        # The two columns of a yes-or-no feature mirror each other, so one serves for both.
+        first = encoding.starts[:-1][encoding.sizes == 2]
+        weights[first + 1] += weights[first]
+        weights[first] = 0
+        variances = weights * shares * (1 - shares)
+        count = min(PROFILE_COLUMNS, len(variances))
+        columns = np.sort(np.argpartition(-variances, count - 1)[:count])
+        return columns, np.sqrt(weights[columns, None])
+
+    def _unit_profiles(self, profiles: Floats, languages: Indices) -> tuple[Floats, Floats]:
+        """Relevant columns by languages, and their squared lengths, which near 1 when well known."""
+        parameters = self.parameters
+        scaled = submatrix(profiles, self.columns, languages)
+        scaled *= self.scales
+        lengths = np.einsum("cl,cl->l", scaled, scaled)
+        padded = lengths + parameters.thin_profile / self.predictability**parameters.thin_profile_power
+        scaled /= np.sqrt(padded)
+        return scaled, lengths / padded
+
+
+def _blocks(rows: int, columns: int) -> Iterator[slice]:
+    step = max(_BLOCK // max(columns, 1), 64)
+    return (slice(start, start + step) for start in range(0, rows, step))

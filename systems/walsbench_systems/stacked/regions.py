@@ -1,0 +1,158 @@
+"""The languages that are all compared with each other, and other languages beside them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from walsbench import Language, unit_vectors
+from walsbench_systems.stacked.kinship import Kinship
+from walsbench_systems.stacked.observations import (
+    Columns,
+    Floats,
+    Indices,
+    Mask,
+    Observations,
+    onehot,
+)
+from walsbench_systems.stacked.parameters import Parameters
+
+LARGEST_REGION = 3500
+"""In languages. It keeps the time in proportion to the size of the database."""
+
+_GUESSERS = {"relatives": 3.0, "family": 0.05, "neighbours": 1.0, "area": 0.06}
+"""Each electorate's weight in guessing a cell that is not visible."""
+_RAREST_SHARE, _FEW_CELLS = 0.05, 10  # bound what a rare value or a thin row adds to a cosine
+
+
+class Region:
+    """Some rows of the database. Its arrays have a column for each of them."""
+
+    def __init__(self, observations: Observations, parameters: Parameters, rows: Indices) -> None:
+        self.observations, self.parameters, self.rows = observations, parameters, rows
+        self.languages = [observations.database.languages[at] for at in rows]
+        self.columns = observations.encoding.column[rows]
+        self.ones = self.onehot(self.columns)
+        self.directions = self.directions_of(self.departures(self.ones))
+
+    def kinship(self, languages: Sequence[Language]) -> Kinship:
+        return Kinship(self.languages, languages, self.parameters, self.observations.without)
+
+    @cached_property
+    def itself(self) -> Queries:
+        """The region's own languages, as the database has them."""
+        return Queries(self, self.languages, self.columns)
+
+    @cached_property
+    def profiles(self) -> Floats:
+        return self.itself.profiles
+
+    def onehot(self, columns: Columns) -> Floats:
+        """Columns by languages."""
+        return onehot(columns, self.observations.encoding.width).T.astype(np.float32, order="C")
+
+    def totals(self, counts: Floats) -> Floats:
+        """For each row of columns by languages, the sum over the rows of its feature."""
+        sizes = self.observations.encoding.sizes
+        totals = np.empty_like(counts)
+        for start, size in zip(self.observations.encoding.starts.tolist(), sizes, strict=False):
+            totals[start : start + size] = counts[start : start + size].sum(axis=0)
+        return totals
+
+    def departures(self, ones: Floats) -> Floats:
+        """Each visible value less its usual share."""
+        return ones - self.totals(ones) * self.observations.shares[:, None]
+
+    def directions_of(self, departures: Floats) -> Floats:
+        """Vectors whose products say how far two languages agree in all their features."""
+        width = self.observations.width * ("typology" not in self.observations.without)
+        weighted = departures[:width] / np.sqrt(self.observations.shares[:width, None] + _RAREST_SHARE)
+        return np.asarray(weighted / np.sqrt((weighted**2).sum(axis=0) + _FEW_CELLS))
+
+
+class Queries:
+    """Languages to predict for, beside one region. One may come with several sets of cells."""
+
+    def __init__(
+        self,
+        region: Region,
+        languages: Sequence[Language],
+        columns: Columns,
+        withheld: Mask | None = None,
+    ) -> None:
+        """The `withheld` cells of the database have no vote."""
+        self.region, self.columns = region, columns
+        observations, parameters = region.observations, region.parameters
+        distinct = {language: at for at, language in enumerate(dict.fromkeys(languages))}
+        self.index = np.array([distinct[language] for language in languages], np.intp)
+        kinship = region.kinship(list(distinct))
+
+        ballots = region.ones[: observations.width]
+        if withheld is not None and withheld.any():
+            features = observations.encoding.feature[: observations.width]
+            ballots = ballots * ~withheld[region.rows].T[features]
+        self.votes = {name: ballots @ voters for name, voters in kinship.electorates().items()}
+        """For each electorate, columns by distinct languages: the weight cast for each value."""
+
+        self.ones = region.onehot(columns)
+        own = columns[:, : len(observations.own)][:, observations.own]
+        self.visible_cells = (own >= 0).sum(axis=1, dtype=np.float32)
+        agreement = region.directions.T @ region.directions_of(region.departures(self.ones))
+        self.covariance: Floats = kinship.covariance().take(self.index, axis=1)
+        """The region's languages by the queries."""
+        self.covariance += parameters.overall * np.exp(parameters.overall_sharpness * (agreement - 1))
+        self.profiles = self.describe(self.ones)
+
+    def describe(self, ones: Floats) -> Floats:
+        """Profiles: each value less its usual share, with a guess where the cell is not visible."""
+        profiles, width = self.region.departures(ones), self.region.observations.width
+        profiles[:width] += (1 - self.region.totals(ones[:width])) * self._guesses
+        return profiles
+
+    @cached_property
+    def _guesses(self) -> Floats:
+        region, parameters = self.region, self.region.parameters
+        votes = sum(weight * self.votes[name] for name, weight in _GUESSERS.items())
+        turnout = region.totals(votes)
+        excess = votes - turnout * region.observations.shares[: len(votes), None]
+        guesses = parameters.guess * excess / (turnout + parameters.guess_shrinkage)
+        return np.asarray(guesses.take(self.index, axis=1))
+
+
+def partition(observations: Observations) -> list[Indices]:
+    """The rows that have cells, halved on the map until each part is a region.
+
+    A genus moves as one.
+    """
+    database = observations.database
+    rows = np.flatnonzero(observations.known[:, observations.own].any(axis=1))
+    genus = database.ids("genus")
+    centres = np.zeros((len(genus), 3))
+    np.add.at(centres, genus, np.nan_to_num(unit_vectors(database.coordinates)))
+    points = centres[genus] / np.bincount(genus)[genus, None]
+
+    def cut(rows: Indices, parts: int) -> list[Indices]:
+        if parts <= 1:
+            return [np.sort(rows)]
+        along = points[rows, points[rows].var(axis=0).argmax()]
+        rows = rows[np.lexsort((genus[rows], along))]
+        half = parts // 2
+        at = len(rows) * half // parts
+        return cut(rows[:at], half) + cut(rows[at:], parts - half)
+
+    return cut(rows, -(-len(rows) // LARGEST_REGION))
+
+
+def locate(regions: Sequence[Region], languages: Sequence[Language]) -> Indices:
+    """Each language's region: the one that has it, or else its closest kin."""
+    homes = {x.code: at for at, region in enumerate(regions) for x in region.languages}
+    found = np.array([homes.get(language.code, -1) for language in languages], np.intp)
+    new = np.flatnonzero(found < 0)
+    for start in range(0, len(new) * (len(regions) > 1), LARGEST_REGION):
+        batch = new[start : start + LARGEST_REGION]
+        others = [languages[at] for at in batch]
+        closest = [region.kinship(others).covariance().max(axis=0) for region in regions]
+        found[batch] = np.argmax(closest, axis=0)
+    return np.maximum(found, 0)
