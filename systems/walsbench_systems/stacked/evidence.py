@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from walsbench_systems.stacked.observations import Floats, Indices
-from walsbench_systems.stacked.process import Process
+from walsbench_systems.stacked.process import VOTE_POWERS, Process
 from walsbench_systems.stacked.regions import Queries
 
 FINALISTS = 4
@@ -13,7 +13,7 @@ FINALISTS = 4
 PREMISES = 12
 """How many of a language's visible features imply anything: those most tied to the target."""
 
-_PRIOR_VOTES, _PRIOR_LANGUAGES = 0.5, 2  # the weight of the prior in a vote and in an implication
+_PRIOR_VOTES, _PRIOR_LANGUAGES = 0.2, 2  # the weight of the prior in a vote and in an implication
 _LEAST_WEIGHT, _LEAST_PROBABILITY = 0.02, 1e-3
 
 Inputs = dict[str, Floats | np.floating | float]
@@ -58,14 +58,12 @@ def gather(process: Process, queries: Queries, rows: Indices) -> Evidence:
         "best association": associations.strength.max(),
     }
     if "votes" not in observations.without:
-        voters = queries.index[rows]
-        polls = {name: cast[span].take(voters, axis=1) for name, cast in queries.votes.items()}
-        for electorate, votes in {**polls, "similar languages": forecast.similar_votes}.items():
-            turnout = votes.sum(axis=0)
-            share = (votes.take(places) + _PRIOR_VOTES * prior) / (turnout + _PRIOR_VOTES)
-            inputs[f"share among {electorate}"] = share
-            inputs[f"log lift among {electorate}"] = np.log(share / prior)
-            inputs[f"log turnout of {electorate}"] = np.log1p(turnout)
+        for power, votes in zip(VOTE_POWERS, forecast.votes, strict=True):
+            turnout = votes.sum(axis=0) + _PRIOR_VOTES
+            share = (votes.take(places) + _PRIOR_VOTES * prior) / turnout
+            inputs[f"vote by kinship^{power}"] = share
+            inputs[f"log lift of the vote by kinship^{power}"] = np.log(share / prior)
+            inputs[f"log turnout by kinship^{power}"] = np.log(turnout)
     if "implications" not in observations.without:
         inputs |= _implications(process, queries, rows, finalists)
     return Evidence(associations.target, rows, forecast.probabilities, finalists, inputs)

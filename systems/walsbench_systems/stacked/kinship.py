@@ -10,7 +10,6 @@ from walsbench import Language, distances
 from walsbench_systems.stacked.observations import Floats, Mask
 from walsbench_systems.stacked.parameters import Parameters
 
-_NEIGHBOURS_KM, _AREA_KM = 150, 700  # over which a vote fades
 _LEAST_EXPONENT = -30  # below it come subnormal numbers, which are slow
 
 
@@ -32,34 +31,29 @@ class Kinship:
         else:
             self.genus, self.family = _same("genus", known, others), _same("family", known, others)
             self.clade = _clades(known, others, self.itself.any(axis=0))
-        if "geography" in without:
-            self.km = np.full(self.itself.shape, np.inf, np.float32)
-        else:
-            self.km = distances(_coordinates(known), _coordinates(others)).astype(np.float32)
+        self.near: Floats | float = 0.0
+        self.far: Floats | float = 0.0
+        if "geography" not in without:
+            km = distances(_coordinates(known), _coordinates(others)).astype(np.float32)
+            self.near = np.exp(np.maximum(km / -parameters.near_km, _LEAST_EXPONENT))
+            self.far = np.exp(np.maximum(km / -parameters.far_km, _LEAST_EXPONENT))
 
     def covariance(self) -> Floats:
         weights = self.parameters
-        far = self._fading(weights.far_km)
-        covariance = weights.near * self._fading(weights.near_km) + weights.far * far
-        covariance += self.family * (weights.family + weights.nearby_family * far)
-        covariance += self.genus * np.float32(weights.genus)
+        covariance = self.genus * np.float32(weights.genus)
+        covariance += self.family * np.float32(weights.family + weights.nearby_family * self.far)
         covariance += weights.tree * self.clade**weights.tree_decay
+        covariance += weights.near * self.near + weights.far * self.far
         return covariance
 
-    def electorates(self) -> dict[str, Floats]:
-        """For each kind of vote, the weight of each language's voice. None votes on itself."""
-        voters = {
-            "relatives": np.maximum(self.genus, self.clade, dtype=np.float32),
-            "family": self.family.astype(np.float32),
-            "neighbours": self._fading(_NEIGHBOURS_KM),
-            "area": self._fading(_AREA_KM),
-        }
-        for weights in voters.values():
-            weights[self.itself] = 0
-        return voters
-
-    def _fading(self, kilometres: float) -> Floats:
-        return np.exp(np.maximum(self.km / -kilometres, _LEAST_EXPONENT))
+    def guessers(self) -> Floats:
+        """The weight of each language in guessing another's cell. None guesses its own."""
+        weights = self.parameters
+        guessers = np.maximum(self.genus, self.clade, dtype=np.float32) * weights.guess_relatives
+        guessers += self.family * np.float32(weights.guess_family)
+        guessers += self.near + weights.guess_far * self.far
+        guessers[self.itself] = 0
+        return guessers
 
 
 def _same(attribute: str, known: Sequence[Language], others: Sequence[Language]) -> Mask:

@@ -68,7 +68,7 @@ class StackedModel(Model):
         encoding = self.observations.encoding
         languages = [self.observations.database.languages[at] for at in episode.rows]
         withheld = self._withheld(episode.rows, episode.asked)
-        queries = Queries(self.regions[episode.region], languages, episode.columns, withheld)
+        queries = Queries(self.regions[episode.region], languages, episode.columns)
         for evidence in self._gather(episode.region, queries, episode.asked, withheld, pool):
             right = encoding.column[episode.rows[evidence.rows], evidence.target]
             yield evidence, right - encoding.starts[evidence.target]
@@ -83,7 +83,7 @@ class StackedModel(Model):
         with _workers(solving=withheld.any() or not self._saved) as pool:
             for at, batch in self._batches(question, asked):
                 languages = [question.languages[row] for row in batch]
-                queries = Queries(self.regions[at], languages, columns[batch], withheld)
+                queries = Queries(self.regions[at], languages, columns[batch])
                 for evidence in self._gather(at, queries, asked[batch], withheld, pool):
                     probabilities = correct(self.networks, evidence)
                     distributions[batch[evidence.rows], encoding.span(evidence.target)] = probabilities.T
@@ -158,7 +158,7 @@ class StackedModel(Model):
             forecasts = list(pool.map(lambda x, at: x.forecast(queries, at), processes, rows))
             for process, at, forecast in zip(processes, rows, forecasts, strict=True):
                 queries.ones[process.associations.span, at] = forecast.probabilities
-            queries.profiles = queries.describe(queries.ones)
+            queries.profiles = queries.describe()
         return pool.map(lambda x, at: gather(x, queries, at), processes, rows)
 
     def _fit_all(self, targets: Indices, pool: Executor) -> Iterator[Process]:

@@ -49,6 +49,11 @@ class Parameters:
     # A language's profile.
     guess: float = 0.45
     """The weight of what relatives and neighbours suggest for a cell that is not visible."""
+    guess_relatives: float = 3.0
+    """The weight in that guess of a language of the same genus, beside one at the same place."""
+    guess_family: float = 0.05
+    guess_far: float = 0.01
+    """Of one in the same area. It fades over `far_km`."""
     guess_shrinkage: float = 1.7
     """A guess that rests on this much weight counts half."""
     thin_profile: float = 0.33

@@ -11,6 +11,8 @@ from walsbench_systems.stacked.regions import Queries, Region
 
 PROFILE_COLUMNS = 128
 """How many of the most relevant values describe a language."""
+VOTE_POWERS = (2, 4, 8)
+"""Each is twice the last, and so leaves the vote to closer kin."""
 
 _LEAST_STRENGTH, _USUAL_STRENGTH = 0.02, 0.3  # of a feature's best single predictor
 _LEAST_RELEVANCE, _RAREST_SHARE = 1e-4, 0.02
@@ -25,8 +27,8 @@ class Forecast(NamedTuple):
     """The posterior mean: the departure from each value's prior."""
     kin_mean: Floats
     """The part of it that is owed to kinship alone."""
-    similar_votes: Floats
-    """The donors' values, weighted by a high power of their similarity."""
+    votes: Floats
+    """For each of `VOTE_POWERS`: the donors' values, weighted by that power of their kinship."""
     described: Floats
     """Per query, from 0 to 1: how much is known of it that bears on the feature."""
 
@@ -53,18 +55,19 @@ class Process:
     def forecast(self, queries: Queries, rows: Indices) -> Forecast:
         donors, _ = self._unit_profiles(self.region.profiles, self.donors)
         units, described = self._unit_profiles(queries.profiles, rows)
-        mean, kin_mean, votes = np.zeros((3, len(self.values), len(rows)), np.float32)
+        votes = np.zeros((len(VOTE_POWERS), len(self.values), len(rows)), np.float32)
+        mean, kin_mean = np.zeros((2, len(self.values), len(rows)), np.float32)
         for block in _blocks(len(self.donors), len(rows)):
             kinship = submatrix(queries.covariance, self.donors[block], rows)
-            kernel, similarity = self._kernel(donors[:, block], units, kinship)
-            mean += self.coefficients[:, block] @ kernel
+            mean += self.coefficients[:, block] @ self._kernel(donors[:, block], units, kinship)
             kin_mean += self.coefficients[:, block] @ kinship
-            votes += self.values[:, block] @ np.square(np.square(similarity))
+            for poll in votes:
+                poll += self.values[:, block] @ np.square(kinship, out=kinship)
         logits = np.log(self.associations.prior) + self.parameters.gain * mean
         return Forecast(softmax(logits), mean, kin_mean, votes, described)
 
     def _solve(self) -> Floats:
-        from scipy.linalg import cho_factor, cho_solve
+        from scipy.linalg.lapack import sposv
 
         residuals, count = self.values - self.associations.prior, len(self.donors)
         if not count or "process" in self.region.observations.without:
@@ -74,13 +77,15 @@ class Process:
         for block in _blocks(count, count):
             upto = slice(block.stop)  # the factorisation reads one triangle
             kinship = submatrix(self.region.itself.covariance, self.donors[block], self.donors[upto])
-            gram[block, upto] = self._kernel(units[:, block], units[:, upto], kinship)[0]
+            gram[block, upto] = self._kernel(units[:, block], units[:, upto], kinship)
         gram[np.diag_indices(count)] += 1 + self.parameters.thin_noise * (1 - described)
-        factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
-        return np.ascontiguousarray(cho_solve(factor, residuals.T, check_finite=False).T)
+        _, coefficients, failed = sposv(gram.T, residuals.T, overwrite_a=True)  # by Cholesky
+        if failed:
+            raise np.linalg.LinAlgError("the kernel is not positive definite")
+        return np.ascontiguousarray(coefficients.T)
 
-    def _kernel(self, left: Floats, right: Floats, kinship: Floats) -> tuple[Floats, Floats]:
-        """kinship + similarity * (a * kinship + b) + c * cosine, and the similarity itself."""
+    def _kernel(self, left: Floats, right: Floats, kinship: Floats) -> Floats:
+        """kinship + similarity * (a * kinship + b) + c * cosine, for two sets of unit profiles."""
         parameters = self.parameters
         typology = self.predictability**parameters.similar_power
         similar_kin = parameters.similar_kin / self.predictability**parameters.similar_kin_power
@@ -91,7 +96,7 @@ class Process:
         kernel *= similarity
         kernel += kinship
         kernel += parameters.linear * typology * cosine
-        return kernel, similarity
+        return kernel
 
     def _relevant_columns(self) -> tuple[Indices, Floats]:
         """The columns that say most about the target, and what to multiply each by."""

@@ -22,8 +22,6 @@ from walsbench_systems.stacked.parameters import Parameters
 LARGEST_REGION = 3500
 """In languages. It keeps the time in proportion to the size of the database."""
 
-_GUESSERS = {"relatives": 3.0, "family": 0.05, "neighbours": 1.0, "area": 0.06}
-"""Each electorate's weight in guessing a cell that is not visible."""
 _RAREST_SHARE, _FEW_CELLS = 0.05, 10  # bound what a rare value or a thin row adds to a cosine
 
 
@@ -35,7 +33,7 @@ class Region:
         self.languages = [observations.database.languages[at] for at in rows]
         self.columns = observations.encoding.column[rows]
         self.ones = self.onehot(self.columns)
-        self.directions = self.directions_of(self.departures(self.ones))
+        self.directions = self.directions_of(self.ones)
 
     def kinship(self, languages: Sequence[Language]) -> Kinship:
         return Kinship(self.languages, languages, self.parameters, self.observations.without)
@@ -61,64 +59,45 @@ class Region:
             totals[start : start + size] = counts[start : start + size].sum(axis=0)
         return totals
 
-    def departures(self, ones: Floats) -> Floats:
-        """Each visible value less its usual share."""
-        return ones - self.totals(ones) * self.observations.shares[:, None]
-
-    def directions_of(self, departures: Floats) -> Floats:
+    def directions_of(self, ones: Floats) -> Floats:
         """Vectors whose products say how far two languages agree in all their features."""
-        width = self.observations.width * ("typology" not in self.observations.without)
-        weighted = departures[:width] / np.sqrt(self.observations.shares[:width, None] + _RAREST_SHARE)
+        width = 0 if "typology" in self.observations.without else self.observations.width
+        shares, ones = self.observations.shares[:width, None], ones[:width]
+        weighted = (ones - self.totals(ones) * shares) / np.sqrt(shares + _RAREST_SHARE)
         return np.asarray(weighted / np.sqrt((weighted**2).sum(axis=0) + _FEW_CELLS))
 
 
 class Queries:
     """Languages to predict for, beside one region. One may come with several sets of cells."""
 
-    def __init__(
-        self,
-        region: Region,
-        languages: Sequence[Language],
-        columns: Columns,
-        withheld: Mask | None = None,
-    ) -> None:
-        """The `withheld` cells of the database have no vote."""
+    def __init__(self, region: Region, languages: Sequence[Language], columns: Columns) -> None:
         self.region, self.columns = region, columns
         observations, parameters = region.observations, region.parameters
         distinct = {language: at for at, language in enumerate(dict.fromkeys(languages))}
-        self.index = np.array([distinct[language] for language in languages], np.intp)
+        index = np.array([distinct[language] for language in languages], np.intp)
         kinship = region.kinship(list(distinct))
 
-        ballots = region.ones[: observations.width]
-        if withheld is not None and withheld.any():
-            features = observations.encoding.feature[: observations.width]
-            ballots = ballots * ~withheld[region.rows].T[features]
-        self.votes = {name: ballots @ voters for name, voters in kinship.electorates().items()}
-        """For each electorate, columns by distinct languages: the weight cast for each value."""
+        votes = region.ones[: observations.width] @ kinship.guessers()
+        turnout = region.totals(votes)
+        votes -= turnout * observations.shares[: observations.width, None]
+        votes *= parameters.guess / (turnout + parameters.guess_shrinkage)
+        self._guesses = votes.take(index, axis=1)
 
         self.ones = region.onehot(columns)
         own = columns[:, : len(observations.own)][:, observations.own]
         self.visible_cells = (own >= 0).sum(axis=1, dtype=np.float32)
-        agreement = region.directions.T @ region.directions_of(region.departures(self.ones))
-        self.covariance: Floats = kinship.covariance().take(self.index, axis=1)
+        self.profiles = self.describe()
+        self.covariance: Floats = kinship.covariance().take(index, axis=1)
         """The region's languages by the queries."""
+        agreement = region.directions.T @ region.directions_of(self.ones)
         self.covariance += parameters.overall * np.exp(parameters.overall_sharpness * (agreement - 1))
-        self.profiles = self.describe(self.ones)
 
-    def describe(self, ones: Floats) -> Floats:
+    def describe(self) -> Floats:
         """Profiles: each value less its usual share, with a guess where the cell is not visible."""
-        profiles, width = self.region.departures(ones), self.region.observations.width
-        profiles[:width] += (1 - self.region.totals(ones[:width])) * self._guesses
+        visible, width = self.region.totals(self.ones), len(self._guesses)
+        profiles = self.ones - visible * self.region.observations.shares[:, None]
+        profiles[:width] += (1 - visible[:width]) * self._guesses
         return profiles
-
-    @cached_property
-    def _guesses(self) -> Floats:
-        region, parameters = self.region, self.region.parameters
-        votes = sum(weight * self.votes[name] for name, weight in _GUESSERS.items())
-        turnout = region.totals(votes)
-        excess = votes - turnout * region.observations.shares[: len(votes), None]
-        guesses = parameters.guess * excess / (turnout + parameters.guess_shrinkage)
-        return np.asarray(guesses.take(self.index, axis=1))
 
 
 def partition(observations: Observations) -> list[Indices]:
