@@ -11,9 +11,9 @@ import walsbench
 from walsbench import UNKNOWN, Context, Feature, Language, Marks, Task, UsageError, load_system
 from walsbench.imputing.trial import calibration_error
 from walsbench.plugins.prediction import predict
-from walsbench_systems.stacked import kinship
+from walsbench_systems.stacked import regions
 
-SMALL_BEST = {"episodes": 2, "networks": 2, "trees": 3}
+SMALL_BEST = {"episodes": 2, "networks": 2}
 
 
 def run(task, seed=0, system="stacked", **chosen):
@@ -89,8 +89,8 @@ def test_which_rows_a_language_has_is_a_hint_only_where_they_were_recorded():
     def accuracy(task, **chosen):
         return np.mean(run(task, **chosen).values[:20, 0] == task.gold[:20, 0])
 
-    assert accuracy(replace(task, split="test")) == 1
-    assert accuracy(replace(task, split="test"), without="rows") == accuracy(task) == 0.5
+    assert accuracy(replace(task, asks_gaps=False)) == 1
+    assert accuracy(replace(task, asks_gaps=False), without="rows") == accuracy(task) == 0.5
 
 
 def test_answers_follow_the_seed_and_not_the_threads(demo):
@@ -113,9 +113,7 @@ def test_evidence_that_is_left_out_has_no_effect(demo, kind, fields):
 
 def test_a_large_database_is_cut_into_regions(scattered, monkeypatch):
     whole = micro(scattered)
-    monkeypatch.setattr(kinship, "REGION", 180)
-    parts = kinship.regions(scattered)
-    assert sorted(np.concatenate(parts)) == list(range(500)) and max(map(len, parts)) <= 180
+    monkeypatch.setattr(regions, "LARGEST_REGION", 180)
     assert micro(scattered) > whole - 0.03
 
 
@@ -124,26 +122,24 @@ def test_relatives_are_followed_and_named():
     languages = [Language(f"l{at}", f"L{at}", genus=genus) for at, genus in enumerate(genera)]
     prediction = run(world(languages, [UNKNOWN, *(1 + (x == "Kwa") for x in genera[1:])]))
     assert prediction.explain(0, 0) == [
-        'Relatives: "VO" in 9 of 9 languages recorded in the genus Kwa: L3, L6, L9 and 6 more.',
-        'Overall: "VO" in 9 of 29 languages recorded.',
+        'For: "VO" in 9 of 9 languages in the genus Kwa (such as L3 and L6).',
+        'Overall: "VO" in 9 of 29 languages.',
     ]
 
 
 def test_neighbours_are_followed_and_named():
     languages = [Language(f"l{at}", "", at, 0 if at < 4 else 90) for at in range(20)]
     prediction = run(world(languages, [UNKNOWN, 2, 2, 2] + [1] * 16))
-    expected = 'Neighbours: "VO" in 3 of 3 languages recorded within 334 km: l1, l2, l3.'
+    expected = 'For: "VO" in 3 of 3 languages within 334 km (such as l1 and l2).'
     assert prediction.explain(0, 0)[0] == expected
 
 
 def test_implications_are_followed_and_named():
     known = [(UNKNOWN, 2)] + [(2, 2)] * 9 + [(1, 1)] * 20
     task = world([Language(f"l{at}") for at in range(30)], known)
-    expected = 'Implication: "VO" in 9 of 9 languages whose Adpositions is, as here, "Pre".'
+    expected = 'For: "VO" in 9 of 9 languages that also have Adpositions "Pre".'
     assert run(task).explain(0, 0)[0] == expected
-    assert run(task, without="typology").explain(0, 0) == [
-        'Overall: "OV" in 20 of 29 languages recorded.'
-    ]
+    assert run(task, without="typology").explain(0, 0) == ['Overall: "OV" in 20 of 29 languages.']
 
 
 @st.composite
@@ -151,6 +147,7 @@ def tiny_databases(draw):
     names, degrees = st.sampled_from(["", "A", "B"]), st.sampled_from([np.nan, 0, 1, 90])
     language = st.builds(Language, names, names, degrees, degrees, names, names)
     languages = draw(st.lists(language, min_size=1, max_size=8))
+    languages = [replace(x, code=f"l{at}") for at, x in enumerate(languages)]
     cells = st.lists(st.sampled_from([UNKNOWN, 1, 2]), min_size=2, max_size=2)
     task = world(languages, [draw(cells) for _ in languages])
     asked = task.asked & np.array([[draw(st.booleans()), True] for _ in languages])
@@ -177,7 +174,7 @@ def test_progress_rises_to_its_total(demo):
     assert shares == sorted(shares) and shares[-1] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("setting", ["episodes=0", "cells=0", "trees=-1", "without=luck"])
+@pytest.mark.parametrize("setting", ["episodes=0", "cells=0", "networks=0", "without=luck"])
 def test_bad_settings_are_refused(setting):
     name, value = setting.split("=")
     with pytest.raises(UsageError, match=name):

@@ -41,7 +41,10 @@ class Stacked(System):
         from walsbench_systems.stacked.observations import Observations
         from walsbench_systems.stacked.parameters import Parameters
 
-        rng, observations = np.random.default_rng(context.seed), Observations(database, self.without)
+        rng, observations = (
+            np.random.default_rng(context.seed),
+            Observations(database, self.without),
+        )
         model = StackedModel(observations, Parameters())
         count = 0 if "network" in self.without else self.episodes
         regions = [region.rows for region in model.regions]

@@ -13,7 +13,10 @@ IMPLICATIONS = 2
 NAMED = 2
 """How many languages a sentence names."""
 
-_PRIOR_LANGUAGES = {"kin": 1.0, "implication": 10.0}  # so that a few relatives outweigh a few others
+_PRIOR_LANGUAGES = {
+    "kin": 1.0,
+    "implication": 10.0,
+}  # so that a few relatives outweigh a few others
 _LEAST_WEIGHT = 0.2  # of an implication that is worth a sentence
 
 
@@ -66,8 +69,11 @@ class Explainer:
             return abs(float(_support(agreeing, len(group.rows), prior, group.kind)))
 
         groups.sort(key=weight, reverse=True)
-        groups.append(_Group(everyone, "in all", "overall"))
-        return [self._sentence(group, feature, value, km) for group in groups]
+        label = self.database.features[feature].labels[value]
+        overall = (
+            f'Overall: "{label}" in {_count(np.sum(values[everyone] == value), len(everyone))}.'
+        )
+        return [*(self._sentence(group, feature, value, km) for group in groups), overall]
 
     def _relatives(self, language: Language, donors: Mask) -> list[_Group]:
         """The closest branch of the tree, the genus and the family, each if it adds languages."""
@@ -115,9 +121,9 @@ class Explainer:
         against = counts.max() > agreeing
         shown = int(numbers[counts.argmax()]) if against else value
         having = group.rows[values[group.rows] == shown]
-        noun = "language" if len(group.rows) == 1 else "languages"
-        sentence = f'"{labels[shown]}" in {len(having):,} of {len(group.rows):,} {noun}'
-        sentence += f" {group.description}"
+        sentence = (
+            f'"{labels[shown]}" in {_count(len(having), len(group.rows))} {group.description}'
+        )
         if group.kind == "kin":
             named = having[np.argsort(km[having], kind="stable")[:NAMED]]
             such_as = "such as " if len(having) > NAMED else ""
@@ -125,6 +131,10 @@ class Explainer:
         if against:
             return f'Against: {sentence}; "{labels[value]}" in {agreeing or "none":}.'
         return f"For: {sentence}."
+
+
+def _count(some: int, total: int) -> str:
+    return f"{some:,} of {total:,} {'language' if total == 1 else 'languages'}"
 
 
 def _support(agreeing: np.ndarray, total: np.ndarray | int, prior: float, kind: str) -> np.ndarray:

@@ -48,7 +48,9 @@ class StackedModel(Model):
         """Train the networks on the episodes, and fit the features that will be asked."""
         asked = self.observations.database.asked.any(axis=0)
         targets = np.flatnonzero(self.observations.targets & (asked if asked.any() else True))
-        steps = sum(int(x.asked.any(axis=0).sum()) for x in episodes) + len(targets) * len(self.regions)
+        steps = sum(int(x.asked.any(axis=0).sum()) for x in episodes) + len(targets) * len(
+            self.regions
+        )
         with _workers(solving=True) as pool:
             solved = []
             for episode in episodes:
@@ -86,7 +88,9 @@ class StackedModel(Model):
                 queries = Queries(self.regions[at], languages, columns[batch])
                 for evidence in self._gather(at, queries, asked[batch], withheld, pool):
                     probabilities = correct(self.networks, evidence)
-                    distributions[batch[evidence.rows], encoding.span(evidence.target)] = probabilities.T
+                    distributions[batch[evidence.rows], encoding.span(evidence.target)] = (
+                        probabilities.T
+                    )
         return distributions
 
     def explain(self, question: Task, language: int, feature: int, value: int) -> list[str]:
@@ -141,7 +145,7 @@ class StackedModel(Model):
             yield from ((at, x) for x in np.array_split(rows, -(-len(rows) // LARGEST_REGION)))
 
     def _withheld(self, rows: Indices, asked: Mask) -> Mask:
-        """The database's cells that are asked, and so are no evidence. A new language's row is -1."""
+        """Known cells that are asked, and so are no evidence. Row -1 is a new language."""
         withheld = np.zeros_like(self.observations.known)
         queries, features = np.nonzero(asked & (rows >= 0)[:, None])
         withheld[rows[queries], features] = True
@@ -168,7 +172,9 @@ class StackedModel(Model):
     def _process(self, region: int, target: int, withheld: Mask | None = None) -> Process:
         donors = self.observations.known[:, target]
         if withheld is not None and withheld.any():
-            associations = Associations(self.observations, self.parameters, target, donors & ~withheld)
+            associations = Associations(
+                self.observations, self.parameters, target, donors & ~withheld
+            )
             return Process(self.regions[region], associations, self._repetition)
         if (region, target) not in self._processes:
             associations = Associations(self.observations, self.parameters, target, donors)

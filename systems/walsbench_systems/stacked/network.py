@@ -62,7 +62,9 @@ class Network:
         for weight, bias in zip(self.weights, self.biases, strict=True):
             output = layers[-1] @ weight
             output += bias
-            layers.append(output if weight is self.weights[-1] else np.maximum(output, 0, out=output))
+            layers.append(
+                output if weight is self.weights[-1] else np.maximum(output, 0, out=output)
+            )
         return [*layers[:-1], layers[-1].reshape(inputs.shape[:-1])]
 
     def gradients(self, batch: Examples) -> list[Floats]:
@@ -95,7 +97,7 @@ def correct(networks: Sequence[Network], evidence: Evidence) -> Floats:
 
 
 def train(examples: Examples, rng: np.random.Generator) -> Network:
-    """AdamW on standardised inputs, at a rate that falls to nothing. It starts from no correction."""
+    """AdamW on standardised inputs, from no correction, at a rate that falls to nothing."""
     rows = examples.inputs.reshape(-1, examples.inputs.shape[-1])
     sample = rows[rng.integers(len(rows), size=16 * BATCH)]
     centre, spread = sample.mean(axis=0), sample.std(axis=0) + _LEAST_SPREAD

@@ -48,7 +48,9 @@ class Process:
         self.donors = np.flatnonzero(associations.donors[region.rows])
         self.values = region.ones[associations.span].take(self.donors, axis=1)
         self.redundancy: Floats = 1 + self.parameters.redundancy * repetition
-        self.predictability = (float(associations.strength.max()) + _LEAST_STRENGTH) / _USUAL_STRENGTH
+        self.predictability = (
+            float(associations.strength.max()) + _LEAST_STRENGTH
+        ) / _USUAL_STRENGTH
         self.columns, self.scales = self._relevant_columns()
         self.coefficients = self._solve() if coefficients is None else coefficients
 
@@ -76,7 +78,9 @@ class Process:
         gram = np.empty((count, count), np.float32)
         for block in _blocks(count, count):
             upto = slice(block.stop)  # the factorisation reads one triangle
-            kinship = submatrix(self.region.itself.covariance, self.donors[block], self.donors[upto])
+            kinship = submatrix(
+                self.region.itself.covariance, self.donors[block], self.donors[upto]
+            )
             gram[block, upto] = self._kernel(units[:, block], units[:, upto], kinship)
         gram[np.diag_indices(count)] += 1 + self.parameters.thin_noise * (1 - described)
         _, coefficients, failed = sposv(gram.T, residuals.T, overwrite_a=True)  # by Cholesky
@@ -118,12 +122,14 @@ class Process:
         return columns, np.sqrt(weights[columns, None])
 
     def _unit_profiles(self, profiles: Floats, languages: Indices) -> tuple[Floats, Floats]:
-        """Relevant columns by languages, and their squared lengths, which near 1 when well known."""
+        """Relevant columns by languages, and their squared lengths: near 1 if much is known."""
         parameters = self.parameters
         scaled = submatrix(profiles, self.columns, languages)
         scaled *= self.scales
         lengths = np.einsum("cl,cl->l", scaled, scaled)
-        padded = lengths + parameters.thin_profile / self.predictability**parameters.thin_profile_power
+        padded = (
+            lengths + parameters.thin_profile / self.predictability**parameters.thin_profile_power
+        )
         scaled /= np.sqrt(padded)
         return scaled, lengths / padded
 

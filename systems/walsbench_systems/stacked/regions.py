@@ -13,7 +13,6 @@ from walsbench_systems.stacked.observations import (
     Columns,
     Floats,
     Indices,
-    Mask,
     Observations,
     onehot,
 )
@@ -90,7 +89,9 @@ class Queries:
         self.covariance: Floats = kinship.covariance().take(index, axis=1)
         """The region's languages by the queries."""
         agreement = region.directions.T @ region.directions_of(self.ones)
-        self.covariance += parameters.overall * np.exp(parameters.overall_sharpness * (agreement - 1))
+        self.covariance += parameters.overall * np.exp(
+            parameters.overall_sharpness * (agreement - 1)
+        )
 
     def describe(self) -> Floats:
         """Profiles: each value less its usual share, with a guess where the cell is not visible."""
