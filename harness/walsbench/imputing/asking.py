@@ -1,54 +1,186 @@
-"""Asking a system for cells of a database."""
+"""Asking a system about languages, through its model if it has one."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from walsbench.cache import Cache
 from walsbench.errors import WalsbenchError, unknown
-from walsbench.imputing.filling import DIGITS, Answers, Cells
-from walsbench.plugins.prediction import Prediction, predict
-from walsbench.plugins.registry import describe_crash
-from walsbench.plugins.system import Context, System
+from walsbench.plugins.context import Context, cache_of
+from walsbench.plugins.crashes import describe_crash
+from walsbench.plugins.model import Model
+from walsbench.plugins.prediction import as_model, distributions_of, predict
+from walsbench.plugins.system import System, offers
 from walsbench.progress import progress_bar
+from walsbench.running.isolation import system_key
+from walsbench.tasks.encoding import Encoding
 from walsbench.tasks.model import UNKNOWN, Task
-
-__all__ = ["DIGITS", "Cells", "Predictor", "without"]
 
 log = logging.getLogger("walsbench")
 
+Explainer = Callable[[int, int, int], list[str] | None]
+"""From a language's and a feature's index and a value number to the evidence, in sentences."""
 
 _BLANKS: dict[str, dict[str, Any]] = {
-    "genealogy": {"genus": "", "family": ""},
+    "genealogy": {"genus": "", "family": "", "lineage": ()},
     "geography": {"latitude": np.nan, "longitude": np.nan, "countries": (), "macroarea": ""},
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Reply:
+    """What a system says of each language of a question."""
+
+    values: NDArray[np.int32]
+    """`UNKNOWN` where nothing was asked or answered."""
+    distributions: NDArray[np.float32] | None = None
+    """In the columns of the question's encoding."""
+    explain: Explainer | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Predictor:
-    """A system, and the database as that system may see it."""
+    """A system, and the database that it learns from."""
 
     system: System
     database: Task
-    seed: int
+    seed: int = 0
+    withheld: tuple[str, ...] = ()
+    """`genealogy` or `geography`, which the system sees neither here nor in a question."""
+    keep: bool = True
+    """Whether the model goes into the user's cache."""
 
-    def ask(self, cells: Cells, doing: str, hidden: Cells | None = None) -> Any:
-        """The answers for `cells`, given without them and without the `hidden` ones."""
-        known = np.where(cells if hidden is None else cells | hidden, UNKNOWN, self.database.known)
-        asked = cells & (known != UNKNOWN).any(axis=0)
+    @property
+    def name(self) -> str:
+        return self.system.name or type(self.system).__name__
+
+    @property
+    def key(self) -> list[object] | None:
+        """All that the model depends on, or `None` where nothing can be cached."""
+        code = system_key(self.system) if self.keep and offers(self.system, "fit") else None
+        return None if code is None else [code, self._data_key, self.seed]
+
+    @cached_property
+    def model(self) -> Model | None:
+        """From the cache, or else fitted. `None` for a system that only predicts."""
+        if not offers(self.system, "fit"):
+            return None
+        cache, key = Cache("models"), self.key if offers(self.system, "load") else None
+        with self._guarded():
+            if key and (kept := cache.get_folder(key, self._load)):
+                return kept
+        with self._running(self._seen, f"Fitting {self.name}") as context:
+            model = as_model(self.system.fit(self._seen, context), "fit")
+            if key and offers(model, "save"):
+                cache.set_folder(self.key, model.save)  # fitting may have added to the key
+        return model
+
+    def hiding(self, cells: NDArray[np.bool_]) -> "Predictor":
+        """The predictor that never saw these cells of the database's first languages."""
+        known = self.database.known.copy()
+        known[: len(cells)][cells] = UNKNOWN
+        return replace(self, database=replace(self.database, known=known), keep=False)
+
+    def ask(self, question: Task, doing: str = "Predicting") -> Reply:
+        """Answer a question that has the database's features."""
+        seen = self._seen
+        asked = question.asked & (seen.encoding.sizes > 0)
         if not asked.any():
-            return Answers.none(asked.shape), None, None
-        task = replace(self.database, known=known, asked=asked, asks_gaps=True).blind()
-        try:
+            return Reply(np.full(asked.shape, UNKNOWN, np.int32))
+        blind = replace(without(question, self.withheld), features=seen.features, asked=asked)
+        if self.model is None:
+            reply = self._predict(blind, doing)
+        else:
+            reply = self._consult(self.model, blind, doing)
+        listed = asked & (question.encoding.columns_of(reply.values) >= 0)
+        shares = reply.distributions
+        return Reply(
+            np.where(listed, reply.values, UNKNOWN),
+            None if shares is None else _widened(shares, seen, question.encoding),
+            reply.explain,
+        )
+
+    def distributions(self, question: Task) -> NDArray[np.float32]:
+        """The same, for a caller that cannot do without probabilities."""
+        if (found := self.ask(question).distributions) is not None:
+            return found
+        if question.asked.any():
+            raise WalsbenchError(f"{self.name} gives no probabilities.")
+        return np.zeros((len(question.languages), question.encoding.width), np.float32)
+
+    @cached_property
+    def _seen(self) -> Task:
+        return replace(without(self.database, self.withheld), asks_gaps=True).blind()
+
+    @cached_property
+    def _data_key(self) -> list[object]:
+        return content(self._seen)
+
+    def _load(self, folder: Path) -> Model:
+        return as_model(self.system.load(folder, self._seen), "load")
+
+    def _consult(self, model: Model, question: Task, doing: str) -> Reply:
+        def explain(language: int, feature: int, value: int) -> list[str] | None:
+            with self._guarded():
+                return model.explain(question, language, feature, value)
+
+        with self._guarded(), progress_bar(doing):
+            shares = distributions_of(model, question)
+        explainer = explain if offers(model, "explain") else None
+        return Reply(question.encoding.best(shares), shares, explainer)
+
+    def _predict(self, question: Task, doing: str) -> Reply:
+        task, rows = _merged(self._seen, question)
+        with self._running(task, doing) as context:
+            prediction = predict(self.system, task, context)
+        values, shares = np.asarray(prediction.values)[rows], prediction.probabilities
+
+        def explain(language: int, feature: int, value: int) -> list[str] | None:
+            if prediction.explain is None or value != values[language, feature]:
+                return None  # it can explain only its own answer
+            with self._guarded():
+                return prediction.explain(int(rows[language]), feature)
+
+        explainer = explain if prediction.explain else None
+        return Reply(values, None if shares is None else shares[rows], explainer)
+
+    @contextmanager
+    def _running(self, task: Task, doing: str) -> Iterator[Context]:
+        with self._guarded(), progress_bar(doing) as report:
             if reason := self.system.skip_reason(task):
                 raise WalsbenchError(reason)
-            with progress_bar(doing) as report:
-                context = Context(self.seed, report, lambda message: log.info("%s", message))
-                return _answers(predict(self.system, task, context), task, self.database)
+            yield Context(
+                self.seed,
+                report,
+                lambda message: log.info("%s", message),
+                cache=cache_of(self.name),
+            )
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
         except Exception as error:
-            raise WalsbenchError(f"{self.system.name} failed: {describe_crash(error)}") from error
+            raise WalsbenchError(f"{self.name} failed: {describe_crash(error)}") from error
+
+
+def content(task: Task) -> list[object]:
+    """A task as part of a cache key. Unlike its checksum, this covers every field and the order."""
+    return [task.name, repr(task.languages).encode(), repr(task.features).encode(), task.known]
+
+
+def columns_in(encoding: Encoding, features: NDArray[Any], numbers: NDArray[Any]) -> list[int]:
+    """The column of each of these values."""
+    listed = zip(encoding.feature.tolist(), encoding.number.tolist(), strict=True)
+    columns = {value: at for at, value in enumerate(listed)}
+    return [columns[value] for value in zip(features.tolist(), numbers.tolist(), strict=True)]
 
 
 def without(task: Task, kinds: Iterable[str]) -> Task:
@@ -58,26 +190,29 @@ def without(task: Task, kinds: Iterable[str]) -> Task:
         if kind not in _BLANKS:
             raise unknown("kind of evidence", kind, _BLANKS)
         blanks |= _BLANKS[kind]
+    if not blanks:
+        return task
     return replace(task, languages=tuple(replace(x, **blanks) for x in task.languages))
 
 
-def _answers(prediction: Prediction, task: Task, database: Task) -> Any:
-    answers, encoding = Answers.none(task.known.shape), task.encoding
-    given = np.asarray(prediction.values)
-    spelt = task.asked & (database.encoding.columns_of(given) >= 0)  # else the source has no word
-    answers.value[spelt] = given[spelt]
-    if prediction.probabilities is not None:
-        columns = encoding.columns_of(answers.value)
-        for feature in np.flatnonzero(spelt.any(axis=0)):
-            rows, span = np.flatnonzero(columns[:, feature] >= 0), encoding.span(feature)
-            shares = prediction.probabilities[rows, span].round(DIGITS)
-            if encoding.sizes[feature] == 1:  # the only choice is no certainty: Laplace's rule
-                seen = (task.known[:, feature] != UNKNOWN).sum()
-                shares[:] = round((seen + 1) / (seen + 2), DIGITS)
-            chosen = np.arange(len(rows)), columns[rows, feature] - span.start
-            answers.probability[rows, feature], shares[chosen] = shares[chosen], -1
-            if encoding.sizes[feature] > 1:
-                answers.runner_up[rows, feature] = encoding.number[span][shares.argmax(axis=1)]
-                answers.runner_up_probability[rows, feature] = shares.max(axis=1)
-    same = encoding.width == database.encoding.width
-    return answers, prediction.probabilities if same else None, prediction.explain
+def _merged(database: Task, question: Task) -> tuple[Task, NDArray[np.intp]]:
+    """The database with the question's rows in place of its own or after them, and those rows."""
+    languages = {x.code: x for x in (*database.languages, *question.languages)}
+    places = {code: at for at, code in enumerate(languages)}
+    rows = np.array([places[x.code] for x in question.languages], np.intp)
+    known = np.full((len(languages), len(database.features)), UNKNOWN, np.int32)
+    known[: len(database.languages)], known[rows] = database.known, question.known
+    task = Task.database(database.name, tuple(languages.values()), database.features, known)
+    task.asked[rows] = question.asked
+    return replace(task, simulated=database.simulated, texts=database.texts, asks_gaps=True), rows
+
+
+def _widened(shares: NDArray[np.float32], seen: Task, whole: Encoding) -> NDArray[np.float32]:
+    """From the columns of the values that the system saw to those of all values."""
+    encoding = seen.encoding
+    wide = np.zeros((len(shares), whole.width), np.float32)
+    wide[:, columns_in(whole, encoding.feature, encoding.number)] = shares
+    for feature in np.flatnonzero(encoding.sizes == 1):  # the only choice is no certainty
+        records = np.count_nonzero(seen.known[:, feature] != UNKNOWN)
+        wide[:, whole.span(feature)] *= (records + 1) / (records + 2)  # Laplace's rule
+    return wide

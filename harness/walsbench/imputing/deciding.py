@@ -1,68 +1,165 @@
 """Which gaps get which value, and why the others stay empty."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.errors import UsageError
-from walsbench.imputing.applicability import APPLIES, apply_rules, find_rules, set_apart
-from walsbench.imputing.asking import Predictor
-from walsbench.imputing.filling import Cells, Filling, Status
-from walsbench.sources.source import Source
-from walsbench.tasks.model import UNKNOWN
+from walsbench.imputing.asking import Explainer, Predictor, Reply
+from walsbench.imputing.consistency import Floats, Places, places_of, values_of
+from walsbench.imputing.filling import DIGITS, NO_NOTE, Answers, Cells, Notes, Status
+from walsbench.imputing.rules import Rules
+from walsbench.imputing.subtypes import Subtype
+from walsbench.tasks.model import UNKNOWN, Task
 
-_SURE = 0.9  # a prediction this likely can rule out another feature, as an observation does
-_APART = "recorded only for unrelated languages that share hardly a feature with this one"
+_UNLIKELY = 0.1  # a feature that applies with a lower probability does not apply
+_TRACE = 1e-6  # of probability, which settles what the system left level or at zero
+_NO_FIT = "every value would break a tie with the language's other values"
 
 
-def fill(
-    source: Source,
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """Matrices of a question's languages by its features, which hold at the cells it asked."""
+
+    status: NDArray[np.int8]
+    note: NDArray[np.int32]
+    answers: Answers
+    distributions: Floats | None
+    """The system's, less what the known cells rule out."""
+    answered: Cells
+    """The gaps that have a distribution or a value from the system."""
+    explain: Explainer | None
+
+
+def decide(
     predictor: Predictor,
-    selected: Cells,
-    min_probability: float,
-    everywhere: bool,
-    explain: bool,
-) -> Filling:
-    """Ask for the selected gaps, and keep the answers that apply and are likely enough."""
-    database = source.task
-    gaps = database.known == UNKNOWN
-    rules = [] if everywhere else find_rules(database)
-    notes = [rule.reason for rule in rules]
-    notes += [f"going by a predicted value: {reason}" for reason in notes] + [_APART]
-    note = apply_rules(rules, database.known)
-    if not everywhere:
-        note[set_apart(database)] = len(notes) - 1
+    question: Task,
+    rules: Rules,
+    notes: Notes,
+    doing: str,
+    alone: bool = False,
+) -> Decision:
+    """Ask for the gaps that may apply, and for all that bear on them, and choose the values.
 
-    # A gap that could rule out a selected one is asked too, so that selecting changes no status.
-    wanted, causes = np.asarray(selected.any(axis=0)), np.zeros(len(database.features), bool)
-    causes[[rule.cause for rule in rules if wanted[rule.feature]]] = True
-    causes[[rule.feature for rule in rules]] = False  # its prediction presumes that it applies
-    asked = gaps & (note == APPLIES) & np.outer(selected.any(axis=1), wanted | causes)
-    answers, distributions, explainer = predictor.ask(asked, "Filling the gaps")
-    answered = answers.value != UNKNOWN
-    if min_probability and answered.any() and np.isnan(answers.probability).all():
-        raise UsageError(f"{predictor.system.name} gives no probabilities to hold to a minimum.")
-    sure = causes & (answers.probability >= _SURE)
-    implied = apply_rules(rules, np.where(sure, answers.value, UNKNOWN))
-    note = np.where((note == APPLIES) & (implied != APPLIES), implied + len(rules), note)
-    note[~gaps] = APPLIES
-
-    causes_of = {
-        Status.OBSERVED: ~gaps,
-        Status.NOT_APPLICABLE: note != APPLIES,
-        Status.NO_DATA: ~answered,
-        Status.TOO_UNCERTAIN: too_uncertain(answers.probability, min_probability),
-    }
-    status = np.select(list(causes_of.values()), list(causes_of), Status.PREDICTED).astype(np.int8)
-    value = np.where(status == Status.PREDICTED, answers.value, database.known)
-    if explain:
-        for row, column in np.argwhere(selected & answered & (note == APPLIES)).tolist():
-            if explainer is None:
-                raise UsageError(f"{predictor.system.name} does not explain its answers.")
-            note[row, column] = len(notes)
-            notes.append("\n".join(explainer(row, column)))
-    system = predictor.system.name or type(predictor.system).__name__
-    return Filling(source, system, selected, status, value, answers, distributions, note, notes)
+    A cell's answer so does not depend on what else the question asks.
+    With `alone`, the system is asked for no other cells than the question's.
+    """
+    note = rules.exclusions(question, notes)
+    features = rules.related(question.asked.any(axis=0) & (not alone))
+    related = np.outer(question.asked.any(axis=1), features)
+    asked = (question.asked | related) & (question.known == UNKNOWN) & (note == NO_NOTE)
+    reply = predictor.ask(replace(question, asked=asked), doing)
+    if reply.distributions is None:
+        rules = replace(rules, ties=())  # nothing says which value should give way
+    return _Chooser(question, reply, rules, note, notes).decision()
 
 
-def too_uncertain(probability: NDArray[np.float32], minimum: float) -> Cells:
+def too_uncertain(probability: NDArray[np.floating], minimum: float) -> Cells:
     return ~(probability >= minimum) if minimum else np.zeros(probability.shape, bool)
+
+
+class _Chooser:
+    """Its arrays have the languages on their last axis, as the constraints want them."""
+
+    def __init__(
+        self, question: Task, reply: Reply, rules: Rules, note: NDArray[np.int32], notes: Notes
+    ) -> None:
+        self.features, self.encoding = question.features, question.encoding
+        self.reply, self.rules, self.notes, self.note = reply, rules, notes, note.T
+        self.known = places_of(question.known, self.encoding)
+        self.wished = places_of(reply.values, self.encoding)
+        self.places, self.answered = self.known.copy(), self.wished >= 0
+        self.shares = self._conditioned()
+        self.applies = (self.note == NO_NOTE).astype(np.float32)
+        """The probability that a feature applies."""
+
+    def decision(self) -> Decision:
+        for stage in range(self.rules.stages.max() + 1):
+            features = self.rules.stages == stage
+            for rule in self.rules.subtypes:
+                if features[rule.feature]:
+                    self._restrict(rule)
+            self._choose(self.answered & (self.note == NO_NOTE) & features[:, None])
+        doubted = (self.note != NO_NOTE) & (self.applies >= _UNLIKELY)
+        reasons = {
+            Status.OBSERVED: self.known >= 0,
+            Status.TOO_UNCERTAIN: doubted & self.answered,
+            Status.NOT_APPLICABLE: self.note != NO_NOTE,
+            Status.NO_DATA: ~self.answered,
+        }
+        status = np.select([*reasons.values()], [*reasons], Status.PREDICTED).astype(np.int8)
+        for feature in self.rules.constraints.order:
+            self._note_overruled(feature, status[feature] == Status.PREDICTED)
+        chosen = np.where(status == Status.TOO_UNCERTAIN, self.wished, self.places)
+        answers = self._answers(np.where(self.answered, chosen, -1))
+        shares = None if self.reply.distributions is None else self.shares.T
+        return Decision(status.T, self.note.T, answers, shares, self.answered.T, self.reply.explain)
+
+    def _conditioned(self) -> Floats:
+        if self.reply.distributions is None:
+            return np.zeros((self.encoding.width, 0), np.float32)
+        shares, constraints = self.reply.distributions.T.copy(), self.rules.constraints
+        for feature in constraints.order:
+            own, rows = shares[self.encoding.span(feature)], np.flatnonzero(self.answered[feature])
+            own[self.wished[feature, rows], rows] += _TRACE
+            own[:] = (own + _TRACE) * ~constraints.forbidden(feature, self.known)
+            own /= own.sum(axis=0).clip(min=_TRACE)
+        return shares
+
+    def _restrict(self, rule: Subtype) -> None:
+        """Leave out the languages whose predicted value of the cause is outside the subtype."""
+        span, cause = self.encoding.span(rule.cause), self.places[rule.cause]
+        outside = np.isin(self.encoding.number[span], rule.outside)
+        guessed = self.answered[rule.cause]
+        if self.reply.distributions is not None:
+            inside = self.shares[span][~outside].sum(axis=0) * self.applies[rule.cause]
+            self.applies[rule.feature, guessed] *= inside[guessed]
+        left_out = guessed & (outside[cause] | (cause < 0)) & self.answered[rule.feature]
+        note = self.notes.add(f"going by a predicted value: {rule.reason}")
+        self.note[rule.feature, left_out & (self.note[rule.feature] == NO_NOTE)] = note
+
+    def _choose(self, gaps: Cells) -> None:
+        constraints, free = self.rules.constraints, gaps.copy()
+        free[constraints.order] = False
+        self.places[free] = self.wished[free]
+        constraints.choose(self.shares, gaps, self.places)
+        unfit = gaps & (self.places < 0)
+        self.note[unfit], self.applies[unfit] = self.notes.add(_NO_FIT), 0
+
+    def _note_overruled(self, feature: int, predicted: Cells) -> None:
+        """Name a tie that stood against the system's answer, with known cells if any will do."""
+        rows = np.flatnonzero(predicted & (self.places[feature] != self.wished[feature]))
+        for places, how in ((self.known, "known"), (self.places, "predicted")):
+            for restriction in self.rules.constraints.on[feature] if len(rows) else ():
+                others = restriction.others
+                values = np.stack([self.wished[feature, rows], *(places[x, rows] for x in others)])
+                hit = restriction.forbidden[*values]
+                if hit.any():
+                    kinds, kind = np.unique(values[:, hit], axis=1, return_inverse=True)
+                    notes = [self._overruled((feature, *others), x, how) for x in kinds.T]
+                    self.note[feature, rows[hit]], rows = np.take(notes, kind), rows[~hit]
+
+    def _overruled(self, features: tuple[int, ...], places: Places, how: str) -> int:
+        labels = []
+        for feature, place in zip(features, places.tolist(), strict=True):
+            number, label = list(self.features[feature].labels.items())[place]
+            labels.append((self.features[feature].name, label or number))
+        others = " and ".join(f'{name} "{label}"' for name, label in labels[1:])
+        return self.notes.add(
+            f'a tie overruled the likeliest value, "{labels[0][1]}": no language has it with '
+            f"{others}, as {how} here"
+        )
+
+    def _answers(self, chosen: Places) -> Answers:
+        answers = replace(Answers.none(chosen.T.shape), value=values_of(chosen, self.encoding))
+        if self.reply.distributions is None:
+            return answers
+        for feature in np.flatnonzero((chosen >= 0).any(axis=1)):
+            rows, span = np.flatnonzero(chosen[feature] >= 0), self.encoding.span(feature)
+            shares = self.shares[span, rows].round(DIGITS)
+            own = chosen[feature, rows], np.arange(len(rows))
+            answers.probability[rows, feature], shares[own] = shares[own], -1
+            if len(shares) > 1:
+                answers.runner_up[rows, feature] = self.encoding.number[span][shares.argmax(axis=0)]
+                answers.runner_up_probability[rows, feature] = shares.max(axis=0)
+        return answers

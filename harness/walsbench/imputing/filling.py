@@ -24,6 +24,14 @@ NO_NOTE = -1
 _FIGURES = ("Filled", "Tested", "Accuracy", "Margin", "Majority", "Probability", "ECE", "Better")
 ACCURACY_COLUMNS = ("Known", *_FIGURES)
 FEATURE_COLUMNS = ("Parameter_ID", "Parameter_Name", *_FIGURES)
+QUESTION_COLUMNS = (
+    "Language_ID",
+    "Language_Name",
+    "Rank",
+    "Parameter_ID",
+    "Parameter_Name",
+    "Bits",
+)
 
 
 class Status(IntEnum):
@@ -37,6 +45,13 @@ class Status(IntEnum):
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")
+
+
+class Notes(dict[str, int]):
+    """The texts of notes, numbered as they come. Many cells share one."""
+
+    def add(self, text: str) -> int:
+        return self.setdefault(text, len(self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +107,8 @@ class Filling:
     """After a review."""
     draws: NDArray[np.int32] | None = None
     """Draws by languages by features. Each is like `value`, with the predictions drawn afresh."""
+    questions: Sequence[Mapping[str, Any]] = ()
+    """Rows with the `QUESTION_COLUMNS`: the features to find out next."""
 
     def having(self, *statuses: Status) -> Cells:
         return self.selected & np.isin(self.status, statuses)

@@ -1,15 +1,16 @@
-"""A filled database."""
+"""A filled database, as Python's users get it."""
 
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import pandas as pd
 
-from walsbench.imputing.filling import FEATURE_COLUMNS, Filling
-from walsbench.imputing.frames import Speller, long_frame, wide_frame
-from walsbench.imputing.review import contradicted_frame, least_certain
+from walsbench.imputing.filling import QUESTION_COLUMNS, Filling
+from walsbench.imputing.writers import frames
+from walsbench.imputing.writers.long import long_frame
+from walsbench.imputing.writers.saving import save
+from walsbench.imputing.writers.wide import wide_frame
 from walsbench.sources.source import Source
 
 
@@ -28,41 +29,55 @@ class Imputation:
         return self.filling.system
 
     @cached_property
-    def accuracy(self) -> pd.DataFrame:
-        """What to expect of the predictions: in all, and by how many features a language has."""
-        return pd.DataFrame(self.filling.accuracy)
-
-    @cached_property
-    def features(self) -> pd.DataFrame:
-        """The same per feature, and whether that is `Better` than the majority answer."""
-        frame = pd.DataFrame(self.filling.by_feature, columns=FEATURE_COLUMNS)
-        return frame.astype({"Better": "boolean"})
-
-    @cached_property
-    def contradicted(self) -> pd.DataFrame | None:
-        """After `review=True`: observed cells that the system confidently contradicts."""
-        return contradicted_frame(self.filling, Speller(self.source))
-
-    @cached_property
     def cells(self) -> pd.DataFrame:
         """A row per cell, with its `Value`, `Probability` and `Status`."""
-        return long_frame(self.filling, Speller(self.source))
+        return long_frame(self.filling)
 
     @cached_property
     def wide(self) -> pd.DataFrame:
         """A row per language, in which predicted cells look like observed ones."""
-        return wide_frame(self.source, self.filling, Speller(self.source))[0]
+        return wide_frame(self.filling)
+
+    @cached_property
+    def probabilities(self) -> pd.DataFrame:
+        """A row per value of each gap, with its probability."""
+        return frames.probabilities_frame(self.filling)
+
+    @cached_property
+    def draws(self) -> pd.DataFrame:
+        """After `draws=M`: the source's table and each drawn one, told apart by `.imp`."""
+        return frames.draws_frame(self.filling)
+
+    @cached_property
+    def accuracy(self) -> pd.DataFrame:
+        """What to expect of the predictions: in all, and by how many features a language has."""
+        return frames.accuracy_frame(self.filling)
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """The same per feature, and whether that is `Better` than the majority answer."""
+        return frames.feature_frame(self.filling)
 
     @cached_property
     def uncertain(self) -> pd.DataFrame:
         """The gaps, the least certain first, each with its runner-up value."""
-        return least_certain(self.filling, Speller(self.source))
+        return frames.uncertain_frame(self.filling)
 
-    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """As `long` or `wide` CSV, as `xlsx` or as a `cldf` folder. A name can imply the format."""
-        from walsbench.imputing.saving import saver
+    @cached_property
+    def contradicted(self) -> pd.DataFrame | None:
+        """After `review=True`: observed cells that may be coding errors."""
+        return frames.contradicted_frame(self.filling)
 
-        saver(self.source, Path(path), format)(self, Path(path))
+    @cached_property
+    def questions(self) -> pd.DataFrame:
+        """After `ask_next=N`: the features to find out next, and the bits that each would tell."""
+        return pd.DataFrame(self.filling.questions, columns=QUESTION_COLUMNS)
+
+    def save(
+        self, path: str | os.PathLike[str], format: str | None = None, force: bool = False
+    ) -> None:
+        """In any format of the command, which the name can imply. `force` is `--force`."""
+        save(self.filling, path, format, force)
 
     def __repr__(self) -> str:
         return f"{self.source.task.caption}, filled by {self.system}:\n{self.accuracy.round(3)}"

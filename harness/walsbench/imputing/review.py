@@ -1,57 +1,92 @@
-"""What to look up in the grammars first."""
+"""Observed cells that may be coding errors."""
+
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from walsbench.errors import UsageError
-from walsbench.imputing.asking import Predictor
-from walsbench.imputing.filling import Answers, Cells, Contradicted, Filling, Status
-from walsbench.imputing.frames import Speller
-from walsbench.tasks.model import UNKNOWN
+from walsbench.imputing.filling import DIGITS, NO_NOTE, Cells, Contradicted, Notes
+from walsbench.imputing.job import Job
+from walsbench.tasks.geography import distances
+from walsbench.tasks.model import UNKNOWN, Language, Task
+from walsbench.tasks.schemes import cell_folds
 
 _FOLDS = 5
 _CONFIDENT = 0.8
 _FEWEST_LANGUAGES = 10  # with fewer, a value that the others lack is no surprise
+_CLOSEST = 2  # relatives, of which one is enough to confirm a value
+_CHORUS = 2  # relatives that confirm a value where nothing says which are the closest
 
 
-def contradicted(predictor: Predictor, selected: Cells) -> Contradicted:
-    """Observed cells that a prediction made without them contradicts, the surest first."""
-    known = predictor.database.known
-    enough = (known != UNKNOWN).sum(axis=0) >= _FEWEST_LANGUAGES
-    observed, rng = selected & enough & (known != UNKNOWN), np.random.default_rng(predictor.seed)
-    ranks = np.where(observed, rng.random(known.shape), 2).argsort(axis=1).argsort(axis=1)
-    folds = (ranks + rng.integers(_FOLDS, size=(len(known), 1))) % _FOLDS  # even in each language
-    every = Answers.none(known.shape)
-    for fold in range(_FOLDS):
-        cells = observed & (folds == fold)
-        answers = predictor.ask(cells, f"Checking the observed cells ({fold + 1} of {_FOLDS})")[0]
-        every.value[cells] = answers.value[cells]
-        every.probability[cells] = answers.probability[cells]
-        if (answers.value != UNKNOWN).any() and np.isnan(answers.probability).all():
-            raise UsageError(
-                f"{predictor.system.name} gives no probabilities, which a review needs."
-            )
-    cells = (every.value != known) & (every.probability >= _CONFIDENT)
-    return Contradicted(cells, every.value, every.probability, np.full(known.shape, -1, np.int32))
+def contradicted(job: Job, selected: Cells, notes: Notes) -> Contradicted:
+    """Cells that another database, or a confident prediction made without them, contradicts."""
+    joined, known = job.joined, job.joined.source.task.known
+    value, probability = _predicted(job, selected)
+    cells = (value != known) & (probability >= _CONFIDENT)
+    for row, feature in np.argwhere(cells).tolist():
+        language, column = joined.question.languages[row], joined.columns[feature]
+        cells[row, feature] = not _confirmed(joined.database, language, column, known[row, feature])
+    cells &= joined.recorded != known
+
+    note = np.full(known.shape, NO_NOTE, np.int32)
+    disputed = selected & (known != UNKNOWN) & (joined.recorded != UNKNOWN)
+    disputed &= joined.recorded != known
+    probability[disputed & (value != joined.recorded)] = np.nan
+    value[disputed] = joined.recorded[disputed]
+    note[disputed] = [
+        notes.add(f"{name} records this value") for name in joined.recorded_by[disputed]
+    ]
+    return Contradicted(cells | disputed, value, probability, note)
 
 
-def contradicted_frame(filling: Filling, speller: Speller) -> pd.DataFrame | None:
-    if (found := filling.contradicted) is None:
-        return None
-    frame = speller.frame(
-        found.cells, Observed=filling.value, Predicted=found.value, Probability=found.probability
-    )
-    return frame.sort_values("Probability", ascending=False, kind="stable", ignore_index=True)
+def _predicted(job: Job, selected: Cells) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """Each selected observed cell's likeliest value and its probability, a fifth at a time."""
+    value = np.full(selected.shape, UNKNOWN, np.int32)
+    probability = np.full(selected.shape, np.nan, np.float32)
+    records = (job.joined.database.known != UNKNOWN).sum(axis=0)[job.joined.columns]
+    rng = np.random.default_rng(job.predictor.seed)
+    for number, hidden in enumerate(
+        cell_folds(job.observed & (records >= _FEWEST_LANGUAGES), _FOLDS, rng), 1
+    ):
+        predictor, question = job.without(hidden)
+        question = replace(question, asked=job.spread(hidden & selected[: job.own]))
+        reply = predictor.ask(question, f"Checking the observed cells ({number} of {_FOLDS})")
+        rows, columns = np.nonzero(reply.values != UNKNOWN)
+        if not len(rows):
+            continue
+        if reply.distributions is None:
+            raise UsageError(f"{predictor.name} gives no probabilities, which a review needs.")
+        cells, answers = (
+            (rows, job.source_features[columns]),
+            question.encoding.columns_of(reply.values),
+        )
+        value[cells] = reply.values[rows, columns]
+        probability[cells] = reply.distributions[rows, answers[rows, columns]].round(DIGITS)
+    return value, probability
 
 
-def least_certain(filling: Filling, speller: Speller) -> pd.DataFrame:
-    """The gaps to which the feature applies, the least certain first, with their runners-up."""
-    answers = filling.answers
-    frame = speller.frame(
-        filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN),
-        Predicted=answers.value,
-        Probability=answers.probability,
-        Runner_Up=answers.runner_up,
-        Runner_Up_Probability=answers.runner_up_probability,
-    )
-    return frame.sort_values("Probability", kind="stable", ignore_index=True)
+def _confirmed(database: Task, language: Language, feature: int, value: int) -> bool:
+    """Whether the language's closest relatives that have the feature bear its value out."""
+    holders = [
+        at
+        for at in np.flatnonzero(database.known[:, feature] != UNKNOWN).tolist()
+        if database.languages[at].family == language.family
+        and database.languages[at].code != language.code
+    ]
+    closeness = np.array([_closeness(language, database.languages[at]) for at in holders])
+    if not closeness.any():
+        return False
+    place = np.array([[language.latitude, language.longitude]])
+    km = distances(place, database.coordinates[holders])[0]
+    agree = database.known[holders, feature] == value
+    if np.isinf(km).all():
+        return bool(agree[closeness == closeness.max()].sum() >= _CHORUS)
+    closest = np.lexsort((km, -closeness))[:_CLOSEST]
+    return bool((agree & (closeness > 0))[closest].any())
+
+
+def _closeness(a: Language, b: Language) -> int:
+    """How many groups two languages share: their family, their genus, and nodes of the tree."""
+    groups = zip((a.family, a.genus, *a.lineage), (b.family, b.genus, *b.lineage), strict=False)
+    return sum(ours == theirs != "" for ours, theirs in groups)

@@ -1,88 +1,127 @@
-"""What `impute` prints."""
+"""What `impute` prints of a whole table: the accuracy to expect, the review and the questions."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from walsbench.errors import printable
-from walsbench.imputing.filling import Status
-from walsbench.imputing.result import Imputation
+from walsbench.errors import some
+from walsbench.imputing.filling import NO_NOTE, Cells, Filling, Status
+from walsbench.imputing.profile import label, language_name
 from walsbench.reports.table import Column, Table
 
-_ACCURACY = {
-    "Known": "features known",
-    "Filled": "filled",
-    "Tested": "tested",
-    "Accuracy": "accuracy",
-    "Margin": "±",
-    "Majority": "majority",
-    "Probability": "mean probability",
-}
-_CELL = {"Language": "language", "Parameter_Name": "feature"}
+_ACCURACY = (
+    Column("Known", "features known"),
+    Column("Filled", "filled"),
+    Column("Tested", "tested"),
+    Column("Accuracy", "accuracy"),
+    Column("Margin", "±"),
+    Column("Majority", "majority"),
+    Column("Probability", "mean probability"),
+)
+_QUESTIONS = (
+    Column("Rank", "rank"),
+    Column("Parameter_ID", "ID"),
+    Column("Parameter_Name", "feature"),
+    Column("Bits", "bits", 2),
+)
 _SHOWN = 20
 
 
-def accuracy_table(filled: Imputation) -> Table:
-    counts = {status: int(filled.filling.having(status).sum()) for status in Status}
+def verdict(filling: Filling) -> str:
+    """The warning that goes before all else, if the table is not shown to be predictable."""
+    if not filling.accuracy or (overall := filling.accuracy[0])["Better"]:
+        return ""
+    if not overall["Tested"] or overall["Majority"] == 1:
+        return ""
+    figures = f"{overall['Accuracy']:.2f} against {overall['Majority']:.2f} on hidden cells"
+    if overall["Better"] is None and overall["Accuracy"] > overall["Majority"]:
+        figures += ", which may be chance"
+        return f"{filling.system} is not shown to do better than the majority answer: {figures}."
+    return f"{filling.system} does no better than the majority answer: {figures}."
+
+
+def accuracy_table(filling: Filling) -> Table:
+    counts = {status: int(filling.having(status).sum()) for status in Status}
     notes = ["Cells: " + ", ".join(f"{n:,} {status!s}" for status, n in counts.items() if n) + "."]
-    features = filled.features
-    if counts[Status.PREDICTED]:
+    rows = [{key: _present(figure) for key, figure in row.items()} for row in filling.accuracy]
+    rows = rows[:1] if len(rows) == 2 else rows  # a single band is all the gaps
+    if rows:
         notes.append("The accuracy is that on known cells, hidden the way the gaps lie.")
-        if filled.accuracy["Margin"].isna().any():
-            notes.append("A figure without ± rests on too few languages to go by.")
-    if len(worse := features[~features["Better"].fillna(True)]):
-        ids, names = worse["Parameter_ID"], worse["Parameter_Name"]
-        both = ids.where(ids == names, ids + " " + names)
-        listing = "; ".join(both) if len(worse) <= _SHOWN else ", ".join(ids)
-        notes.append(f"No better than the majority answer: {printable(listing)}.")
-    if untested := int(features["Better"].isna().sum()):
-        notes.append(f"{untested:,} of {len(features):,} features had too few tests to tell.")
-    title = f"{filled.source.task.caption}: the accuracy to expect of {filled.system}"
-    return _table(title, filled.accuracy, _ACCURACY, notes)
+    if any(row["Tested"] and row["Margin"] is None for row in rows):
+        notes.append("A figure without ± rests on too few languages to go by.")
+    title = f"{filling.source.task.caption}: the accuracy to expect of {filling.system}"
+    return Table(title, _ACCURACY, rows, [*notes, *_feature_notes(filling)])
 
 
-def review_tables(filled: Imputation) -> Iterator[Table]:
+def review_tables(filling: Filling) -> Iterator[Table]:
     """The top of each list."""
-    lists = {
-        "Possible coding errors": (
-            filled.contradicted,
-            {"Observed_Name": "observed", "Predicted_Name": "predicted", "Probability": "p"},
-        ),
-        "The least certain gaps": (
-            filled.uncertain,
-            {"Predicted_Name": "predicted", "Probability": "p"}
-            | {"Runner_Up_Name": "runner-up", "Runner_Up_Probability": "p"},
-        ),
-    }
-    for title, (frame, headings) in lists.items():
-        assert frame is not None
-        top = frame[:_SHOWN].assign(Language=lambda top: [*map(_language, _rows(top))])
-        notes = [f"{len(top)} of {len(frame):,}. --review-out writes them all."]
-        yield _table(title, top, _CELL | headings, notes if len(frame) > _SHOWN else [])
+    if (found := filling.contradicted) is None:
+        return
+    rows = [
+        _cell(filling, *cell)
+        | {
+            "observed": label(filling, cell[1], filling.value[cell]),
+            "likelier": label(filling, cell[1], found.value[cell]),
+            "p": _present(float(found.probability[cell])),
+            "note": None if found.note[cell] == NO_NOTE else filling.notes[found.note[cell]],
+        }
+        for cell in _first(found.cells, -found.probability)
+    ]
+    yield _top("Possible coding errors", rows, found.cells)
+
+    answers, gaps = filling.answers, filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN)
+    gaps &= answers.runner_up >= 0
+    rows = [
+        _cell(filling, *cell)
+        | {
+            "predicted": label(filling, cell[1], answers.value[cell]),
+            "p": float(answers.probability[cell]),
+            "runner-up": label(filling, cell[1], answers.runner_up[cell]),
+            "its p": float(answers.runner_up_probability[cell]),
+        }
+        for cell in _first(gaps, answers.probability)
+    ]
+    yield _top("The least certain gaps", rows, gaps)
 
 
-def explanations(filled: Imputation) -> str:
-    """A paragraph per gap."""
-    cells = filled.cells.drop_duplicates(["Language_ID", "Parameter_ID"])
-    paragraphs = []
-    for row in _rows(cells[cells["Status"] != str(Status.OBSERVED)]):
-        answer = row["Value_Name"] or row["Value"] or f"left empty, {row['Status']}"
-        sure = "" if row["Probability"] is None else f" (probability {row['Probability']:.2f})"
-        lines = [f"{_language(row)}, {row['Parameter_Name']}: {answer}{sure}"]
-        lines += [f"  - {line}" for line in (row["Note"] or "").splitlines()]
-        paragraphs.append("\n".join(map(printable, lines)) + "\n\n")
-    return "".join(paragraphs)
+def question_tables(filling: Filling) -> Iterator[Table]:
+    names = {language.code: language_name(language) for language in filling.source.task.languages}
+    note = "Bits measure what an answer would tell about the gaps, beyond the answers above it."
+    for code, rows in groupby(filling.questions, lambda row: row["Language_ID"]):
+        yield Table(f"{names[code]}: what to find out next", _QUESTIONS, list(rows), [note])
 
 
-def _language(row: Mapping[str, Any]) -> str:
-    code, name = row["Language_ID"], row["Language_Name"]
-    return str(code) if name in (None, code) else f"{name} ({code})"
+def _feature_notes(filling: Filling) -> Iterator[str]:
+    rows = filling.by_feature
+    untested = sum(row["Filled"] for row in rows if not row["Tested"])
+    if 2 * untested > sum(row["Filled"] for row in rows):
+        yield f"{untested:,} of the predictions are in features that could not be tested."
+    if better := sum(row["Better"] is True for row in rows):
+        yield f"Clearly better than the majority answer: {better:,} of {len(rows):,} features."
+    if worse := [row["Parameter_ID"] for row in rows if row["Better"] is False]:
+        yield f"No better than the majority answer: {some(worse, 2 * _SHOWN)}."
 
 
-def _rows(frame: pd.DataFrame) -> list[Any]:
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+def _first(cells: Cells, ranks: Any) -> list[tuple[int, int]]:
+    order = np.argsort(ranks[cells], kind="stable")[:_SHOWN]
+    return [(row, feature) for row, feature in np.argwhere(cells)[order].tolist()]
 
 
-def _table(title: str, frame: pd.DataFrame, headings: dict[str, str], notes: list[str]) -> Table:
-    return Table(title, [Column(*pair) for pair in headings.items()], _rows(frame), notes)
+def _cell(filling: Filling, row: int, feature: int) -> dict[str, Any]:
+    task = filling.source.task
+    return {"language": language_name(task.languages[row]), "feature": task.features[feature].name}
+
+
+def _top(title: str, rows: list[dict[str, Any]], cells: Cells) -> Table:
+    keys = [key for key in (rows[0] if rows else ()) if any(row[key] is not None for row in rows)]
+    notes = [] if rows else ["There are none."]
+    if cells.sum() > len(rows):
+        notes.append(f"{len(rows)} of {cells.sum():,}. --review-out writes them all.")
+    return Table(title, [Column(key) for key in keys or ("language", "feature")], rows, notes)
+
+
+def _present(figure: Any) -> Any:
+    return None if isinstance(figure, float) and math.isnan(figure) else figure

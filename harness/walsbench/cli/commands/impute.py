@@ -1,12 +1,13 @@
 """`walsbench impute`."""
 
 import logging
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
-from walsbench.cli.options import echo, settings_options, show
+from walsbench.cli.options import echo, force_option, settings_options, show
 from walsbench.cli.source_options import source_options
 from walsbench.errors import UsageError
 
@@ -17,16 +18,18 @@ log = logging.getLogger("walsbench")
 @click.option("--out", type=Path, metavar="FILE", help="The file to write, or the CLDF folder.")
 @click.option(
     "--format",
-    type=click.Choice(["long", "wide", "xlsx", "cldf"]),
-    help="A CSV row per cell or per language, a coloured workbook, or a CLDF dataset.  "
-    "[default: xlsx for FILE.xlsx, else long]",
+    type=click.Choice(["long", "wide", "xlsx", "cldf", "probabilities", "nexus"]),
+    help="A CSV row per cell or per language, a coloured workbook, a CLDF dataset, every value's "
+    "probability, or a character matrix.  [default: by the file's extension]",
 )
+@force_option
 @click.option(
     "--language",
     "languages",
     multiple=True,
     metavar="NAME",
-    help="Only this language, by code, ISO code, Glottocode or name. Repeat it for more.",
+    help="Only this language, by code, ISO code, Glottocode or name. It may be any of Glottolog's. "
+    "Repeat it for more.",
 )
 @click.option(
     "--feature",
@@ -34,6 +37,28 @@ log = logging.getLogger("walsbench")
     multiple=True,
     metavar="NAME",
     help="Only this feature, by ID or name. Repeat it for more.",
+)
+@click.option(
+    "--with",
+    "others",
+    multiple=True,
+    metavar="SOURCE",
+    help="Draw on another database too, such as wals, grambank or uriel. Repeat it for more.",
+)
+@click.option("--all-features", is_flag=True, help="Predict the other databases' features too.")
+@click.option(
+    "--draws",
+    type=click.IntRange(0),
+    default=0,
+    metavar="M",
+    help="Write M tables with the gaps drawn at random, as R's mice reads them.",
+)
+@click.option(
+    "--ask-next",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="List the N features that would tell most about a language's gaps.",
 )
 @click.option(
     "--min-probability", default=0.0, metavar="P", help="Leave less likely predictions empty."
@@ -45,7 +70,8 @@ log = logging.getLogger("walsbench")
     metavar="genealogy,geography",
     help="Withhold one or both from the system.",
 )
-@click.option("--explain", is_flag=True, help="Show the evidence for each prediction.")
+@click.option("--explain", is_flag=True, help="Show the main evidence for each prediction.")
+@click.option("--explain-all", is_flag=True, help="Show all of the evidence.")
 @click.option(
     "--review", is_flag=True, help="List possible coding errors, and the least certain gaps."
 )
@@ -57,42 +83,63 @@ def impute(
     source: str,
     out: Path | None,
     format: str | None,
+    force: bool,
+    languages: tuple[str, ...],
+    others: tuple[str, ...],
+    all_features: bool,
+    explain_all: bool,
     review_out: Path | None,
     system: str,
     preset: str | None,
     settings: dict[str, str],
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Fill the gaps of a database, and say how far to trust the result.
 
-    SOURCE is `wals`, a CLDF StructureDataset (its folder or metadata file), a file in the task's
-    format, or a table with a row per language (CSV or xlsx).
+    SOURCE is `wals`, `grambank`, `uriel`, a CLDF StructureDataset (its folder or metadata file), a
+    file in the task's format, or a table (CSV or xlsx). With --language and no --out, it prints
+    the language's profile.
     """
-    options["review"] |= review_out is not None
-    if not (out or options["explain"] or options["review"]):
-        raise UsageError("Give --out FILE, --explain or --review.")
-    from walsbench.imputing import api, saving, summary
-    from walsbench.plugins.registry import load_system
-    from walsbench.sources.reading import read_source
+    given["review"] |= review_out is not None
+    given["explain"] |= explain_all
+    listing = given["explain"] or given["review"] or given["ask_next"]
+    if not out and (format or given["draws"]):
+        raise UsageError(f"{'--format' if format else '--draws'} needs --out FILE.")
+    if not (out or listing or languages or all_features):
+        raise UsageError("Give --out FILE, or --language NAME to see one language.")
+    from walsbench.imputing import profile, summary
+    from walsbench.imputing.fill import Options, fill
+    from walsbench.imputing.sources import read_joined
+    from walsbench.imputing.writers.saving import Destination
+    from walsbench.plugins.registry import is_file
+    from walsbench.running.isolation import open_system
 
-    predictor = load_system(system, preset, **settings)
-    reading = {name: options.pop(name) for name in ("ignore", "unknown", "sheet", "from_wals")}
-    database = read_source(source, **reading)
-    for note in database.notes:
-        log.info("%s", note)
-    if out:
-        saving.saver(database, out, format)
-    if review_out:
-        saving.saver(database, review_out, "long")
-        if out and out.resolve() == review_out.resolve():
-            raise UsageError("--out and --review-out name the same file.")
+    options = Options(**{field.name: given.pop(field.name) for field in fields(Options)})
+    with open_system(system, preset, settings) as opened:
+        joined = read_joined(source, others, languages, all_features, **given)
+        for note in joined.source.notes:
+            log.info("%s", note)
+        destination = Destination(
+            joined.source,
+            out,
+            format,
+            review_out,
+            draws=options.draws > 0,
+            force=force,
+            inputs=[system] if is_file(system) else [],
+        )
+        filling = fill(joined, opened, options)
+    destination.save(filling)
 
-    filled = api.impute(database, predictor, **options)
-    if out:
-        filled.save(out, format)
-    if review_out:
-        saving.write_review(filled, review_out)
-    if options["explain"]:
-        echo(summary.explanations(filled))
-    review = summary.review_tables(filled) if options["review"] else ()
-    show([summary.accuracy_table(filled), *review])
+    if verdict := summary.verdict(filling):
+        echo(f"{verdict}\n\n")
+    if options.explain:
+        echo(profile.explanations(filling, whole=explain_all))
+    show(
+        [
+            *(() if out or listing else profile.profiles(filling)),
+            summary.accuracy_table(filling),
+            *summary.review_tables(filling),
+            *summary.question_tables(filling),
+        ]
+    )

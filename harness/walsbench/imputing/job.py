@@ -1,0 +1,117 @@
+"""One call of `impute`: a source joined with other databases, and the system that fills it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from walsbench.cache import Cache
+from walsbench.imputing.asking import Predictor, content
+from walsbench.imputing.filling import NO_NOTE, Cells, Notes
+from walsbench.imputing.rules import Rules, find_rules
+from walsbench.tasks.model import UNKNOWN, Task
+from walsbench.world.joining import Joined
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Nothing here depends on which languages and features were selected.
+
+    The source's features are some of the database's. A matrix is in the source's columns unless
+    it belongs to a question.
+    """
+
+    joined: Joined
+    predictor: Predictor
+    everywhere: bool
+
+    @cached_property
+    def own(self) -> int:
+        """How many of the source's first languages hold all its cells. The rest may be added."""
+        return int(np.flatnonzero((self.joined.source.task.known != UNKNOWN).any(axis=1))[-1]) + 1
+
+    @cached_property
+    def observed(self) -> Cells:
+        """The known cells of those languages."""
+        return np.asarray(self.joined.source.task.known[: self.own] != UNKNOWN)
+
+    @cached_property
+    def question(self) -> Task:
+        """The question about those languages."""
+        whole = self.joined.question
+        return whole.select(
+            np.arange(len(whole.languages)) < self.own, np.ones(len(whole.features), bool)
+        )
+
+    @cached_property
+    def applicable_gaps(self) -> Cells:
+        """Their gaps, but for those that known facts rule out."""
+        applies = self.rules.exclusions(self.question, Notes()) == NO_NOTE
+        return np.asarray((self.question.asked & applies)[:, self.joined.columns])
+
+    @cached_property
+    def source_features(self) -> NDArray[np.intp]:
+        """Per feature of the database, its place in the source, or -1."""
+        places = np.full(len(self.joined.database.features), -1)
+        places[self.joined.columns] = np.arange(len(self.joined.columns))
+        return places
+
+    @cached_property
+    def rules(self) -> Rules:
+        database = self.joined.database
+        key = ["rules", _code(), self._database_key, self._own_in_database]
+        found = Cache("imputing").remember(key, lambda: find_rules(database, self._own_in_database))
+        return Rules.of(database, found, self.everywhere)
+
+    def rules_from(self, database: Task) -> Rules:
+        """The rules of the database with some cells hidden."""
+        if database is self.joined.database:
+            return self.rules
+        return Rules.of(database, find_rules(database, self._own_in_database), self.everywhere)
+
+    def spread(self, cells: Cells) -> Cells:
+        """From the source's columns to the database's."""
+        wide = np.zeros((len(cells), len(self.source_features)), bool)
+        wide[:, self.joined.columns] = cells
+        return wide
+
+    def without(self, hidden: Cells) -> tuple[Predictor, Task]:
+        """The predictor and the question that have never seen these observed cells."""
+        cells = self.spread(hidden)
+        question = replace(self.question, known=np.where(cells, UNKNOWN, self.question.known))
+        return self.predictor if self.joined.borrowed else self.predictor.hiding(cells), question
+
+    def remember(self, what: list[object], compute: Callable[[], T]) -> T:
+        """A JSON value that follows from the model and the source. It is cached as models are."""
+        if (model := self.predictor.key) is None:
+            return compute()
+        return Cache("imputing").remember([what, model, _code(), self._source_key], compute)
+
+    @property
+    def _own_in_database(self) -> int:
+        return len(self.joined.database.languages) if self.joined.borrowed else self.own
+
+    @cached_property
+    def _database_key(self) -> list[object]:
+        return content(self.joined.database)
+
+    @cached_property
+    def _source_key(self) -> list[Any]:
+        shown = content(self.question)
+        return [self._database_key, shown, self.observed, self.joined.columns, self.everywhere]
+
+
+@cache
+def _code() -> list[bytes]:
+    """The source of the harness's statistics, as part of a cache key."""
+    harness = Path(__file__).parents[1]
+    folders = ("imputing", "scoring", "tasks")
+    return [path.read_bytes() for x in folders for path in sorted((harness / x).glob("*.py"))]

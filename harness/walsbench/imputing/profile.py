@@ -1,0 +1,104 @@
+"""What `impute` prints of single languages: their profiles, and the evidence for each answer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from walsbench.errors import printable
+from walsbench.imputing.filling import NO_NOTE, Filling, Status
+from walsbench.reports.table import Column, Table
+from walsbench.tasks.model import Feature, Language
+
+_AGAINST = "Against"
+_COLUMNS = (Column("id", "ID"), Column("feature"), Column("value"), Column("basis"))
+_FILLED = (Status.OBSERVED, Status.LOOKED_UP, Status.PREDICTED)
+
+
+def profiles(filling: Filling) -> Iterator[Table]:
+    """A table per language and area. The last of a language's says what was left empty."""
+    task, filled = filling.source.task, filling.having(*_FILLED)
+    for row in np.flatnonzero(filling.selected.any(axis=1)).tolist():
+        areas: dict[str, list[dict[str, str]]] = {}
+        for at in np.flatnonzero(filled[row]).tolist():
+            feature = task.features[at]
+            areas.setdefault(feature.area, []).append(
+                {
+                    "id": feature.id,
+                    "feature": feature.name,
+                    "value": label(filling, at, filling.value[row, at]),
+                    "basis": _basis(filling, row, at),
+                }
+            )
+        has_ids = any(feature.id != feature.name for feature in task.features)
+        name, last = language_name(task.languages[row]), len(areas or [""]) - 1
+        for number, (area, rows) in enumerate(areas.items() or [("", [])]):
+            notes = _left_empty(filling, row) if number == last else []
+            title = f"{name}: {area}" if area else name
+            yield Table(title, _COLUMNS if has_ids else _COLUMNS[1:], rows, notes)
+
+
+def explanations(filling: Filling, whole: bool) -> str:
+    """A line per gap, and under it the weightiest evidence, or the `whole` of it."""
+    task, lines = filling.source.task, []
+    gaps = filling.selected & (filling.status != Status.OBSERVED)
+    for row in np.flatnonzero(gaps.any(axis=1)).tolist():
+        lines += [language_name(task.languages[row]), ""]
+        order = np.argsort(~np.isin(filling.status[row], _FILLED), kind="stable")  # empty ones last
+        for feature in order[gaps[row, order]].tolist():
+            lines += _explanation(filling, row, feature, whole)
+        lines.append("")
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def language_name(language: Language) -> str:
+    named = language.name not in ("", language.code)
+    return f"{language.name} ({language.code})" if named else language.code
+
+
+def feature_name(feature: Feature) -> str:
+    return feature.name if feature.id == feature.name else f"{feature.id} {feature.name}"
+
+
+def label(filling: Filling, feature: int, value: int) -> str:
+    """A value's name, or else its spelling."""
+    source = filling.source
+    return source.task.features[feature].labels[value] or ";".join(source.spellings[feature][value])
+
+
+def _explanation(filling: Filling, row: int, feature: int, whole: bool) -> list[str]:
+    name = feature_name(filling.source.task.features[feature])
+    status, note = Status(filling.status[row, feature]), filling.note[row, feature]
+    evidence = [] if note == NO_NOTE else filling.notes[note].splitlines()
+    if status in (Status.NOT_APPLICABLE, Status.NO_DATA):
+        return [", ".join([f"{name}: {status!s}", *evidence])]
+    if status == Status.LOOKED_UP:
+        value, evidence = filling.value[row, feature], []
+    else:
+        value = filling.answers.value[row, feature]
+    answer = f"{label(filling, feature, value)} ({_basis(filling, row, feature)})"
+    if status == Status.TOO_UNCERTAIN:
+        answer = f"{status!s}, perhaps {answer}"
+    return [f"{name}: {answer}", *(f"    {x}" for x in (evidence if whole else _brief(evidence)))]
+
+
+def _basis(filling: Filling, row: int, feature: int) -> str:
+    status, probability = filling.status[row, feature], filling.answers.probability[row, feature]
+    if status == Status.LOOKED_UP:
+        return filling.notes[filling.note[row, feature]]
+    if status == Status.OBSERVED or np.isnan(probability):
+        return str(Status(status))
+    return f"p = {probability:.2f}"
+
+
+def _brief(evidence: list[str]) -> list[str]:
+    """One line: the weightiest sentence, and the weightiest of the other side if it is close."""
+    sides = {line.startswith(_AGAINST): line for line in reversed(evidence[:2])}
+    return [" ".join(line for line in evidence[:2] if line in sides.values())] if evidence else []
+
+
+def _left_empty(filling: Filling, row: int) -> list[str]:
+    features, notes = filling.source.task.features, []
+    for status in (Status.NOT_APPLICABLE, Status.TOO_UNCERTAIN, Status.NO_DATA):
+        if empty := [features[at].id for at in np.flatnonzero(filling.having(status)[row])]:
+            notes.append(f"Left empty, {status!s}: {', '.join(empty)}.")
+    return [*notes, "--explain gives the reasons."] if notes else []
