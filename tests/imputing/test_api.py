@@ -28,7 +28,9 @@ def test_doubtful_cells_stay_empty_and_the_rest_are_more_accurate(survey, bayes)
 def test_a_feature_without_data_and_a_language_without_any(survey, bayes):
     survey["Empty"], survey["Same"] = None, ["x", None] * 75
     survey.loc[1, "F0":] = None
-    cells = impute(survey, bayes, languages="sim2").cells.set_index("Parameter_ID")
+    cells = impute(survey, bayes, languages="sim2", column="feature=Same").cells.set_index(
+        "Parameter_ID"
+    )
     assert cells["Status"].drop("Empty").eq("predicted").all()
     assert (cells["Status"]["Empty"], cells["Value"]["Same"]) == ("no data", "x")
     assert cells["Probability"]["Same"] == round(76 / 77, 4)
@@ -105,7 +107,7 @@ def test_a_review_finds_planted_errors(bayes):
     for row, column in planted:
         table.loc[int(row), column] = "x" if table.loc[int(row), column] == "y" else "y"
     table.loc[3, "B":] = table.loc[4, :] = None
-    filled = impute(table.rename_axis("ID"), bayes, review=True)
+    filled = impute(table.rename_axis("ID"), bayes, review=True, layout="wide")
     found = filled.contradicted
     assert set(zip(found["Language_ID"], found["Parameter_ID"], strict=True)) == planted
     assert (found["Observed"].astype(str) != found["Predicted"].astype(str)).all()

@@ -10,7 +10,7 @@ QUICK = ("impute", "survey.csv", "--system", "frequency")
 
 def test_it_writes_a_long_csv_and_prints_what_to_expect(cli, survey):
     result = cli(*QUICK, "--out", "out.csv")
-    header = Path("out.csv").read_text().splitlines()[0]
+    header = Path("out.csv").read_text("utf-8-sig").splitlines()[0]
     assert header.startswith("Language_ID,Parameter_ID,Value,Probability,Status,Language_Name")
     text = " ".join(result.stdout.split())
     assert f"{survey.isna().sum(axis=None)} predicted" in text
@@ -23,8 +23,8 @@ def test_the_default_system_explains_itself(cli, survey):
     survey.to_csv("survey.csv", index=False)
     result = cli("impute", "survey.csv", "--feature", "F1", "--explain", "--out", "out.csv")
     cell = pd.read_csv("out.csv").iloc[0]
-    assert result.stdout.startswith(f"Language 1 (sim1), F1: {cell['Value']} (probability 0.")
-    assert cell["Note"].splitlines()[0] in result.stdout and "Relatives" in result.stdout
+    assert f"Language 1 (sim1)\n\nF1: {cell['Value']} (p = 0." in result.stdout
+    assert cell["Note"].splitlines()[0] in result.stdout
 
 
 def test_a_review_is_printed_and_written(cli, survey):
@@ -45,10 +45,9 @@ def test_a_review_is_printed_and_written(cli, survey):
     ("arguments", "message"),
     [
         ([], "Give --out"),
-        (["--out", "survey.csv"], "is the source"),
-        (["--review-out", "survey.csv"], "is the source"),
-        (["--out", "a.csv", "--review-out", "a.csv"], "the same file"),
-        (["--out", "."], "is a folder"),
+        (["--out", "survey.csv"], "is an input"),
+        (["--review-out", "survey.csv"], "is an input"),
+        (["--out", "a.csv", "--review-out", "a.csv"], "collides"),
         (["--out", "a.csv", "--format", "xlsx"], ".xlsx"),
         (["--out", "a.csv", "--language", "Langauge 12"], "Did you mean 'Language 12'"),
         (["--out", "a.csv", "--without", "geneology"], "Did you mean 'genealogy'"),

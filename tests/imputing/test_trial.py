@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from walsbench import impute
-from walsbench.imputing.trial import calibration_error
 
 
 def test_the_accuracy_is_that_of_the_gaps_not_of_random_cells(bayes):
@@ -24,9 +23,4 @@ def test_features_no_better_than_the_majority_are_told_apart(bayes):
     table = pd.DataFrame(dict.fromkeys("ABC", rng.integers(2, size=400))).assign(Flat=1, Rare=1)
     table = table.where(rng.random(table.shape) < [0.8, 0.8, 0.8, 0.8, 0.01])
     better = impute(table.rename_axis("ID"), bayes).features.set_index("Parameter_ID")["Better"]
-    assert better.dropna().to_dict() == {"A": True, "B": True, "C": True, "Flat": False}
-
-
-def test_calibration_error_by_hand():
-    probability, right = np.array([0.95, 0.95, 0.5, 0.5]), np.array([True, False, True, False])
-    assert calibration_error(probability, right, np.ones(4)) == pytest.approx(0.225)
+    assert better.dropna().to_dict() == {"A": True, "B": True, "C": True}

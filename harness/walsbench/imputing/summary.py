@@ -36,7 +36,9 @@ def verdict(filling: Filling) -> str:
         return ""
     if not overall["Tested"] or overall["Majority"] == 1:
         return ""
-    figures = f"{overall['Accuracy']:.2f} against {overall['Majority']:.2f} on hidden cells"
+    figures = (
+        f"{overall['Accuracy']:.2f} against {overall['Majority']:.2f} on cells like these gaps"
+    )
     if overall["Better"] is None and overall["Accuracy"] > overall["Majority"]:
         figures += ", which may be chance"
         return f"{filling.system} is not shown to do better than the majority answer: {figures}."
