@@ -7,7 +7,7 @@ _THINKING = re.compile(r"^.*</think>|<think>.*", re.DOTALL)
 _MARKUP = re.compile(r"[*`\"“”{}\[\]]")
 _BEFORE_ANSWER = re.compile(r"^.*\banswer(?: is\b| would be\b|:):?", re.DOTALL)
 _BEFORE_VALUE = re.compile(r"(?:^|\b(?:is|has|be)\b:?|:)\s*(?:(?:value|option|number)\s)?")
-_NUMBER = re.compile(r"\(?([0-9]{1,9})(?:$|[.):,](?![0-9])|\s[-–(]|\s(?P<label>.+))")
+_NUMBER = re.compile(r"\(?([0-9]{1,9})(?:$|[.):,](?! ?[0-9]+\b(?! [a-z]))|\s[-–(]|\s(?P<label>.+))")
 
 
 def value_named(reply: str, labels: Mapping[int, str]) -> int | None:

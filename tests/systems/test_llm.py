@@ -1,0 +1,189 @@
+import json
+import socket
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from systems.llm_mock import Response, serving
+
+import walsbench
+from walsbench.cache import Cache
+from walsbench_systems.llm.replies import value_named
+
+KEY = "sk-not-a-real-key"
+SOON = {"Retry-After-Ms": "1"}
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture
+def run(server, demo):
+    def call(limit=12, task=demo, preset=None, seed=0, **settings):
+        settings = {"url": server.url, "model": "mock"} | settings
+        options = {"preset": preset, "settings": settings, "limit": limit, "seed": seed}
+        return walsbench.run("llm", task, "o", debug=True, **options)[0]
+
+    return call
+
+
+def record(run):
+    assert run.status == "done", run.cause
+    return json.loads(run.path.with_suffix(".json").read_bytes())
+
+
+def test_it_is_skipped_until_it_is_given_an_endpoint(cli, server, tiny, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert "llm skipped: it needs an endpoint" in cli("run", "llm", "--task", tiny).stderr
+    assert not server.requests
+
+
+def test_its_answers_calls_and_tokens_reach_the_record_and_the_leaderboard(cli, server, demo):
+    settings = ("--set", f"url={server.url}", "--set", "model=mock")
+    cli("run", "llm", "--task", "demo", "--limit", 12, "--out", "o", *settings)
+    highest = {feature.name: max(feature.labels) for feature in demo.blind().features}
+    answers = walsbench.read_runs("o")
+    assert len(answers) == 12 and (answers["value"] == answers["feature"].map(highest)).all()
+    (row,) = walsbench.leaderboard("o", demo).itertuples()
+    assert (row.track, row.calls, row.input_tokens) == ("unconstrained", 12, 1200)
+
+
+def test_it_outlasts_a_server_that_fails_stalls_and_talks_nonsense(run, server):
+    trouble = [
+        Response(status=500, body="oops", headers=SOON),
+        Response(status=429, body="{}", headers=SOON),
+        Response("1", delay=3),
+        Response(hang_up=True),
+        Response("Bananas have 2 sides."),
+        Response("99"),
+        Response(None),
+        Response(body="<html>"),
+        Response(body='{"choices": []}'),
+    ]
+    usual = server.respond
+    server.respond = lambda x: trouble[x.number] if x.number < len(trouble) else usual(x)
+    done = record(run(timeout=1, concurrency=3))
+    assert done["notes"] == {"requests": 16, "replies_without_value": 5} and done["calls"] == 12
+    # Only the two responses that were no completions are asked for again.
+    assert record(run())["notes"] == {"requests": 2, "replies_without_value": 3}
+
+
+def test_retry_after_is_honoured(run, server):
+    busy = Response(status=429, body="{}", headers={"Retry-After": "1"})
+    server.respond = lambda x: Response(x.last_option) if x.number else busy
+    record(run(limit=1))
+    assert server.requests[1].time - server.requests[0].time >= 1
+
+
+def test_no_more_calls_are_in_flight_than_it_is_allowed(run, server):
+    server.respond = lambda x: Response(x.last_option, delay=0.1)
+    record(run(concurrency=3))
+    assert server.most_in_flight == 3
+
+
+def test_a_run_that_needs_more_than_the_cap_spends_nothing(run, server):
+    assert "it needs 12 calls, and max_calls allows 11" in run(max_calls=11).cause
+    assert not server.requests
+
+
+def test_retries_count_towards_the_cap(run, server):
+    server.respond = lambda x: Response(status=503, body="", headers=SOON)
+    assert "reached max_calls=3" in run(limit=1, max_calls=3).cause
+    assert len(server.requests) == 3
+
+
+def test_a_run_that_fails_midway_resumes_and_keeps_its_cost(run, server):
+    usual = server.respond
+    server.respond = lambda x: usual(x) if x.number < 7 else Response(status=500, body="down")
+    assert "answered 500 (down)" in run(concurrency=1, retries=0).cause
+    server.respond = usual
+    done = record(run())
+    assert (done["notes"]["requests"], done["calls"], done["output_tokens"]) == (5, 12, 24)
+
+
+def test_a_reply_is_reused_only_for_the_same_question_to_the_same_model(run):
+    def requests(**options):
+        return record(run(**options))["notes"]["requests"]
+
+    assert [requests(limit=2), requests(limit=3), requests(limit=3, seed=1)] == [2, 1, 0]
+    assert requests(limit=3, model="other") == requests(limit=3, preset="name-only") == 3
+    assert [requests(limit=3, temperature=1, seed=seed) for seed in (0, 1, 0)] == [3, 3, 0]
+
+
+def test_a_model_that_never_names_a_value_is_soon_given_up(run, server):
+    server.respond = lambda x: Response("As a language model, I cannot say.", delay=0.01)
+    assert "no reply names a legal value: one reads 'As a" in run(limit=200, concurrency=1).cause
+    assert len(server.requests) < 30
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_API_KEY", "PLAIN"])
+def test_the_key_comes_from_the_environment_and_is_never_shown(run, server, monkeypatch, variable):
+    monkeypatch.setenv(variable, KEY)
+    server.respond = lambda x: Response(status=401, body=f"bad {x.authorization}")
+    cause = run(limit=1, key_variable=variable).cause
+    assert server.requests[0].authorization == f"Bearer {KEY}"
+    assert "(bad Bearer ***)" in cause and variable in cause
+    run(limit=1, key_variable=None)
+    assert KEY not in server.requests[1].authorization
+
+
+def test_a_wrong_address_is_named(run, server):
+    assert "usually ends in /v1" in run(url=server.url.removesuffix("/v1")).cause
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
+        assert f"no connection to {url}" in run(url=url, retries=0).cause
+
+
+def test_what_a_prompt_shows(run, server, tiny):
+    for preset in (None, "name-only"):
+        record(run(None, tiny, preset, concurrency=1, neighbours=2 * (not preset)))
+    about_order = [x.prompt for x in server.requests if "Zed" in x.prompt and "Order." in x.prompt]
+    assert about_order[0].split("\n\n")[2:5] == [
+        "This feature among its relatives, in numbers of languages:\n"
+        "- its genus, G2: VO in 1\n- its family, F1: OV in 2; VO in 1",
+        "This feature in the nearest languages for which it is recorded:\n"
+        "- Cé, 939 km away: VO\n- =|Hoan, 1,253 km away: OV",
+        "Which value does Zed most probably have?\n1. OV\n2. VO",
+    ]
+    assert "Its known features:\n- Definite Articles: Word" in server.requests[0].prompt
+    name_only = "".join(x.prompt for x in server.requests[len(server.requests) // 2 :])
+    assert not any(word in name_only for word in ("F1", "Held", "km", "known", "Complex"))
+
+
+def test_impute_shares_one_cap_between_its_questions(server, tiny):
+    system = walsbench.load_system("llm", url=server.url, model="mock", max_calls=7)
+    task = walsbench.load_task(tiny).blind()
+    system.predict(task, walsbench.Context())
+    with pytest.raises(walsbench.WalsbenchError, match="needs 5 calls, and max_calls allows 2"):
+        system.predict(task, walsbench.Context(cache=Cache("empty")))
+
+
+LABELS = {1: "No", 2: "SVO", 3: "2 cases", 4: "3", 12: "Both (mixed)"}
+
+
+@pytest.mark.parametrize(
+    ("value", "replies"),
+    [
+        (2, ["2", " 2.\n", "2. SVO", "2 SVO", "**2**", "(2)", "svo", "SVO.", '{"value": 2}']),
+        (2, ["The answer is 2.", "1. No is unlikely.\nAnswer: 2", "<think>1. No</think>2"]),
+        (2, ["Its order is SVO. That is common.", "2\n\nIt has verbs.", "The value is: 2 - SVO"]),
+        (3, ["3", "2 cases", "3. 2 cases"]),
+        (12, ["12", "Both (mixed)"]),
+        (None, ["", "7", "2.5", "1. No\n2. SVO", "No idea", "It has 2 sides", "1 or 2"]),
+        (None, ["<think>2", "It is not SVO", "1, 2", "٢", "9" * 5000]),
+    ],
+)
+def test_which_value_a_reply_names(value, replies):
+    assert {reply: value_named(reply, LABELS) for reply in replies} == dict.fromkeys(replies, value)
+
+
+@given(st.text(), st.sampled_from(list(LABELS)))
+def test_any_reply_gives_a_legal_value_or_none_and_a_final_answer_wins(talk, number):
+    assert value_named(talk, LABELS) in (None, *LABELS)
+    assert value_named(f"{talk}\nAnswer: {number}", LABELS) == number
