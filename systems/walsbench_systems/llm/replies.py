@@ -7,7 +7,7 @@ _THINKING = re.compile(r"^.*</think>|<think>.*", re.DOTALL)
 _MARKUP = re.compile(r"[*`\"“”{}\[\]]")
 _BEFORE_ANSWER = re.compile(r"^.*\banswer(?: is\b| would be\b|:):?", re.DOTALL)
 _BEFORE_VALUE = re.compile(r"(?:^|\b(?:is|has|be)\b:?|:)\s*(?:(?:value|option|number)\s)?")
-_NUMBER = re.compile(r"\(?([0-9]{1,9})(?:$|[.):,](?! ?[0-9]+\b(?! [a-z]))|\s[-–(]|\s(?P<label>.+))")
+_NUMBER = re.compile(r"\(?(?P<number>[0-9]{1,9})(?P<mark>[.):,]| [-–(])?(?P<rest>.*)")
 
 
 def value_named(reply: str, labels: Mapping[int, str]) -> int | None:
@@ -29,13 +29,16 @@ def _value_in(line: str, labels: Mapping[int, str]) -> int | None:
 
 
 def _value_at_start(text: str, labels: Mapping[int, str]) -> int | None:
-    if text.rstrip(".").isdecimal():  # a number alone is the value's, though a label be a number
-        return next((number for number in labels if str(number) == text.rstrip(".")), None)
-    if whole := [number for number, label in labels.items() if _is_label(text, label)]:
-        return whole[0] if len(whole) == 1 else None
-    if (match := _NUMBER.match(text)) and (number := int(match[1])) in labels:
-        return number if not match["label"] or _is_label(match["label"], labels[number]) else None
-    return None
+    """A label may be a number or start with one, so the readings are tried in this order."""
+    match = _NUMBER.match(text)
+    number = int(match["number"]) if match and int(match["number"]) in labels else None
+    rest = match["rest"].strip() if match else ""
+    if number is not None and (not rest or _is_label(rest, labels[number])):  # `3`, `3. SVO`
+        return number
+    if by_label := [value for value, label in labels.items() if _is_label(text, label)]:  # `SVO`
+        return by_label[0] if len(by_label) == 1 else None
+    is_set_off = match and match["mark"] and not rest[:1].isdecimal()  # `3, since`, and not `3.5`
+    return number if is_set_off else None
 
 
 def _is_label(text: str, label: str) -> bool:
