@@ -1,8 +1,7 @@
 """`llm` as a whole process against a slow endpoint. The peer is itself, one call at a time."""
 
-from systems.llm_mock import Response, serving
-
 from support import WALSBENCH
+from systems.llm_mock import Response, serving
 
 CALLS, SECONDS_PER_CALL = 160, 1.0
 

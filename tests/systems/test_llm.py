@@ -4,9 +4,9 @@ import socket
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from systems.llm_mock import Response, serving
 
 import walsbench
+from systems.llm_mock import Response, serving
 from walsbench.cache import Cache
 from walsbench_systems.llm.replies import value_named
 

@@ -20,6 +20,7 @@ from walsbench.running.process import WorkerLostError
 from walsbench.running.session import Host, Outline, Session
 
 MOST_COMBINATIONS = 1000
+_ABRIDGED_LENGTH = 40
 _PLAIN = re.compile(r"[a-z0-9_.,=+-]{1,60}")
 
 
@@ -40,7 +41,7 @@ class Contender:
         changes = self.declaration.changes
         suffix = ",".join(f"{key}={value}" for key, value in changes.items())
         if suffix and not _PLAIN.fullmatch(suffix):
-            suffix = f"{'+'.join(changes)[:40]}-{sha256(suffix.encode())[:8]}"
+            suffix = f"{_abridged(changes)}-{sha256(suffix.encode())[:8]}"
         parts = filter(None, (self.declaration.name, self.preset, suffix))
         return re.sub(r"^\.|[^\w.,=+-]", "_", "-".join(parts))
 
@@ -132,6 +133,14 @@ def _contenders(host: Host, source: str, outline: Outline, choices: Choices) -> 
         contender = Contender(source, preset, settings, declaration, files)
         found.setdefault(contender.name, contender)
     return list(found.values())
+
+
+def _abridged(changes: Mapping[str, str]) -> str:
+    """As many of the first changes as fit, each with its value if that is one word."""
+    parts = [f"{k}={v}" if re.fullmatch(r"[\w.-]+", v, re.ASCII) else k for k, v in changes.items()]
+    while len(parts) > 2 and len(",".join(parts)) > _ABRIDGED_LENGTH:
+        parts.pop()
+    return ",".join(parts)[:_ABRIDGED_LENGTH]
 
 
 def _aliases(outline: Outline) -> dict[str, str]:
