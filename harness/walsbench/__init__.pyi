@@ -12,6 +12,7 @@ from .formats.files import write_text as write_text
 from .formats.files import write_together as write_together
 from .formats.outputs import Outputs as Outputs
 from .formats.outputs import format_of as format_of
+from .formats.rows import read_gzipped_text as read_gzipped_text
 from .hosting.bundling import Bundle as Bundle
 from .hosting.bundling import bundle as bundle
 from .hosting.splitting import Split as Split
@@ -54,6 +55,7 @@ from .tasks.model import Rules as Rules
 from .tasks.model import Task as Task
 from .tasks.recipe import Recipe as Recipe
 from .tasks.schemes import blank as blank
+from .tasks.wals import all_iso_codes as all_iso_codes
 from .tasks.wals import iso_codes as iso_codes
 from .tasks.wals import wals_languages as wals_languages
 from .version import __version__ as __version__

@@ -10,10 +10,12 @@ from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import walsbench
 from walsbench import UNKNOWN
+from walsbench_systems.text.evaluation import papers_precision_recall_f1
 
 TINY = ("--set", "steps=4", "--set", "buckets=999", "--set", "cells=4", "--set", "batch_size=8")
 NGRAM = ("--system", "ngram", "--set", "buckets=9999")
@@ -85,6 +87,43 @@ def test_a_line_gets_one_answer_whatever_stands_beside_it(cli, world, options):
     assert lines["one.txt", "1"] == pytest.approx(lines["many.txt", "3"], abs=2e-4)
 
 
+@pytest.mark.parametrize("options", [TINY, NGRAM], ids=str)
+def test_a_line_gets_the_same_answer_as_a_file_and_per_line(cli, world, options):
+    train(cli, *options)
+    Path("one.txt").write_text(world.texts[world.languages[0].code][0])
+    whole, per_line = (rows(cli, "predict", "model", "one.txt", *x) for x in ([], ["--per-line"]))
+    assert [row | {"line": 1} for row in whole] == per_line
+
+
+@pytest.mark.parametrize("options", [TINY, NGRAM], ids=str)
+def test_gibberish_gets_the_prior(cli, world, options):
+    train(cli, *options)
+    Path("keys.txt").write_text("ttkpp srrnm gbdd aaeiio lmtk\nrrsp uuoa kkdgb nmlr tpk eeia\n")
+    for row in rows(cli, "predict", "model", "keys.txt", "--per-line"):
+        at = int(row["feature"][:-1]) - 1
+        known = world.known[:, at][world.known[:, at] != UNKNOWN].tolist()
+        prior = (max(map(known.count, known)) + 1 / len(world.features[at].labels)) / (
+            len(known) + 1
+        )
+        assert row["probability"] == pytest.approx(prior, abs=1e-3)
+
+
+def test_a_model_holds_no_absolute_path(cli, world, monkeypatch):
+    corpus = Path("corpus").resolve()
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    cli("text", "train", "--corpus", corpus, "--out", "model", *NGRAM)
+    assert str(corpus.parent) not in Path("model/model.json").read_text()
+    assert "--corpus" in cli("text", "evaluate", "model", status=2).stderr
+    assert rows(cli, "evaluate", "model", "--summary", "--corpus", corpus)
+
+
+def test_a_constant_answer_gets_the_papers_row_for_143g():
+    gold = np.repeat(np.int32([1, 2]), [9953, 47])[:, None]
+    figures = papers_precision_recall_f1(walsbench.Marks.of(np.ones_like(gold), gold))
+    assert np.round(figures, 2).tolist() == [1.00, 0.50, 0.67]
+
+
 def test_evaluate_gives_the_papers_tables_for_seen_languages_and_unseen_genera(cli, world):
     found = rows(cli, "evaluate", "--corpus", "corpus", "--splits", 2, *NGRAM)
     assert sum(row["lines"] for row in found if "part" in row) == 24 * len(world.languages)
@@ -146,7 +185,7 @@ def test_killed_training_resumes_and_ends_with_the_same_model(cli, data):
     Path("corpus").mkdir()
     for code in ("yor", "tur", "fin"):
         Path(f"corpus/udhr_{code}.xml").symlink_to(data / "udhr" / f"udhr_{code}.xml")
-    options = (*TINY, "--set", "steps=60", "--set", "validate_every=7", "--set", "patience=99")
+    options = (*TINY[2:], "--set", "steps=60", "--set", "validate_every=7", "--set", "patience=99")
     arguments = ["text", "train", "--corpus", "corpus", "--out", "model", *options]
     program = (
         "from walsbench.cli import main; from walsbench_systems.neural import training;"

@@ -13,7 +13,7 @@ from walsbench_systems.text.corpus import read_corpus
 from walsbench_systems.text.dataset import wals_dataset
 from walsbench_systems.text.lines import pieces
 
-WANTED = {"yor", "hin", "aai", "acf", "cmn", "eng", "mal", "lic", "nan"}
+WANTED = {"yor", "hin", "aai", "acf", "cmn", "eng", "mal", "lic", "nan", "mya", "old"}
 LINES = ["Ọmọ náà ń sùn.", "Ẹ káàárọ̀, ọ̀rẹ́ mi."]
 TEXT = "\n".join(LINES) + "\n"
 
@@ -44,12 +44,42 @@ def lines_of(corpus, code, parts=("train", "dev", "test")):
         ("train/hi_IN.Hindi-bible-train.utf8.gz", "hin"),
         ("corpus/aai-aai.txt", "aai"),
         ("corpus/acfNT.txt", "acf"),
+        ("yor.2024-05-17.txt", "yor"),
+        ("yo_news.txt", "yor"),
+        ("my.notes.txt", "mya"),
+        ("my_MM.txt", "mya"),
     ],
 )
 def test_a_file_is_matched_by_the_code_in_its_name(name, code):
     corpus = corpus_of({name: TEXT})
     assert list(corpus.texts) == [code]
     assert len(lines_of(corpus, code)) == 2
+
+
+@pytest.mark.parametrize("name", ["my_notes.txt", "my-diary.txt", "My Text.txt", "old_draft.txt"])
+def test_an_everyday_word_is_no_code(name):
+    corpus = corpus_of({name: TEXT})
+    assert not corpus.texts
+    assert corpus.losses() == [
+        f"Dropped files whose name starts with no ISO code: 1 (such as {name})"
+    ]
+
+
+def test_major_languages_are_found_by_any_of_their_codes(data):
+    expected = {
+        "sr": "Serbian-Croatian", "hr": "Serbian-Croatian", "sq": "Albanian", "aln": "Albanian",
+        "no": "Norwegian", "ps": "Pashto", "qu": "Quechua (Cuzco)", "ay": "Aymara (Central)",
+    }  # fmt: skip
+    corpus_of({f"{code}.txt": f"{code} is my code\n" * 3 + TEXT for code in expected})
+    dataset, _ = wals_dataset("corpus")
+    found = {
+        line.split()[0]: language.name
+        for language, parts in zip(dataset.table.languages, dataset.texts, strict=True)
+        for part in parts.values()
+        for line in part.sample(99)
+        if line.endswith("code")
+    }
+    assert found == expected
 
 
 def test_a_language_name_is_no_code_except_among_ebible_files():
@@ -73,6 +103,7 @@ def test_lti_folders_decide_the_parts_and_derived_samples_are_no_text():
     )
     found = [lines_of(corpus, "hin", [part]) for part in ("train", "dev", "test")]
     assert found == [["first line"], ["second line"], ["third line"]]
+    assert corpus.dropped == {"samples cut from other files": 1}
 
 
 def test_copies_of_a_line_fall_in_one_part():
@@ -136,12 +167,14 @@ def test_a_cut_off_archive_a_missing_folder_and_too_much_text_are_errors(monkeyp
     with pytest.raises(InputError, match="too large"):
         read_corpus("corpus", WANTED)
     Path("corpus/yor.txt.gz").write_bytes(gzip.compress(TEXT.encode())[:20])
-    with pytest.raises(InputError, match=r"yor\.txt\.gz: cannot be read"):
+    with pytest.raises(InputError, match=r"yor\.txt\.gz: a damaged gzip file"):
         read_corpus("corpus", WANTED)
 
 
 def test_a_corpus_takes_little_more_memory_than_its_bytes():
-    corpus_of({"yor.txt": "\n".join(f"{n} {'ọ̀rẹ́ ' * 14}" for n in range(10_000))})
+    """One file at a time is held whole."""
+    text = "\n".join(f"{n} {'ọ̀rẹ́ ' * 14}" for n in range(200))
+    corpus_of({f"yor.{n}.txt": text for n in range(50)})
     tracemalloc.start()
     corpus = read_corpus("corpus", WANTED)
     peak = tracemalloc.get_traced_memory()[1]

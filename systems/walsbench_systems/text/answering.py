@@ -8,32 +8,33 @@ import walsbench
 from walsbench import UNKNOWN, Context, Prediction, Task
 from walsbench_systems.text import TextSystem
 from walsbench_systems.text.corpus import Corpus, read_corpus, whole_text
-from walsbench_systems.text.dataset import Dataset, by_code
+from walsbench_systems.text.dataset import Dataset, best_described_first, by_code
 from walsbench_systems.text.lines import clean
 
 
 def answer(system: TextSystem, task: Task, context: Context) -> Prediction:
     """From text where a language has some, and otherwise the frequency answer."""
-    if task.texts:
-        codes, corpus = [language.code for language in task.languages], Corpus()
-        for code, sentences in task.texts.items():
-            corpus.add(code, map(clean, sentences))
-    else:
-        codes = walsbench.iso_codes(task)
-        corpus = read_corpus(system.corpus, set(codes))
-    dataset = Dataset.of(by_code(task, codes), corpus).trainable()
+    codes = [(x.code,) for x in task.languages] if task.texts else walsbench.all_iso_codes(task)
+    table, corpus = by_code(task, codes), Corpus()
+    for code, sentences in task.texts.items():
+        corpus.add(code, map(clean, sentences))
+    if not task.texts:
+        wanted = [*best_described_first(table), *(language.code for language in table.languages)]
+        corpus = read_corpus(system.corpus, wanted)
+    dataset = Dataset.of(table, corpus).trainable()
+    texts = [next((corpus.texts[x] for x in own if x in corpus.texts), {}) for own in codes]
 
     fallback = walsbench.load_system("frequency").predict(task, context)
     assert isinstance(fallback, Prediction) and fallback.probabilities is not None
     scores = fallback.probabilities
-    has_text = np.array([code in corpus.texts for code in codes])
+    has_text = np.array([bool(parts) for parts in texts])
     decided = task.asked & has_text[:, None] & (dataset.table.known != UNKNOWN).any(axis=0)
     if decided.any():
         model = system.model(dataset.table)
         folder = context.checkpoints and context.checkpoints / f"corpus-{corpus.checksum:08x}"
         model.fit(dataset, replace(context, checkpoints=folder))
         for row in np.flatnonzero(decided.any(axis=1)):
-            (profile,) = model.profiles([whole_text(corpus.texts[codes[row]])])
+            (profile,) = model.profiles([whole_text(texts[row])])
             np.copyto(scores[row], profile, where=decided[row, task.encoding.feature])
     context.notes.update(
         cells_from_text=int(decided.sum()),

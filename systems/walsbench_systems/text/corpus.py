@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from walsbench import InputError, progress_bar
@@ -68,16 +68,16 @@ def whole_text(parts: Parts) -> list[str]:
     ]
 
 
-def read_corpus(name: str, wanted: Collection[str]) -> Corpus:
+def read_corpus(name: str, wanted: Iterable[str]) -> Corpus:
     """The text of the languages with these ISO 639-3 codes, the best described first."""
-    corpus, files = Corpus(), corpus_files(name)
+    corpus, files, codes = Corpus(), corpus_files(name), dict.fromkeys(wanted)
     left_out: defaultdict[str, dict[str, str]] = defaultdict(dict)
     with progress_bar("Reading the corpus") as report:
         for done, file in enumerate(files):
             report(done, len(files))
             if file.passed_over:
                 left_out[file.passed_over][str(file.path)] = file.path.name
-            elif code := match(file.code, wanted):
+            elif code := match(file.code, codes):
                 size = corpus.size
                 corpus.add(code, file.lines(), file.part)
                 if corpus.size == size:

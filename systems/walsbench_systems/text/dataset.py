@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import walsbench
-from walsbench import UNKNOWN, InputError, Task
+from walsbench import UNKNOWN, InputError, Language, Task
 from walsbench_systems.text import SPLITS
 from walsbench_systems.text.corpus import Corpus, Parts, read_corpus
 
@@ -52,25 +52,34 @@ class Dataset:
         return lines, np.repeat(np.arange(len(self.texts)), self.counts(part).clip(max=most))
 
 
-def by_code(task: Task, codes: Sequence[str]) -> Task:
-    """A language per code: the best described one, with its gaps filled from the others."""
-    first: dict[str, int] = {}
-    known = task.known.copy()
-    for at in np.argsort((known == UNKNOWN).sum(axis=1), kind="stable").tolist():
-        if codes[at]:
-            row = known[first.setdefault(codes[at], at)]
-            np.copyto(row, known[at], where=row == UNKNOWN)
-    rows = [first[code] for code in sorted(first)]
-    languages = tuple(replace(task.languages[at], code=codes[at]) for at in rows)
-    return Task.database(task.name, languages, task.features, known[rows])
+def by_code(task: Task, codes: Sequence[Sequence[str]]) -> Task:
+    """A row per code, from each language's codes.
+
+    It is the best described language with that code, with its gaps filled from the others.
+    """
+    languages: dict[str, Language] = {}
+    rows: dict[str, NDArray[np.int32]] = {}
+    for at in np.argsort((task.known == UNKNOWN).sum(axis=1), kind="stable").tolist():
+        for code in codes[at]:
+            languages.setdefault(code, replace(task.languages[at], code=code))
+            row = rows.setdefault(code, task.known[at].copy())
+            np.copyto(row, task.known[at], where=row == UNKNOWN)
+    order = sorted(rows)
+    known = np.array([rows[code] for code in order], np.int32).reshape(-1, len(task.features))
+    return Task.database(task.name, tuple(languages[x] for x in order), task.features, known)
+
+
+def best_described_first(table: Task) -> list[str]:
+    """The codes of the languages that have a known cell."""
+    counts = (table.known != UNKNOWN).sum(axis=1)
+    return [table.languages[at].code for at in np.argsort(-counts, kind="stable") if counts[at]]
 
 
 def wals_dataset(name: str) -> tuple[Dataset, Corpus]:
     """A corpus matched with all of WALS. That holds the test answers, so no run may use it."""
     wals = walsbench.read_source("wals").task
-    table = by_code(wals, walsbench.iso_codes(wals))
-    described = (table.known != UNKNOWN).any(axis=1)
-    corpus = read_corpus(name, {table.languages[at].code for at in np.flatnonzero(described)})
+    table = by_code(wals, walsbench.all_iso_codes(wals))
+    corpus = read_corpus(name, best_described_first(table))
     dataset = Dataset.of(table, corpus)
     if not dataset.counts("train").any():
         example = "yor.txt, with a sentence a line"

@@ -1,27 +1,22 @@
 """Lines of text: reading them from a file, and holding millions in little more than their bytes."""
 
-import gzip
-import io
 import math
 import re
 import unicodedata
-import zlib
 from array import array
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-import webencodings
 from numpy.typing import NDArray
 
-from walsbench import InputError
+from walsbench import InputError, read_gzipped_text
 
 SHORTEST, LONGEST = 5, 600
 """The paper's bounds on a sequence, in characters."""
-_LINE_LIMIT, _FILE_LIMIT = 2**24, 2**28  # characters
+_LINE_LIMIT = 2**24  # characters
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _PLACEHOLDER = re.compile(r"<range>|\[[Mm]issing\??\]")  # of eBible and the UDHR
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
 
 
 class Lines:
@@ -73,22 +68,10 @@ def pieces(line: str, longest: int = LONGEST) -> list[str]:
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines of a file, which may be gzipped, that hold text: numbered, and cleaned."""
-    size, not_text = 0, "not UTF-8 text; save it with the UTF-8 encoding"
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            encoding = webencodings.decode(file.peek(3)[:3], "utf-8")[1].name
-            text = io.TextIOWrapper(file, encoding, "surrogateescape")
-            for number, line in enumerate(iter(partial(text.readline, _LINE_LIMIT), ""), 1):
-                size += len(line)
-                if len(line) == _LINE_LIMIT or size > _FILE_LIMIT:
-                    limits = f"{_LINE_LIMIT:,} characters a line and {_FILE_LIMIT:,} a file"
-                    raise InputError(f"too large: the limits are {limits}", path, number)
-                if _UNDECODED.search(line):
-                    raise InputError(not_text, path, number)
-                if line := clean(line):
-                    yield number, line
-    except UnicodeDecodeError:
-        raise InputError(not_text, path) from None
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise InputError(f"cannot be read: {cause}", path) from None
+    for number, found in enumerate(_LINE.finditer(read_gzipped_text(path)), 1):
+        if len(found[1]) >= _LINE_LIMIT:
+            raise InputError(
+                f"too large: the limit is {_LINE_LIMIT:,} characters a line", path, number
+            )
+        if line := clean(found[1]):
+            yield number, line
