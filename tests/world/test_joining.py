@@ -51,7 +51,7 @@ def notes(joined):
 def test_a_column_is_matched_by_its_id_or_name(wals, heading):
     joined = join(survey({heading: ["VSO", "SOV", None, None]}), [wals])
     assert recorded(joined) == ["VSO", "SOV", "SVO", "OVS"]
-    assert set(joined.recorded_by[:, 0]) == {"wals"} and f"{heading} = 81A" in notes(joined)
+    assert set(joined.recorded_by[:, 0]) == {"wals"} and f"{heading}: 81A Order of" in notes(joined)
 
 
 @pytest.mark.parametrize(
@@ -115,6 +115,13 @@ def test_a_namesake_or_another_dialect_is_not_looked_up(wals):
     }
     joined = join(survey({"81A": ["SOV", "SVO", None]}, languages), [wals])
     assert recorded(joined) == [None, "SOV", None]
+
+
+def test_a_code_is_a_wals_code_only_under_a_heading_that_says_so(wals):
+    column = {"81A": [None, "SOV"]}
+    assert recorded(join(survey(column, {"WALS code": ["nan", "jpn"]}), [wals])) == ["VSO", "SOV"]
+    assert recorded(join(survey(column, {"ISO": ["nan", "jpn"]}), [wals]))[0] != "VSO"
+    assert recorded(join(survey(column, {"Code": ["nan", "jpn"]}), [wals])) == [None, None]
 
 
 def test_a_small_survey_borrows_the_database_as_it_is(wals):

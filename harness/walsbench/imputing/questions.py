@@ -63,7 +63,8 @@ def _mutual_information(
     encoding = alone.encoding
     answers = np.flatnonzero(askable[encoding.feature] & (distribution >= _LEAST_PROBABILITY))
     features, rows = encoding.feature[answers], np.arange(len(answers))
-    known, asked = (np.repeat(x, len(answers), axis=0) for x in (alone.known, alone.asked))
+    known = np.repeat(alone.known, len(answers), axis=0)
+    asked = np.repeat(alone.asked, len(answers), axis=0)
     known[rows, features], asked[rows, features] = encoding.number[answers], False
     supposing = replace(alone.question(alone.languages * len(answers), known), asked=asked)
     conditional = np.where(asked[:, encoding.feature], ask(supposing), 0)

@@ -58,8 +58,12 @@ class Matrix:
 
     def npz(self) -> bytes:
         packed = io.BytesIO()
-        arrays = {"languages": self.languages, "columns": self.columns, "values": self.values}
-        np.savez(packed, **arrays, **self.about)
+        labels: dict[str, Any] = {
+            "languages": self.languages,
+            "columns": self.columns,
+            **self.about,
+        }
+        np.savez(packed, values=self.values, **labels)
         return packed.getvalue()
 
 

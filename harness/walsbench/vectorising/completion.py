@@ -5,7 +5,6 @@ from typing import Any
 
 import iso639
 import numpy as np
-from numpy.typing import NDArray
 
 from walsbench.imputing.asking import Predictor
 from walsbench.imputing.filling import DIGITS
@@ -20,7 +19,7 @@ _LEAST = 10.0**-DIGITS
 """No probability is nearer to 0 or 1, so that it never looks like an observation."""
 
 
-def completed_uriel(system: System) -> dict[str, NDArray[Any]]:
+def completed_uriel(system: System) -> dict[str, Any]:
     """The fields of a `VectorTable`, for URIEL's ISO codes and all of Glottolog's languages."""
     uriel, glottolog = read_source("uriel"), read_glottolog()
     present = {language.glottocode for language in uriel.task.languages}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,18 +55,19 @@ def join(
     languages: Sequence[str] = (),
     matches: Mapping[str, str] | None = None,
     all_features: bool = False,
+    reading: Mapping[str, Any] | None = None,
 ) -> Joined:
     """Join a source with Glottolog and with other databases.
 
     `languages` selects by name or code, and adds any of Glottolog's that the source lacks.
     `matches` gives, by heading, the other database's feature that a column is, or `own`.
-    `all_features` makes the other databases' features the source's too.
+    `all_features` makes the other databases' features the source's too. `reading` holds the
+    options that the source was read with.
     """
-    if not others and (all_features or matches):
-        option = "--all-features" if all_features else f"--column {next(iter(matches.values()))}=…"
-        raise UsageError(f"{option} needs another database: give --with.")
+    if all_features and not others:
+        raise UsageError("--all-features needs another database: give --with.")
     source = completed_from_glottolog(source)
-    databases = read_others(source, others)
+    databases = read_others(source, others, reading or {})
     if not databases:
         source = source.noting(*suggestions(source))
     source, links = _linked(source, databases, matches or {}, all_features)
@@ -112,6 +114,8 @@ def _linked(
         links.append(new)
         linked.update(new.shared)
     for at, meant in settled.items():
+        if not others:
+            raise UsageError(f"{meant!r} is no role of a column, and --with names no database.")
         if meant != OWN and at not in linked:
             theirs = (feature for other in others for feature in other.task.features)
             raise unknown("feature", meant, (name for x in theirs for name in (x.id, x.name)))
@@ -153,7 +157,7 @@ def _can_borrow(survey: Task, links: Sequence[Link]) -> bool:
     if any(a.labels != b.labels for a, b in zip(survey.features, theirs, strict=True)):
         return False
     genus = survey.ids("genus")
-    unplaced = np.isnan(survey.coordinates).any(axis=1)
+    unplaced = np.isnan(survey.coordinates.sum(axis=1))
     close = (genus[:, None] == genus) | (unplaced[:, None] & unplaced)
     close |= distances(survey.coordinates, survey.coordinates) < _NEIGHBOUR_KM
     np.fill_diagonal(close, False)

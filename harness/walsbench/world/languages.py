@@ -28,10 +28,12 @@ class Counterparts:
     """The very same language or dialect, whose values can be looked up."""
     near: Rows
     """That, or else another variety of the language, whose values are good evidence."""
+    by_name: NDArray[np.bool_]
+    """Whether nothing but the name pairs them."""
 
 
 def counterparts(ours: Sequence[Language], other: Task) -> Counterparts:
-    """Pair by Glottocode, then by ISO code, then by name.
+    """Pair by Glottocode, then by ISO code, then by a name that only one of their rows has.
 
     A source's own code counts only together with the name, since the same three letters mean one
     language in WALS and another in ISO 639-3. Where several rows fit, one of the same name goes
@@ -54,13 +56,15 @@ def counterparts(ours: Sequence[Language], other: Task) -> Counterparts:
     pair_by(lambda x: x.name and (x.code, key(x.name)), _may_be_one)
     pair_by(lambda x: x.glottocode, _may_be_one)
     pair_by(lambda x: x.iso, _may_be_one)
-    pair_by(lambda x: key(x.name), _are_namesakes)
+    uncoded = rows == ABSENT
+    names = Counter(key(x.name) for x in theirs)
+    pair_by(lambda x: key(x.name) if names[key(x.name)] == 1 else "", _are_namesakes)
     same = rows.copy()
     if any(x.lineage for x in ours) and any(x.lineage for x in theirs):
         whole_language = read_glottolog().whole_language
         pair_by(lambda x: whole_language(x.glottocode), lambda a, b: True)
     pair_by(lambda x: x.iso, lambda a, b: True)
-    return Counterparts(same, rows)
+    return Counterparts(same, rows, uncoded & (same != ABSENT))
 
 
 def _may_be_one(a: Language, b: Language) -> bool:

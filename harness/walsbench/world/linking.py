@@ -1,6 +1,6 @@
 """Linking a source to another database: the features that they share, and those it lacks."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import some
+from walsbench.formats.cells import key
 from walsbench.sources.glottolog import drawing_on, filled_from
 from walsbench.sources.source import Source, Spelling
-from walsbench.tasks.model import UNKNOWN, Feature, Task
+from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
 from walsbench.world.columns import Match, match_columns, translated
 from walsbench.world.copies import copied
-from walsbench.world.languages import ABSENT, Rows, cells_at, counterparts
+from walsbench.world.languages import ABSENT, Counterparts, Rows, cells_at, counterparts
 from walsbench.world.merging import Link, distinctly_named
 
 T = TypeVar("T")
@@ -33,6 +34,10 @@ def link(
     database's value numbers too, unless it is among those `linked` to an earlier one.
     """
     theirs = other.task
+    if theirs.name == "wals" and _has_wals_codes(source):
+        coded = {language.code: at for at, language in enumerate(theirs.languages)}
+        found = [coded.get(language.code, ABSENT) for language in source.task.languages]
+        source = _described_by(source, theirs, np.array(found))
     rows = counterparts(source.task.languages, theirs)
     matches, doubts = match_columns(source, other, cells_at(theirs.known, rows.same), settled)
     evidence = ~np.isin(np.arange(len(theirs.features)), [match.theirs for match in matches])
@@ -41,7 +46,11 @@ def link(
     copies = evidence & copied(own, theirs, cells_at(theirs.known, rows.near))
     evidence &= ~copies
 
-    source = source.noting(*_report(source.task, theirs, rows.near, matches, copies), *doubts)
+    source = source.noting(
+        _languages_note(source.task.languages, theirs.name, rows),
+        *_features_notes(source.task, theirs, matches, copies),
+        *doubts,
+    )
     source = drawing_on(_described_by(source, theirs, rows.same), *other.datasets)
     source = replace(source, files=(*source.files, *other.files))
     shared, places = {}, {}
@@ -57,6 +66,14 @@ def link(
             shared[ours], places[ours] = theirs.known[:, at], at
         source, evidence = _with_features(source, other, adopted), np.zeros_like(evidence)
     return source, Link(theirs, evidence, shared, places)
+
+
+def _has_wals_codes(source: Source) -> bool:
+    """Only a heading can say so, since most WALS codes are other languages' ISO codes too."""
+    sheet = source.sheet
+    return bool(
+        sheet and "code" in sheet.roles and "wals" in key(sheet.header[sheet.roles["code"]])
+    )
 
 
 def _described_by(source: Source, other: Task, rows: Rows) -> Source:
@@ -131,26 +148,28 @@ def _with_features(source: Source, other: Source, adopted: Sequence[int]) -> Sou
     return replace(source, task=task, spellings=spellings)
 
 
-def _report(
-    ours: Task, theirs: Task, rows: Rows, matches: Sequence[Match], copies: NDArray[np.bool_]
-) -> list[str]:
-    absent = [
-        x.name or x.code for x, row in zip(ours.languages, rows, strict=True) if row == ABSENT
-    ]
-    found = len(rows) - len(absent)
-    notes = [f"{theirs.name} has {found:,} of the {len(rows):,} languages."]
-    if absent:
-        notes[0] += f" It lacks {some(absent)}."
-    if not any(x.glottocode or x.iso for x in ours.languages):
-        notes[0] += " A Glottocode or ISO column would find them more surely than names do."
-    if matches:
-        pairs = (
-            f"{ours.features[match.ours].name} = {theirs.features[match.theirs].id}"
-            for match in matches
+def _languages_note(ours: Sequence[Language], other: str, rows: Counterparts) -> str:
+    def names(chosen: NDArray[np.bool_]) -> str:
+        return some(ours[at].name or ours[at].code for at in np.flatnonzero(chosen).tolist())
+
+    absent = rows.near == ABSENT
+    note = f"{other} has {(~absent).sum():,} of the {len(ours):,} languages."
+    if absent.any():
+        note += f" It lacks {names(absent)}."
+    if rows.by_name.any():
+        note += (
+            f" Found by name alone, for want of a Glottocode or ISO code: {names(rows.by_name)}."
         )
-        listed = "\n".join(f"  {pair}" for pair in pairs)
-        notes.append(f"These columns are features of {theirs.name}:\n{listed}")
+    return note
+
+
+def _features_notes(
+    ours: Task, theirs: Task, matches: Sequence[Match], copies: NDArray[np.bool_]
+) -> Iterator[str]:
+    if matches:
+        pairs = ((ours.features[x.ours], theirs.features[x.theirs]) for x in matches)
+        lines = (f"  {a.name}: {b.id}" + (f" {b.name}" if b.name != b.id else "") for a, b in pairs)
+        yield "\n".join([f"These columns are features of {theirs.name}:", *lines])
     if copies.any():
         ids = some(theirs.features[at].id for at in np.flatnonzero(copies))
-        notes.append(f"Left out of {theirs.name}, since they repeat the source's features: {ids}.")
-    return notes
+        yield f"Left out of {theirs.name}, since they repeat the source's features: {ids}."

@@ -1,7 +1,10 @@
 """Reading the databases that `--with` names, so that none is evidence for itself."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from walsbench.errors import UsageError, some
 from walsbench.sources.glottolog import completed_from_glottolog
@@ -10,37 +13,50 @@ from walsbench.sources.source import Source
 from walsbench.sources.uriel import WALS_LAYER, read_uriel
 from walsbench.world.headings import headed_as
 
+_OF_CELLS = ("unknown", "value", "exact")
 
-def read_others(source: Source, others: "Sequence[SourceLike | Source]") -> list[Source]:
-    """URIEL comes without its WALS layer wherever WALS's features are at hand."""
-    read = {at: _read(other) for at, other in enumerate(others) if not _is_uriel(other)}
-    has_wals = any(headed_as("wals", x.task.features) for x in (source, *read.values()))
-    for at in set(range(len(others))) - set(read):
-        uriel = read_uriel(without=[WALS_LAYER] if has_wals else [])
-        note = "URIEL's WALS layer is left out, since it is no evidence for WALS's features."
-        read[at] = uriel.noting(note) if has_wals else uriel
 
-    result, seen = [], [set(source.files)]
-    for _, other in sorted(read.items()):
+def read_others(
+    source: Source, others: Sequence[SourceLike | Source], reading: Mapping[str, Any]
+) -> list[Source]:
+    """URIEL comes without its WALS layer wherever WALS's features are at hand.
+
+    Those of the `reading` options that say how cells are spelt hold for the user's other tables.
+    """
+    marks = {name: reading[name] for name in _OF_CELLS if name in reading}
+    read = [None if _is_named(x, "uriel") else _read(x, marks) for x in others]
+    has_wals = any(headed_as("wals", x.task.features) for x in (source, *read) if x)
+    databases = [other or _read_uriel(has_wals) for other in read]
+
+    seen = [set(source.files)]
+    for other in databases:
         if other.files and set(other.files) in seen:
             raise UsageError(f"{other.task.name} is given twice. Nothing is evidence for itself.")
         seen.append(set(other.files))
-        result.append(other)
-    return result
+    return databases
 
 
-def _is_uriel(other: "SourceLike | Source") -> bool:
-    return isinstance(other, str) and other == "uriel"
+def _is_named(other: SourceLike | Source, *names: str) -> bool:
+    return isinstance(other, str) and other in names
 
 
-def _read(other: "SourceLike | Source") -> Source:
-    other = other if isinstance(other, Source) else read_source(other)
-    return replace(completed_from_glottolog(other), notes=other.notes)
+def _read(other: SourceLike | Source, marks: Mapping[str, Any]) -> Source:
+    """How it was read is not told, or it would seem to be said of the source."""
+    if not isinstance(other, Source):
+        other = read_source(other, **({} if _is_named(other, *NAMED) else marks))
+    return replace(completed_from_glottolog(other), notes=())
+
+
+def _read_uriel(has_wals: bool) -> Source:
+    if not has_wals:
+        return read_uriel()
+    note = "URIEL's WALS layer is left out, since it is no evidence for WALS's features."
+    return read_uriel(without=[WALS_LAYER]).noting(note)
 
 
 def suggestions(source: Source) -> list[str]:
-    """For a source whose headings are those of WALS or Grambank, what `--with` would add."""
-    if source.task.name in NAMED or source.metadata:
+    """For a table whose headings are those of WALS or Grambank, what `--with` would add."""
+    if not source.sheet:
         return []
     notes = []
     for name, title, size in (("wals", "WALS", "2,662"), ("grambank", "Grambank", "2,467")):
