@@ -259,8 +259,7 @@ def test_any_names_and_values_survive(tmp_path_factory, texts):
     folder = tmp_path_factory.mktemp("names")
     rows = [[texts[n], texts[n - 1], texts[8 + n % 2], texts[10 + n % 2]] for n in range(6)]
     table = save(folder / "table.csv", [["Language", "Family", *texts[6:8]], *rows])
-    walsbench.split(
-        table, folder, min_features=1, min_languages=1, hold_out=[], seed=0, literal=True
-    )
-    source = labelled(walsbench.read_source(table, literal=True).task)
+    reading = {"layout": "wide", "literal": True}
+    walsbench.split(table, folder, min_features=1, min_languages=1, hold_out=[], seed=0, **reading)
+    source = labelled(walsbench.read_source(table, **reading).task)
     assert labelled(load_task(folder)) == source and len(source) == 12

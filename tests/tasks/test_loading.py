@@ -82,7 +82,7 @@ def test_a_label_alone_gets_its_number(tiny):
         ("train.csv", TRAIN.encode("cp1252"), "train.csv:4: not UTF-8"),
         ("train.csv", TRAIN.replace("\t3\t4", "\t3"), "train.csv:3: expected 7 columns"),
         ("train.csv", TRAIN + "ddd\tDee\n", "train.csv:5: expected 7 columns"),
-        ("train.csv", TRAIN.replace("\t3\t", "\t3N\t"), "train.csv:3: the latitude '3N'"),
+        ("train.csv", TRAIN.replace("\t3\t", "\t3x\t"), "train.csv:3: the latitude '3x'"),
         ("train.csv", TRAIN.replace("\t3\t", "\t130\t"), "train.csv:3: the latitude 130"),
         ("train.csv", TRAIN.replace("nan", "aaa"), "train.csv:3: the code 'aaa'"),
         ("train.csv", TRAIN.replace("Tone=1", "Order=2"), "train.csv:2: two different values"),

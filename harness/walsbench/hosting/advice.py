@@ -45,7 +45,7 @@ def _too_small(task: Task) -> str | None:
     if languages < _FEWEST_LANGUAGES:
         return f"{size}, no difference can be significant"
     if (points := margin(task)) > _WIDEST_MARGIN:
-        return f"{size}, a difference below about {points:.2f} in macro accuracy may be chance"
+        return f"{size}, a difference below about {points:.3f} in macro accuracy may be chance"
     return None
 
 

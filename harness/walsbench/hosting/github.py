@@ -15,6 +15,7 @@ LIBRARIES = (
     "numpy",
     "openpyxl",
     "platformdirs",
+    "requests",
     "rich",
     "webencodings",
 )

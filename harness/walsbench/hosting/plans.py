@@ -10,20 +10,14 @@ from typing import Any
 
 from walsbench.errors import InputError, UsageError, unknown
 from walsbench.formats.files import resolved
-from walsbench.sources.reading import SourceLike, listed
+from walsbench.sources.options import listed, role_pairs
+from walsbench.sources.reading import NAMED, SourceLike
 from walsbench.tasks.about import read_about, rules_of
 from walsbench.tasks.model import Rules
 
 _FORMAT = 2
-_MIGRATIONS: dict[int, dict[str, Any]] = {1: {"glottolog": False}, _FORMAT: {}}
+_MIGRATIONS: dict[int, dict[str, Any]] = {1: {"literal": True, "glottolog": False}, _FORMAT: {}}
 """By the format of a recipe, the options that it implies: 0.1.0 took each cell as it was spelt."""
-_NAMED_SOURCES = ("wals", "grambank", "uriel")
-
-
-def _pairs(column: Any) -> list[str]:
-    if isinstance(column, Mapping):
-        return [f"{role}={name}" for role, names in column.items() for name in listed(names)]
-    return listed(column)
 
 
 _READING: dict[str, Callable[[Any], Any]] = {
@@ -33,7 +27,7 @@ _READING: dict[str, Callable[[Any], Any]] = {
     "exact": bool,
     "literal": bool,
     "layout": str,
-    "column": _pairs,
+    "column": lambda column: [f"{role}={heading}" for role, heading in role_pairs(column)],
     "sheet": str,
     "from_wals": bool,
 }
@@ -86,7 +80,7 @@ class Plan:
         except UsageError as error:
             raise InputError(str(error), toml) from None
         return cls(
-            address if address in _NAMED_SOURCES else toml.parent / address,
+            address if address in NAMED else toml.parent / address,
             recorded | options,
             toml,
             checksum if options.keys() <= _CHANGE_NO_DATA else None,
@@ -95,7 +89,7 @@ class Plan:
 
     @property
     def has_named_source(self) -> bool:
-        return isinstance(self.source, str) and self.source in _NAMED_SOURCES
+        return isinstance(self.source, str) and self.source in NAMED
 
     def reading_options(self) -> dict[str, Any]:
         """The keywords for `read_source`."""

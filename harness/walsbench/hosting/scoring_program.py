@@ -46,14 +46,15 @@ def main(inputs: Path, outputs: Path) -> int:
 
 
 def _only_entry(upload: Path, task: Task) -> Entry:
-    found = read_entries(upload, task)
-    if len(found.entries) > 1:
-        names = some(entry.name for entry in found.entries)
+    intake = read_entries(upload, task)
+    intake.refuse_if_empty()
+    entry, *others = intake.entries
+    if others:
+        names = some(x.name for x in intake.entries)
         raise WalsbenchError(f"The upload holds several entries: {names}. Upload one at a time.")
-    if not found.entries:
-        causes = [x.cause for x in (*found.failures, *found.passed_over)]
-        raise WalsbenchError("\n".join(["The upload holds no entry that can be scored.", *causes]))
-    return found.entries[0]
+    if entry.task is not task:  # its record names dev, a fold or a sample
+        raise WalsbenchError(f"{entry.name} answers {entry.caption}, and not the whole test set.")
+    return entry
 
 
 def _faults(upload: Path, task: Task) -> list[str]:

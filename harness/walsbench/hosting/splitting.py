@@ -73,6 +73,8 @@ def split(
     checksum = sha256("".join(files.values()).encode())
     if plan.checksum not in (None, checksum):
         cause = f"the task cannot be made again: {plan.source} has changed since"
+        if plan.options.get("literal"):
+            cause += ", or walsbench 0.1.0 misread it"
         raise InputError(cause, plan.toml)
 
     uses_glottolog = _wants_glottolog(plan) and any(x.lineage for x in database.task.languages)

@@ -58,7 +58,7 @@ def _sigtyp2020() -> Task:
 def _grambank() -> Task:
     from walsbench.sources.grambank import read_grambank
 
-    task, _ = make_task(read_grambank(), _GRAMBANK_RECIPE)
+    task, _ = make_task(read_grambank().task, _GRAMBANK_RECIPE)
     return replace(task, title="Grambank")
 
 
