@@ -19,13 +19,6 @@ HOSTILE = [
     "a_b_ & 100% **c** `d` [e](f) $g$ #h ~~i~~ {j}^\\input{k}",
     "[ǂʼAmkoe] ÚFAL 语言 -- \"q\" 'r'",
 ]
-CHROMIUM = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-    "--disable-quic",
-]
 
 
 def submit(path, task, accuracy, seed=0, **record):

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import zipfile
 from html import unescape
 from pathlib import Path
 
@@ -111,6 +110,20 @@ def test_latex_bolds_the_best_marks_significance_and_compiles(hostile, demo):
     compiled(latex + walsbench.report(hostile, demo, "latex", baseline=HOSTILE[2]))
 
 
+def test_latex_takes_a_caption_and_a_label_and_keeps_the_names(cli, demo):
+    names = ["frequency", "ufal_probabilistic", "crosslingference_unconstrained", "knn", "stacked"]
+    for at, name in enumerate(names):
+        submit(f"s/{name}.tsv", demo, 0.9 - at / 10, at)
+    call = ("leaderboard", "s", "--task", "demo", "--by", "group", "--format", "latex")
+    latex = cli(*call, "--caption", "50% of R&D.", "--label", "tab:groups").stdout
+    table = next(x for x in latex.split("\n\n") if r"\label{tab:groups}" in x)
+    assert r"\caption{50\% of R\&D.}" in table and "other &" in table
+    headings = "".join(x for x in latex.splitlines() if x.startswith("group &"))
+    assert all(name in re.sub(r"\\", "", headings) for name in names)
+    assert "multiply defined" not in compiled(latex) + compiled(latex)
+    assert "A label has only" in cli(*call, "--label", r"a}\x", status=2).stderr
+
+
 def test_latex_takes_any_character_and_any_number_of_rows():
     rows = [{"name": chr(code) * 2} for code in (*range(0x250), *range(0x2000, 0x2030), 0x1F600)]
     assert "too large" not in compiled(render(Table("[%]", [Column("name")], rows * 3), "latex"))
@@ -136,24 +149,21 @@ def test_out_picks_the_format_and_every_report_is_signed(cli, tiny, out, start):
     assert f"walsbench:{walsbench.__version__}" in text
 
 
-def test_an_unknown_extension_needs_a_format(cli, tiny):
-    call = ("leaderboard", write("a.tsv", ANSWERS), "--task", tiny, "--out", "r.pdf")
+def test_an_unknown_extension_is_refused(cli, tiny):
+    call = ("leaderboard", write("a.tsv", ANSWERS), "--task", tiny, "--out", "r.docx")
     assert ".html" in cli(*call, status=2).stderr
-    assert not Path("r.pdf").exists()
-    cli(*call, "--format", "json")
-    assert json.loads(Path("r.pdf").read_text())["systems"]
+    assert ".json" in cli(*call, "--format", "json", status=2).stderr
+    assert not Path("r.docx").exists()
 
 
 @pytest.mark.parametrize(
-    "out", ["s/a.csv", "s/a.json", "s/../s/b.zip", "s/empty.txt", "link.csv", "tiny/test_gold.csv"]
+    "out", ["s/a.csv", "s/a.json", "s/../s/a.csv", "s/empty.txt", "link.csv", "tiny/test_gold.csv"]
 )
 def test_out_never_replaces_an_input(cli, tiny, out):
     submit("s/a.csv", walsbench.load_task(tiny), 1, track="constrained")
-    with zipfile.ZipFile("s/b.zip", "w") as archive:
-        archive.writestr("inside/b.tsv", ANSWERS)
     write("s/empty.txt", "\n")
     Path("link.csv").symlink_to("s/a.csv")
     before = Path(out).read_bytes()
-    result = cli("leaderboard", "s", "--task", tiny, "--format", "csv", "--out", out, status=2)
-    assert "is an input" in result.stderr
+    result = cli("leaderboard", "s", "--task", tiny, "--out", out, "--force", status=2)
+    assert "an input, which is never overwritten" in result.stderr
     assert Path(out).read_bytes() == before

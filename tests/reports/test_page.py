@@ -1,76 +1,52 @@
 """The page in a real browser."""
 
-import json
+import io
 import re
 import shutil
 from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
+from pypdf import PdfReader
 
 import walsbench
-from reports.making import CHROMIUM, HOSTILE, program, submit, submit_many
+from reports.making import HOSTILE, submit, submit_many
+from support import ANSWERS, write
 
 SCRIPT = "</script><script>alert(1)</script>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a page. The test fails if it asks for anything more, logs anything or shows a dialog."""
-    events, contexts = [], []
-
-    def opened(path, **options):
-        contexts.append(browser.new_context(offline=True, **options))
-        page, address = contexts[-1].new_page(), Path(path).resolve().as_uri()
-        page.set_default_timeout(20_000)
-        page.on("request", lambda x: x.url == address or events.append(x.url))
-        page.on("dialog", lambda x: (events.append(x.message), x.dismiss()))
-        for event in ("console", "pageerror"):
-            page.on(event, lambda x: events.append(str(x)))
-        page.goto(address)
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert not events
-
-
-@pytest.fixture(scope="module")
-def made(demo, tmp_path_factory):
-    """The page of three systems, and their leaderboard by feature."""
-    folder = tmp_path_factory.mktemp("page")
-    submit(folder / "good.tsv", demo, 0.8, 0, track="constrained")
-    submit(folder / "poor.tsv", demo, 0.4, 1)
-    submit(folder / "text.tsv", demo, 0.78, 2, track="unconstrained", resources=["a corpus"])
-    walsbench.report(folder, demo, out=folder / "report.html")
-    return folder / "report.html", json.loads(walsbench.report(folder, demo, "json", "feature"))
+BOXES = "all => all.map(x => x.getBoundingClientRect().toJSON()).filter(x => x.width)"
+PHONE = {"viewport": {"width": 320, "height": 700}}
 
 
 def shown(page, selector):
     return page.locator(f"{selector}:visible").all_inner_texts()
 
 
-def data_of(html):
-    return json.loads(re.search(r'id="data">(.*?)</script>', html)[1])
+def boxes(page, selector):
+    return page.locator(selector).evaluate_all(BOXES)
+
+
+def percent(share):
+    return int(100 * Fraction(share).limit_denominator(10_000) + Fraction(1, 2))
+
+
+def column(board, name):
+    at = [system["name"] for system in board["systems"]].index(name)
+    return f"#by-feature tbody [data-system='{at}']"
 
 
 def test_features_sort_by_keyboard_and_can_be_searched_and_filtered(visit, made, demo):
     page, features = visit(made[0]), made[1]["breakdowns"]["feature"]
-    page.locator("#by-feature").get_by_role("button", name="poor").press("Enter")
-    falling = sorted((int(100 * x["accuracy"]["poor"] + 0.5) for x in features), reverse=True)
-    assert list(map(int, shown(page, "#by-feature tbody td:nth-child(5)"))) == falling
+    page.locator("#by-feature").get_by_role("button", name="patchy").press("Enter")
+    falling = sorted(features, key=lambda x: -x["accuracy"]["patchy"])
+    assert shown(page, "#by-feature tbody th") == [x["feature"].replace("_", " ") for x in falling]
+    figures = [percent(x["accuracy"]["patchy"]) for x in falling]
+    assert list(map(int, shown(page, column(made[1], "patchy")))) == figures
     page.keyboard.press("Space")
-    assert list(map(int, shown(page, "#by-feature tbody td:nth-child(5)"))) == falling[::-1]
+    assert list(map(int, shown(page, column(made[1], "patchy")))) == figures[::-1]
 
     page.fill("#search", "VERB order_of")
     assert shown(page, "#by-feature tbody th") == ["Order of Subject, Object and Verb"]
@@ -83,20 +59,86 @@ def test_features_sort_by_keyboard_and_can_be_searched_and_filtered(visit, made,
     assert page.inner_text("#shown") == f"{len(wanted)} of {len(features)} features"
 
 
+def test_figures_are_rounded_once_and_sorted_unrounded(visit):
+    languages = tuple(walsbench.Language(f"l{at}") for at in range(400))
+    features = tuple(walsbench.Feature(name, {1: "a", 2: "b"}) for name in "ABC")
+    task = walsbench.Task.database("t", languages, features, np.ones((400, 3), np.int32))
+    task = task.hide(np.arange(400)[:, None] < [101, 200, 399])
+    right = np.arange(400)[:, None] < [51, 57, 199]  # .50495, .285 and .49875
+    walsbench.report(submit("a.tsv", task, right), task, out="page.html")
+    page = visit("page.html", "?by-feature=descending+system+a")
+    assert shown(page, "#by-feature tbody th") == ["A", "C", "B"]
+    assert shown(page, "#by-feature tbody [data-system]") == ["50", "50", "29"]
+
+
+def test_everything_follows_the_metric(visit, made):
+    page, board = visit(made[0]), made[1]
+    for metric, order in (("macro", ["patchy", "even"]), ("micro", ["even", "patchy"])):
+        page.get_by_label(metric.capitalize(), exact=True).check()
+        assert shown(page, "#ranking .name a")[:2] == order
+        assert shown(page, "#ranking .finding")[0].startswith(f"{order[0]} leads the constrained")
+        assert re.match(
+            f"{order[0]} leads {order[1]} by .* in {metric} ", page.inner_text("#verdict")
+        )
+        assert shown(page, "#by-feature th.system")[:2] == order
+        assert shown(page, ".groups tbody th")[:2] == order
+        (test, *_) = (x for x in board["comparisons"] if x["metric"] == metric)
+        significant = (
+            "The lead is significant" in shown(page, "#ranking .finding")[0].split("\n")[0]
+        )
+        assert significant == (test["p_corrected"] < 0.05)
+    first = board["breakdowns"]["feature"][0]["accuracy"]
+    assert shown(page, "#by-feature tbody tr:first-child [data-system]")[0] == str(
+        percent(first["even"])
+    )
+
+
+def test_a_reload_and_a_link_give_the_same_view(visit, made):
+    def view(page):
+        return page.inner_text("main"), page.get_attribute("#map", "viewBox")
+
+    page = visit(made[0])
+    usual = view(page)
+    page.get_by_label("Micro", exact=True).check()
+    for control, name in {"first": "text", "second": "frequency", "system": "even"}.items():
+        page.select_option(f"#{control}", label=name)
+    page.fill("#search", "feature")
+    page.locator("#by-feature").get_by_role("button", name="text").click()
+    page.click("#picker summary")
+    page.locator("#picker").get_by_label("patchy").uncheck()
+    assert shown(page, "#by-feature th.system") == ["even", "frequency", "text"]
+    assert "patchy" not in shown(page, ".groups tbody th")
+    chosen, link = view(page), "?" + page.url.partition("?")[2]
+    assert chosen != usual
+    page.reload()
+    assert view(page) == view(visit(made[0], link)) == chosen
+    assert view(visit(made[0], "?metric=x&first=gone&map=x&by-feature=x")) == usual
+
+
 def test_any_two_systems_go_head_to_head(visit, made):
     page, board = visit(made[0]), made[1]
-    page.select_option("#first", label="poor")
+    page.select_option("#second", label="even")
+    page.select_option("#first", label="even")
     assert page.inner_text("#verdict") == "Choose two different systems."
-    page.select_option("#second", label="good")
-    test = board["comparisons"][0]
-    assert re.fullmatch("good leads poor .* is significant.", page.inner_text("#verdict"))
+    page.select_option("#first", label="frequency")
+    test = next(x for x in board["comparisons"] if (x["a"], x["b"]) == ("even", "frequency"))
+    assert re.fullmatch("even leads frequency .* is significant.", page.inner_text("#verdict"))
     difference, _, interval, p = shown(page, "[data-metric=macro] td")
     assert (difference, p) == (f"−{test['difference']:.3f}", "<0.001")
     assert interval == f"−{test['high']:.3f} to −{test['low']:.3f}"
-    features = [x["accuracy"] for x in board["breakdowns"]["feature"]]
-    wins = sum(x["good"] > x["poor"] for x in features)
-    assert shown(page, "[data-by=feature] h4")[1] == f"good wins {wins}"
-    assert page.locator("[data-by=feature] ol").nth(1).locator("li").count() == wins
+
+    features = board["breakdowns"]["feature"]
+    gaps = np.array([x["accuracy"]["frequency"] - x["accuracy"]["even"] for x in features])
+    cells = np.array([x["cells"] for x in features])
+
+    def figures(at):
+        texts = shown(page, f"#duel-feature td:nth-child({at})")
+        return [float(x.replace("−", "-")) for x in texts]
+
+    assert f"even wins {(gaps < 0).sum()}." in page.inner_text("[data-by=feature] .note")
+    assert figures(2) == sorted((gaps * cells)[gaps != 0].round())
+    page.locator("#duel-feature").get_by_role("button", name="Difference").click()
+    assert figures(3) == pytest.approx(sorted(100 * gaps[gaps != 0])[::-1], abs=0.051)
     page.select_option("#first", label="text")
     assert "cannot tell them apart" in page.inner_text("#verdict")
 
@@ -104,41 +146,123 @@ def test_any_two_systems_go_head_to_head(visit, made):
 def test_the_charts_follow_the_chosen_system(visit, made):
     def charts(page):
         marks = "all => all.map(x => [x.getAttribute('class') || '', x.textContent])"
-        return page.locator("#bars rect, #known .chosen text, #map circle").evaluate_all(marks)
+        return page.locator("#bars rect, .chosen text, #map circle, .subject").evaluate_all(marks)
 
     page = visit(made[0])
-    good = charts(page)
-    assert good == charts(visit(made[0], java_script_enabled=False))
-    page.select_option("#system", label="poor")
-    assert charts(page) != good
+    first = charts(page)
+    assert first == charts(visit(made[0], java_script_enabled=False))
+    assert shown(page, "#uncalibrated")
+    dot = page.locator("#map circle").last
+    dot.hover()
+    touched = page.inner_text("#dot-readout")
+    page.select_option("#system", label="frequency")
+    assert touched != page.inner_text("#dot-readout") == dot.text_content()
+    assert set(shown(page, ".subject")) == {"frequency"}
     heights = page.locator("#bars rect").evaluate_all("all => all.map(x => x.getBBox().height)")
-    accuracy = sorted(x["accuracy"]["poor"] for x in made[1]["breakdowns"]["feature"])[::-1]
+    accuracy = sorted(x["accuracy"]["frequency"] for x in made[1]["breakdowns"]["feature"])[::-1]
     assert np.corrcoef(heights, accuracy)[0, 1] > 0.999
-    whole = page.get_attribute("#map", "viewBox")
-    page.select_option("#zoom", index=1)
-    assert page.get_attribute("#map", "viewBox") != whole
+    counts = page.locator("#calibration .chosen text").all_text_contents()
+    assert sum(map(int, counts)) == made[1]["cells"]
+    assert not shown(page, "#uncalibrated")
+
+
+def test_the_map_has_land_hides_no_dot_and_zooms_anywhere(visit, crowded):
+    page = visit(crowded)
+    inside = "(land, [x, y]) => land.isPointInFill(new DOMPoint(10 * x, -10 * y))"
+    assert [page.locator("#land").evaluate(inside, x) for x in ([20, 10], [-30, 30])] == [
+        True,
+        False,
+    ]
+    dots = boxes(page, "#map circle")
+    assert len(dots) == 149
+    pairs = combinations(dots, 2)
+    assert min(np.hypot(a["x"] - b["x"], a["y"] - b["y"]) for a, b in pairs) >= dots[0]["width"] - 1
+
+    def view():
+        left, top, width, height = map(float, page.get_attribute("#map", "viewBox").split())
+        return left + width / 4, top + height / 4, width
+
+    before, size = view(), page.locator("#map").bounding_box()
+    page.dblclick("#map", position={"x": size["width"] / 4, "y": size["height"] / 4})
+    assert view() == pytest.approx((*before[:2], before[2] / 2), abs=1)
+    page.keyboard.press("ArrowRight")
+    assert view()[0] > before[0] + 10
+    page.wait_for_url("**map=*")
+    moved = view()
+    page.reload()
+    assert view() == pytest.approx(moved, abs=0.1)
+
+
+def test_forty_systems_stay_readable_and_features_are_found_by_number(visit, crowded):
+    page = visit(crowded)
+    assert "Sino-Tibetan" in shown(page, "#by-family tbody th")
+    (frame,) = boxes(page, "#features .scroll")
+    assert sum(x["right"] <= frame["right"] for x in boxes(page, "#by-feature th.system")) >= 14
+    assert len(set(shown(page, "#by-feature th.system"))) == 40
+    assert shown(page, "#features .onward")
+    assert "\N{RIGHT-TO-LEFT OVERRIDE}" not in page.inner_text("main")
+
+    headings = page.locator("#by-feature th.system button")
+    headings.last.focus()
+    for _ in range(25):
+        page.keyboard.press("Shift+Tab")
+    (focused,), (sticky,) = (
+        boxes(page, "th:has(:focus)"),
+        boxes(page, "#by-feature [data-key=name]"),
+    )
+    assert focused["left"] >= sticky["right"] - 1
+
+    page.fill("#search", "81a")
+    assert shown(page, "#by-feature tbody th") == ["Order of Subject, Object and Verb"]
+    page.fill("#search", "1A")
+    assert shown(page, "#by-feature tbody th") == ["Consonant Inventories"]
+
+
+def test_a_printed_page_has_its_headings_and_every_column(visit, crowded):
+    page = visit(crowded)
+    page.select_option("#system", label="team7")
+    page.fill("#search", "order")
+    before = page.inner_text("main")
+    sheets = PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
+    texts = [re.sub(r"\s", "", sheet.extract_text()) for sheet in sheets]
+    tables = [text for text in texts if "WordOrder" in text and "Cells" in text]
+    assert all("FeatureNo.AreaCells" in text for text in texts if text.count("WordOrder") > 3)
+    assert all(f"team{at}" in "".join(tables) for at in range(39) if at % 5)
+    assert "".join(texts).count("81AWordOrder") == 3  # 40 systems take three tables
+    assert "frombesttoworst:team7" in "".join(texts)
+    assert page.inner_text("main") == before
+
+    page.set_viewport_size({"width": 703, "height": 1000})  # A4 within its margins
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert max(x["right"] for x in boxes(page, "table")) <= 703.5
+    positions = "all => all.map(x => getComputedStyle(x).position)"
+    assert set(page.locator("tfoot, thead, .sticky").evaluate_all(positions)) == {"static"}
 
 
 def test_it_reads_without_javascript(visit, made):
     page, systems = visit(made[0], java_script_enabled=False), made[1]["systems"]
     assert shown(page, "#ranking td.score")[0] == f"{systems[0]['macro']:.3f}"
     page.get_by_label("Macro", exact=True).press("ArrowRight")
-    assert shown(page, "#ranking td.score")[0] == f"{systems[0]['micro']:.3f}"
+    assert shown(page, "#ranking td.score")[0] == f"{systems[1]['micro']:.3f}"
     assert len(shown(page, "#by-feature tbody tr")) == made[1]["features"]
     assert not shown(page, "select")
     assert "(simulated data)" in page.inner_text("h1")
-    for fact in ("A guess.", "luck=0.78", "a corpus", "1.5 s", "walsbench run text"):
-        assert fact in page.inner_text("#system-3")
+    for fact in ("A guess.", "luck=0.74", "a corpus", "1.5 s", "walsbench run text"):
+        assert fact in page.inner_text("#system-4")
 
 
 def test_it_fits_a_phone_and_follows_dark_mode(visit, data):
     walsbench.report(data / "submissions", baseline="ufal_neural", out="real.html")
-    page = visit("real.html", viewport={"width": 360, "height": 740}, color_scheme="dark")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page = visit("real.html", color_scheme="dark", **PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
     background = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert max(map(int, re.findall(r"\d+", background))) < 50
     assert "not rescored" in page.inner_text("#macro .published")
     assert "Phonology" in page.inner_text("#area")
+    assert boxes(page, "#map")[0]["height"] > 300
+    for labels in ("#macro .axis span", "#known .band"):
+        assert all(a["right"] + 2 < b["left"] for a, b in pairwise(boxes(page, labels)))
 
 
 def test_strangers_text_stays_text(visit, demo):
@@ -153,7 +277,7 @@ def test_strangers_text_stays_text(visit, demo):
     assert shown(page, "#macro .name a") == names
     assert page.inner_text("#verdict").startswith(f"{SCRIPT} leads {HOSTILE[0]}")
     assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
-    assert "<i>lost" in page.inner_text(".failed")
+    assert "<i>lost" in page.inner_text("#unranked")
     page.select_option("#area", index=1)
     assert shown(page, "#by-feature tbody th")[0].startswith("<img src=x>")
 
@@ -166,6 +290,25 @@ def test_one_system_on_a_task_without_places_or_areas(visit, demo):
     page = visit("bare.html")
     assert not page.locator("#map, #compare, #by-macroarea").count()
     assert "mean over languages" in page.inner_text("#ranking")
+
+
+def test_secret_gold_and_an_empty_board_give_a_ranking_alone(visit, cli, tiny):
+    Path("entries").mkdir()
+    cli("leaderboard", "entries", "--task", tiny, "--out", "empty.html")
+    assert "No entry is ranked" in visit("empty.html").inner_text("#ranking")
+    for team in ("a", "b"):
+        write(f"entries/{team}/run.tsv", ANSWERS.partition("zzz")[0] if team == "b" else ANSWERS)
+    cli("leaderboard", "entries", "--task", tiny, "--out", "live.html")
+    page = visit("live.html")
+    assert page.locator("section").evaluate_all("x => x.map(y => y.id)") == ["ranking", "systems"]
+    assert "--final" in page.inner_text("#withheld")
+    assert shown(page, ".tag.warning") == ["3 unanswered"]
+
+
+def test_folds_get_a_page_with_areas(cli, data):
+    cli("run", "frequency", "--folds", 2)
+    cli("leaderboard", "submissions/sigtyp2020-folds", "--out", "folds.html")
+    assert "Eurasia" in Path("folds.html").read_text("utf-8")
 
 
 def test_the_page_holds_no_values(demo):
@@ -181,24 +324,15 @@ def test_the_page_holds_no_values(demo):
     assert len({re.sub(r"task:[\w-]+", "", page) for page in pages}) == 1
 
 
-def test_no_languages_figure_amounts_to_a_single_mark(real_task):
-    languages = data_of(walsbench.report(submit("a.tsv", real_task, 0.5), real_task, "html"))[
-        "language"
-    ]
-    assert min(x["cells"] for x in languages if x["accuracy"]) == 3
-    group = dict(zip((x.code for x in real_task.languages), real_task.groups, strict=True))
-    for name in set(group.values()):  # nor does a group's figure, less those of its languages
-        rest = sum(x["cells"] for x in languages if group[x["label"]] == name and not x["accuracy"])
-        assert rest not in (1, 2)
-
-
-def test_the_page_comes_without_the_wals_tables_and_a_table_never_asks(cli, data, monkeypatch):
+def test_the_page_comes_without_other_datasets_and_a_table_never_asks(cli, data, monkeypatch):
     shutil.copytree(data / "sigtyp2020", "data/sigtyp2020")
     monkeypatch.setenv("WALSBENCH_DATA", "data")
     file = data / "submissions/ufal_neural.tsv"
     assert not cli("leaderboard", file).stderr
-    assert "without WALS's areas" in cli("leaderboard", file, "--out", "r.html").stderr
-    assert len(data_of(Path("r.html").read_text("utf-8"))["feature"]) == 178
+    warnings = cli("leaderboard", file, "--out", "r.html").stderr
+    assert "without WALS's areas" in warnings and "a grid in place of land" in warnings
+    page = Path("r.html").read_text("utf-8")
+    assert 'id="graticule"' in page and page.count("<rect ") == 178
 
 
 def test_ten_systems_take_under_a_megabyte(real_task, tmp_path):

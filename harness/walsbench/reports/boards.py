@@ -22,8 +22,6 @@ def board_tables(
 
     `caption` and `label` are for the table that was asked for: the breakdown, or else the ranking.
     """
-    if (caption or label) and format != "latex":
-        raise UsageError("Only LaTeX tables take a caption and a label.")
     tables, main = _rankings(board, every_noted=format == "latex"), 0
     if board.baseline and board.comparisons:
         tables.append(_against_baseline(board))

@@ -23,7 +23,8 @@ log = logging.getLogger("walsbench")
 _WIDTH = 3.03  # inches: a column of an ACL paper
 _LINE, _GAP = 0.115, 0.06  # inches: a line of a label, and the space between two rows
 _LABEL_WIDTH, _NOTE_WIDTH, _MOST_LINES = 22, 60, 3  # characters and lines
-_MOST_PARTS, _MOST_SYSTEMS, _SYSTEMS_ACROSS = 30, 100, 7
+_MOST_SYSTEMS, _SYSTEMS_ACROSS = 100, 7
+_ROWS_ON_A_PAGE, _FEWEST_ROWS = 22, 8
 _STYLE: Any = {
     "font.size": 7,
     "text.parse_math": False,  # a name may hold a dollar sign
@@ -79,16 +80,16 @@ def _ranking(board: Leaderboard) -> Figure:
 
 
 def _breakdown(board: Leaderboard, by: str) -> Figure:
-    """A shaded table, with a panel for every few systems."""
-    every = board.breakdowns[by]
-    largest = {part.label for part in sorted(every, key=lambda x: -x.cells)[:_MOST_PARTS]}
+    """A shaded table, with a panel for every few systems and as many parts as fit a page."""
+    starts = range(0, len(board.systems), _SYSTEMS_ACROSS)
+    panels = [board.systems[start : start + _SYSTEMS_ACROSS] for start in starts]
+    every, room = board.breakdowns[by], max(_FEWEST_ROWS, _ROWS_ON_A_PAGE // len(panels))
+    largest = {part.label for part in sorted(every, key=lambda x: -x.cells)[:room]}
     parts = [part for part in every if part.label in largest]
     labels = [_label(f"{part.id} {part.name}".strip()) for part in parts]
     notes = [f"{wording.measure(by)} by {wording.part_name(by)}, in percent; the best in bold."]
     notes += [f"Italics: under {THIN} cells."] * any(part.thin for part in parts)
     notes += [f"The {len(parts)} of {len(every)} with the most cells."] * (len(every) > len(parts))
-    starts = range(0, len(board.systems), _SYSTEMS_ACROSS)
-    panels = [board.systems[start : start + _SYSTEMS_ACROSS] for start in starts]
     longest = min(_LABEL_WIDTH, max(len(wording.marked_name(x)) for x in board.systems))
     height = len(panels) * (_edges(labels)[-1] + 0.06 * longest + 0.15)
     figure = _figure(height, [*notes, *_unanswered(board.systems)])
@@ -131,11 +132,7 @@ def _figure(height: float, notes: Sequence[str]) -> Figure:
 
 
 def _label(name: str, lines: int = _MOST_LINES) -> str:
-    """Wrapped. If it is still too long, the middle goes, since names often differ at their ends."""
-    wrapped = wrap(printable(name), _LABEL_WIDTH)
-    if len(wrapped) > lines:
-        wrapped = [*wrapped[: lines - 1], "…" + printable(name)[1 - _LABEL_WIDTH :]]
-    return "\n".join(wrapped)
+    return "\n".join(wrap(wording.shortened(printable(name), lines * _LABEL_WIDTH), _LABEL_WIDTH))
 
 
 def _edges(labels: list[str]) -> NDArray[np.float64]:

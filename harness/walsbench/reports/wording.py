@@ -7,6 +7,7 @@ from walsbench.scoring.published import SOURCE
 PUBLISHED = f"Published figures are from {SOURCE}; ~ marks one read off a chart."
 OUTCOME = "A system wins where it alone beats all others, and ties where it is joint best."
 NOTHING_RANKED = "No entry is ranked yet."
+_LONGEST_HEADING = 40  # characters
 _PARTS = {"macroarea": "macro-area", "known": "known features"}
 
 
@@ -49,6 +50,11 @@ def unanswered(system: Entrant) -> str:
 def marked_name(system: Ranked) -> str:
     """With ‡ if it left cells unanswered."""
     return system.display_name + " ‡" * bool(system.missing)
+
+
+def shortened(name: str, most: int = _LONGEST_HEADING) -> str:
+    """Without its middle if it is too long, since names often differ only at their ends."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
 
 def interval(score: Estimate) -> str:

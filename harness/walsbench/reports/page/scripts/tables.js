@@ -50,15 +50,13 @@ all(".sortable").forEach((table, at) => {
 
 for (const box of all(".scroll")) {
   const table = one("table", box);
-  const hint = () => (box.previousElementSibling.hidden = box.scrollWidth - box.clientWidth - box.scrollLeft < 2);
   // The browser scrolls what has the focus clear of this padding, and so of the sticky cells.
   const resized = new ResizeObserver(() => {
     const sides = [table.tHead.offsetHeight, 0, table.tFoot?.offsetHeight ?? 0, one("th", table).offsetWidth];
     box.style.scrollPadding = sides.map((side) => `${side}px`).join(" ");
-    hint();
+    box.previousElementSibling.hidden = box.scrollWidth - box.clientWidth < 2;
   });
   for (const watched of [box, table]) resized.observe(watched);
-  box.addEventListener("scroll", hint);
   box.addEventListener("focusin", ({ target }) => {
     const cell = target.closest("th");
     if (cell?.cellIndex && target.matches(":focus-visible")) cell.scrollIntoView({ block: "nearest", inline: "nearest" });
