@@ -15,17 +15,19 @@ from support import ROOT, write
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.M | re.S)
 
 
+SHELLS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
+PAGES = {
+    page.stem: BLOCK.findall(page.read_text("utf-8")) for page in sorted(ROOT.glob("docs/*.md"))
+}
+
+
 @pytest.mark.parametrize(
-    "page", ["adding-a-system", "running", "scoring", "reports", "new-tasks", "imputing"]
+    "page", [name for name, blocks in PAGES.items() if any(x[0] in SHELLS for x in blocks)]
 )
-def test_the_examples_run(page, request):
+def test_the_examples_run(page, data):
     """A block with a title is a file to save, and a `console` block is too slow to run here."""
-    if page == "adding-a-system" and not shutil.which("perl"):
+    if any(language == "perl" for language, _, _ in PAGES[page]) and not shutil.which("perl"):
         pytest.skip("needs perl")
-    if page == "new-tasks":
-        request.getfixturevalue("data")
-    if page == "reports":
-        walsbench.run("frequency", "demo")
     site = str(Path("site").resolve())
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -34,15 +36,14 @@ def test_the_examples_run(page, request):
         "PIP_NO_INDEX": "1",
         "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this as "isolation: off"
     }
-    blocks = BLOCK.findall((ROOT / "docs" / f"{page}.md").read_text("utf-8"))
-    assert blocks
-    for language, title, text in blocks:
+    for language, title, text in PAGES[page]:
         if title:
             write(title, text)
-        if title or language == "console":
+        if title or language not in SHELLS:
             continue
-        shell = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}[language]
-        result = subprocess.run([*shell, text], env=environment, capture_output=True, text=True)
+        result = subprocess.run(
+            [*SHELLS[language], text], env=environment, capture_output=True, text=True
+        )
         assert result.returncode == 0, text + result.stdout + result.stderr
 
 

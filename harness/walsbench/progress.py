@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -35,6 +36,9 @@ def progress_display() -> Progress:
 @contextmanager
 def progress_bar(description: str) -> Iterator[Report]:
     """Show one bar, and yield the `report(done, total)` that moves it."""
+    if not (sys.stderr and sys.stderr.isatty()):  # spares a piped command the import of rich
+        yield lambda done, total: None
+        return
     with progress_display() as display:
         bar = display.add_task(description, total=None)
         yield lambda done, total: display.update(bar, completed=done, total=total)

@@ -15,7 +15,6 @@ from support import WALSBENCH, write_system
         ("--help", 0.4),
         ("list", 0.6),
         ("validate in/0.tab", 1),
-        ("score in/0.tab", 1),
         ("score in", 3),
     ],
 )

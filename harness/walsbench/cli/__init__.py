@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import logging
 import sys
 from contextlib import suppress
@@ -13,6 +15,7 @@ from walsbench.errors import UsageError, WalsbenchError, printable, unknown
 from walsbench.version import __version__
 
 log = logging.getLogger("walsbench")
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
 
 class _Echo(logging.Handler):
@@ -43,6 +46,12 @@ class _Commands(click.Group):
             log.warning("The command %s (%s) failed to load: %s", cmd_name, entry.value, error)
             return None
         return command
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """As a whole process. Collecting garbage took a quarter of a short command's time."""
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         handler, level = _Echo(), log.level

@@ -4,7 +4,10 @@ from walsbench.scoring.board import Entrant, Leaderboard, Published, Rank, Ranke
 from walsbench.scoring.intervals import Estimate
 from walsbench.scoring.published import SOURCE
 
-PUBLISHED = f"Published figures are from {SOURCE}; ~ marks one read off a chart."
+PUBLISHED = (
+    f"Published figures are from {SOURCE}; ~ marks one read off a chart. walsbench's own nuig "
+    "also trains on dev, which holds languages of the held-out genera, and owes its lead to that."
+)
 OUTCOME = "A system wins where it alone beats all others, and ties where it is joint best."
 NOTHING_RANKED = "No entry is ranked yet."
 _LONGEST_HEADING = 40  # characters
