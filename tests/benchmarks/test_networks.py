@@ -15,7 +15,7 @@ import walsbench
 from support import WALSBENCH
 from walsbench import Context, Marks, load_system
 from walsbench_systems.nuig import network as nuig
-from walsbench_systems.text import network_model
+from walsbench_systems.text import network, network_model
 from walsbench_systems.text.dataset import wals_dataset
 from walsbench_systems.text.network import BiLSTM
 
@@ -40,7 +40,7 @@ def step_times(run):
 
 @contextmanager
 def plain_nuig():
-    """Attention written out, and every cell computed."""
+    """Attention written out, and every cell computed. It goes with 32 bits."""
     forward = nuig.Network.forward
     with pytest.MonkeyPatch.context() as patch, sdpa_kernel(SDPBackend.MATH):
         patch.setattr(
@@ -54,20 +54,20 @@ def test_nuig_throughput(benchmark, data, preset, steps):
     task = walsbench.load_task("sigtyp2020", "dev").blind()
     system = load_system("nuig", preset, epochs=1, steps_per_epoch=steps, schedule="cycle")
 
-    def rates():
+    def rates(system):
         training, predicting = step_times(lambda context: system.predict(task, context))
         return np.array([20 / training.mean(), task.asked.any(axis=1).sum() / predicting])
 
     with plain_nuig():
-        plain = rates()
-    ours = benchmark.pedantic(rates)
+        plain = rates(replace(system, precision="float32"))
+    ours = benchmark.pedantic(rates, (system,))
     print(f"\n{preset}: languages a second, training and predicting: {ours}; plain: {plain}")
-    assert (ours > plain).all()
+    assert (ours / plain >= 2).all()
 
 
 @contextmanager
 def plain_text():
-    """Batches in the order of the corpus, and packed sequences in the LSTM."""
+    """Batches in the order of the corpus, packed sequences, and a dense embedding gradient."""
     forward, both_forward, lengths = torch.nn.LSTM.forward, BiLSTM.forward, []
 
     def remember(self, x, mask):
@@ -78,9 +78,13 @@ def plain_text():
         y, state = forward(self, pack_padded_sequence(x, lengths, True, enforce_sorted=False))
         return pad_packed_sequence(y, True, total_length=x.shape[1])[0], state
 
+    def dense(*arguments, **options):
+        return torch.nn.functional.embedding_bag(*arguments, **options | {"sparse": False})
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(BiLSTM, "forward", remember)
         patch.setattr(torch.nn.LSTM, "forward", packed)
+        patch.setattr(network, "embedding_bag", dense)
         patch.setattr(network_model, "length", lambda line, settings: 0)
         yield
 
@@ -93,15 +97,15 @@ def test_text_throughput(benchmark, udhr, preset, steps, lines):
     def rates(system):
         model = system.model(few.table)
         training, _ = step_times(lambda context: model.learn(few, context))
-        reading = seconds(lambda: model.per_line(text))
+        reading = seconds(lambda: model.read(text))
         return np.array([system.batch_size / training[:-1].mean(), lines / reading])
 
     system = load_system("text", preset, steps=steps + 1, passes=None)
     with plain_text():
-        plain = rates(replace(system, sorted_batches=1))
+        plain = rates(replace(system, sorted_batches=1, precision="float32"))
     ours = benchmark.pedantic(rates, (system,))
     print(f"\n{preset}: lines a second, training and predicting: {ours}; plain: {plain}")
-    assert (ours / plain > [2 if preset == "paper" else 0.9, 1.5]).all()
+    assert (ours / plain >= 2).all()
 
 
 @pytest.mark.parametrize("head", ["sigmoid", "softmax"])
@@ -124,7 +128,7 @@ def test_variants(benchmark, udhr, head, embedding, filters):
     best, gold = dataset.table.encoding.best, dataset.table.known[languages]
     ours, majority = (
         Marks.of(best(x), gold).micro
-        for x in (model.per_line(lines), np.tile(model.prior, (len(lines), 1)))
+        for x in (model.read(lines)[1], np.tile(model.prior, (len(lines), 1)))
     )
     print(f"\n{embedding} [{filters}] {head}: {ours:.3f} in {taken:.0f} s; majority {majority:.3f}")
     assert ours > majority

@@ -132,4 +132,4 @@ def _published(board: Leaderboard) -> Table:
     rows = [vars(x) | {"micro": Figure(wording.published_micro(x))} for x in board.published]
     columns = [Column("name", "system"), Column("track"), Column("macro", digits=2)]
     title = "Published in 2020, not rescored"
-    return Table(title, [*columns, Column("micro")], rows, [wording.PUBLISHED])
+    return Table(title, [*columns, Column("micro")], rows, wording.published_notes(board))

@@ -4,10 +4,6 @@ from walsbench.scoring.board import Entrant, Leaderboard, Published, Rank, Ranke
 from walsbench.scoring.intervals import Estimate
 from walsbench.scoring.published import SOURCE
 
-PUBLISHED = (
-    f"Published figures are from {SOURCE}; ~ marks one read off a chart. walsbench's own nuig "
-    "also trains on dev, which holds languages of the held-out genera, and owes its lead to that."
-)
 OUTCOME = "A system wins where it alone beats all others, and ties where it is joint best."
 NOTHING_RANKED = "No entry is ranked yet."
 _LONGEST_HEADING = 40  # characters
@@ -42,6 +38,16 @@ def method(board: Leaderboard) -> list[str]:
             f"† differs from the baseline {test}."
             if board.baseline
             else f"† is below its track's best {test}. Ranks are those that the tests allow."
+        )
+    return notes
+
+
+def published_notes(board: Leaderboard) -> list[str]:
+    notes = [f"Published figures are from {SOURCE}; ~ marks one read off a chart."]
+    if any(system.name == "nuig" for system in board.systems):
+        notes.append(
+            "Our nuig also trains on dev, which holds languages of the held-out genera. "
+            "Without dev it is no better than frequency."
         )
     return notes
 
