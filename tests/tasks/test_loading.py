@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from support import BLINDED, GOLD, TRAIN, write
 from walsbench import UNKNOWN, InputError, UsageError, load_task
 from walsbench.sources.loading import with_areas
+from walsbench.tasks.kept import kept_task
 from walsbench.tasks.writing import task_files
 
 
@@ -188,3 +190,11 @@ def test_a_named_task_is_always_the_same_and_has_no_tree(data, name, cells, chec
     task = load_task(name)
     assert (task.name, task.asked.sum(), task.checksum[:12]) == (name, cells, checksum)
     assert not task.secret and not any(language.lineage for language in task.languages)
+
+
+def test_a_kept_task_is_made_once_and_comes_back_whole(demo):
+    task = replace(demo, simulated=False, texts={}, asks_gaps=True)
+    kept_task("mine", lambda: task)
+    kept = kept_task("mine", lambda: pytest.fail("it was made again"))
+    for field in fields(task):
+        np.testing.assert_equal(getattr(kept, field.name), getattr(task, field.name))

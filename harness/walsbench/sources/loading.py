@@ -11,6 +11,7 @@ import numpy as np
 from walsbench.errors import InputError, unknown
 from walsbench.tasks.datasets import fetch
 from walsbench.tasks.folder import read_folder
+from walsbench.tasks.kept import kept_task
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.recipe import Recipe, make_task
 from walsbench.tasks.splits import Splits
@@ -82,7 +83,7 @@ _NAMED: dict[str, Callable[[], Task]] = {
 
 def _load(task: str | os.PathLike[str]) -> Task:
     if isinstance(task, str) and task in _NAMED:
-        return _NAMED[task]()
+        return kept_task(task, _NAMED[task])
     if isinstance(task, str) and re.fullmatch(r"demo(:[0-9]{1,9}){0,2}", task):
         from walsbench.tasks.demo import demo_task
 

@@ -1,5 +1,7 @@
 """The 2020 recipe for making a task from a database, and its defaults for other databases."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any

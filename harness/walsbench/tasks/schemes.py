@@ -4,6 +4,8 @@ A scheme's draws never change, since stored runs and task recipes depend on them
 draw is a new scheme.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
