@@ -21,13 +21,3 @@ def select_features(task: Task, names: Sequence[str]) -> NDArray[np.bool_]:
             raise unknown("feature", name, (text for x in features for text in (x.id, x.name)))
         chosen[columns[key(name)]] = True
     return chosen
-
-
-def select(
-    task: Task, languages: Sequence[str], features: Sequence[str]
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    from walsbench.world.naming import find_languages
-
-    codes = {x.code for name in languages for x in find_languages(name, task.languages)}
-    rows = np.array([not codes or x.code in codes for x in task.languages])
-    return rows, select_features(task, features)
