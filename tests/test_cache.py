@@ -1,9 +1,8 @@
+import gc
 import pickle
-import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import diskcache
@@ -64,10 +63,8 @@ def test_what_was_used_longest_ago_goes_first():
 @pytest.mark.parametrize("pattern", ["cache.db", "*.val"])
 @pytest.mark.parametrize("damage", [lambda x: x[: len(x) // 3], lambda x: x[::-1], lambda x: b""])
 def test_a_damaged_cache_is_rebuilt(pattern, damage):
-    code = "from walsbench.cache import Cache; Cache('c').remember('k', lambda: 'old' * 20000)"
-    subprocess.run([sys.executable, "-c", code], check=True)
-    with closing(sqlite3.connect(Cache("c").folder / "cache.db")) as database:
-        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    Cache("c").remember("k", lambda: "old" * 20000)
+    gc.collect()  # closes its connection, which moves all into the one file
     (file,) = Cache("c").folder.rglob(pattern)
     file.write_bytes(damage(file.read_bytes()))
     assert Cache("c").remember("k", lambda: "new") == "new"

@@ -26,6 +26,10 @@ T = TypeVar("T")
 SIZE_LIMIT = 2**30
 """The bytes that one cache may hold. Past it, what was used longest ago is dropped."""
 _CHECKSUM_BYTES = 4
+_OBSTACLES = tuple(
+    f"SQLITE_{name}"
+    for name in ("BUSY", "LOCKED", "PROTOCOL", "READONLY", "PERM", "CANTOPEN", "FULL", "IOERR")
+)
 
 
 class Cache:
@@ -107,18 +111,13 @@ class Cache:
 
     def _attempt(self, action: Callable[[diskcache.Cache], T]) -> T | None:
         """The action's result, after one rebuild if the database is damaged, or else `None`."""
-        import sqlite3
-
-        from diskcache import Timeout
-
         for may_rebuild in (True, False):
             store = None
             try:
                 store = self._open()
                 return None if store is None else action(store)
-            except (OSError, Timeout, sqlite3.Error) as error:
-                code = getattr(error, "sqlite_errorname", "")
-                if may_rebuild and code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            except Exception as error:  # damaged bytes can come out as any error at all
+                if may_rebuild and not _is_obstacle(error):
                     self._discard(store)
                     continue
                 if self._usable:
@@ -160,6 +159,14 @@ def _open_store(folder: Path, size_limit: int) -> diskcache.Cache:
         eviction_policy="least-recently-used",
         sqlite_mmap_size=0,  # a mapped file that is cut short would end the process
     )
+
+
+def _is_obstacle(error: Exception) -> bool:
+    """Whether the fault lies with the disk, the machine or another process, and not the cache."""
+    from diskcache import Timeout
+
+    code = getattr(error, "sqlite_errorname", None) or ""
+    return isinstance(error, OSError | MemoryError | Timeout) or code.startswith(_OBSTACLES)
 
 
 def _checksum(data: bytes) -> bytes:

@@ -33,6 +33,17 @@ sys.stdout.buffer.write(open(sys.argv[1], "rb").read().replace(b"=?", b"=2"))
     assert scores[["correct", "track"]].to_numpy().tolist() == [[3, "unconstrained"]]
 
 
+def test_a_commands_probabilities_are_kept(tiny):
+    script = """
+print("language,feature,value,probability")
+for cell in "xxx,Order xxx,Tone yyy,Order zzz,Order zzz,Tone".split():
+    print(f"{cell},1,0.25\\n{cell},2,0.75")
+print("zzz,Indefinite_Articles,2,1")
+"""
+    (run,) = walsbench.run(declare(script), tiny, debug=True)
+    assert sorted(walsbench.read_runs(run.path)["probability"]) == [0.25] * 5 + [0.75] * 5 + [1]
+
+
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
@@ -42,7 +53,7 @@ sys.stdout.buffer.write(open(sys.argv[1], "rb").read().replace(b"=?", b"=2"))
     ],
 )
 def test_a_command_that_fails_is_reported(tiny, script, cause):
-    (run,) = walsbench.run(declare(script, "{output}"), tiny)
+    (run,) = walsbench.run(declare(script, "{output}"), tiny, debug=True)
     assert run.status == "failed" and cause in run.cause
 
 
@@ -56,4 +67,4 @@ def test_a_command_that_fails_is_reported(tiny, script, cause):
     ],
 )
 def test_a_faulty_declaration_names_the_cause(cli, tiny, text, cause):
-    assert cause in cli("run", write("a.toml", text), "--task", tiny, status=1).stderr
+    assert cause in cli("run", write("a.toml", text), "--task", tiny, "--debug", status=1).stderr

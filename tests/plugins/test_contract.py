@@ -121,7 +121,7 @@ def test_every_built_in_system_passes(system):
 def test_two_commands_lead_to_the_leaderboard(cli):
     cli("new", "mine")
     assert "FAILED" not in cli("check", "mine.py").stdout
-    assert "mine" in cli("run", "mine.py", "frequency", "--task", "demo").stdout
+    assert "mine" in cli("run", "mine.py", "frequency", "--task", "demo", "--debug").stdout
     board = json.loads(cli("leaderboard", "--task", "demo", "--format", "json").stdout)
     assert [system["name"] for system in board["systems"]] == ["mine", "frequency"]
 

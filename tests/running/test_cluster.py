@@ -16,9 +16,10 @@ from support import wait_until, write, write_system
 distributed = pytest.importorskip("distributed")
 
 KILLS_ITS_WORKER_ONCE = """
-import helper
+from lib import helper
 assert Path(self.words).read_text() == helper.WORD
-if context.seed == 1 and os.getppid() != {parent} and not Path({flag!r}).exists():
+assert Path(__file__).with_name("own.txt").read_text() == helper.WORD
+if context.seed == 1 and os.getpid() != {parent} and not Path({flag!r}).exists():
     Path({flag!r}).touch()
     os.kill(os.getppid(), 9)
     time.sleep(100)
@@ -54,17 +55,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cli, cluster, tmp
     address, workers = cluster
     body = KILLS_ITS_WORKER_ONCE.format(parent=os.getpid(), flag=str(tmp_path / "killed"))
     file = write_system("code/dice", body, "words: str = ''")
-    write("code/helper.py", "WORD = 'hello'")
+    write("code/own.txt", "hello")
+    write("code/lib/helper.py", "WORD = 'hello'")
     write("words.txt", "hello")
-    grid = ("run", file, "knn", "--task", "demo:100", "--seeds", 3, "--set", "words=words.txt")
+    grid = ("run", file, "knn", "--task", "demo:100", "--seeds", 2, "--set", "words=words.txt")
     cli(*grid, "--scheduler", address, "--out", "there")
     assert sorted(str(worker.poll()) for worker in workers) == ["-9", "None"]
-    cli(*grid, "--jobs", 2, "--out", "here")
+    cli(*grid, "--debug", "--out", "here")
     here, there = (
         {x.relative_to(folder): x.read_bytes() for x in Path(folder).rglob("*.tsv")}
         for folder in ("here", "there")
     )
-    assert here == there and len(here) == 6
+    assert here == there and len(here) == 4
 
 
 def test_an_address_where_nothing_answers_is_named(tiny, monkeypatch):

@@ -84,6 +84,7 @@ LEAKY = """
 api_key: str = ""
 word: str = ""
 address: str = ""
+def __post_init__(self): print(self.word); time.sleep(0.1)
 token: str = os.environ["MY_TOKEN"]
 secrets = ("word",)
 resources = property(lambda self: [f"a service at {self.address} with {self.word}"])

@@ -40,6 +40,13 @@ def test_debug_lets_the_exception_through_to_python(tiny, when):
         walsbench.run(file, tiny, debug=True)
 
 
+def test_debug_sees_an_edit_to_a_module_beside_the_system(tiny):
+    file = write_system("mine", "import edited; context.notes['word'] = edited.WORD")
+    for word in ("old", "newer"):
+        write("edited.py", f"WORD = {word!r}")
+        assert record(walsbench.run(file, tiny, debug=True)[0].path)["notes"] == {"word": word}
+
+
 def test_a_file_is_never_imported_by_the_calling_process(cli, tiny):
     files = [
         write("hangs.py", "import time; time.sleep(100)"),
@@ -168,7 +175,7 @@ def test_the_cache_outlives_a_kill_and_an_edit_and_is_each_systems_own(tiny):
         context.count_call(input_tokens=10, output_tokens=2)"""
     assert walsbench.run(write_system("mine", body), tiny)[0].status == "failed"
     write("mended", "")
-    (run,) = walsbench.run(write_system("mine", f"{body}  # a comment"), tiny)
+    (run,) = walsbench.run(write_system("mine", f"{body}  # a comment"), tiny, debug=True)
     assert Path("calls").read_text() == "01234" and record(run.path)["notes"] == {"sum": 10}
     assert [record(run.path)[x] for x in ("calls", "input_tokens", "output_tokens")] == [1, 10, 2]
     walsbench.run(write_system("other", body), tiny, debug=True)
@@ -188,7 +195,7 @@ def test_resume_notices_each_file_that_the_system_used(tiny):
         write(f"code/{name}", "")
     file = write_system("code/mine", body)
     (run,) = walsbench.run(file, tiny)
-    assert set(record(run.path)["files"]) == {*used, "mine.py", "lib", "shelf"}
+    assert set(record(run.path)["files"]) == {*used[1:], "lib", "shelf"}  # the first is code
 
     def is_kept():
         """Without running it: the edit is undone, so the record stays that of the first run."""
@@ -217,5 +224,5 @@ def test_run_loads_its_task_once(cli, tiny):
     with watching() as watch:
         watch.read = opened = Counter()
         opened.add = lambda path: opened.update([Path(path).name])
-        cli("run", "frequency", "--task", tiny)
+        cli("run", "frequency", "--task", tiny, "--debug")
     assert opened["train.csv"] == 1

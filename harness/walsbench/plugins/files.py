@@ -23,6 +23,20 @@ def import_file(path: Path) -> ModuleType:
     return import_module(f"{__name__}.{spelt}")
 
 
+def forget_modules(files: Sequence[Path]) -> None:
+    """Have these files read again when they are next imported."""
+    names = set(map(str, files))
+    for name, module in sys.modules.copy().items():
+        if file_of(module) in names and name != "__main__":
+            del sys.modules[name]
+
+
+def file_of(module: object) -> str | None:
+    """Without `getattr`, which would set a lazy module loading."""
+    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+    return file if isinstance(file, str) else None
+
+
 class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         """Compiled afresh: a cached copy can miss an edit made within the same second."""

@@ -21,6 +21,11 @@ class Model(ABC):
     takes the place of that language's row in the database.
     """
 
+    forgets: bool = False
+    """Whether a question that hides one of the database's cells is answered as if that cell had
+    never been seen. `impute` then tests this model on a large database, where it would fit another.
+    """
+
     @abstractmethod
     def distributions(self, question: Task) -> NDArray[np.float32]:
         """A row per language of the question, with the columns of `question.encoding`.

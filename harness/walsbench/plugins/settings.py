@@ -25,9 +25,9 @@ def configure(cls: type[S], preset: str | None = None, /, **settings: Any) -> S:
     """
     if preset not in (None, "default", *cls.presets):
         raise unknown(f"preset of {cls.name}", str(preset), ["default", *cls.presets])
+    guard(secret_values(cls, preset, settings))
     chosen = {**cls.presets.get(preset or "default", {}), **settings}
     kinds = setting_types(cls)
-    guard(secret_values(cls, _defaults(cls) | chosen))
     for name, value in chosen.items():
         if name not in kinds:
             raise unknown(f"setting of {cls.name}", name, kinds)
@@ -55,7 +55,7 @@ def settings_of(system: System) -> dict[str, Any]:
 def shown_settings(system: System) -> dict[str, Any]:
     """The settings as records and listings show them: JSON values, with secrets hidden."""
     secrets = _secrets(type(system), vars(system))
-    guard(secret_values(type(system), secrets))
+    guard(secret_values(type(system), None, secrets))
     settings = settings_of(system).items()
     return {name: HIDDEN if name in secrets else hide_within(x) for name, x in settings}
 
@@ -65,15 +65,15 @@ def changed_settings(system: System, preset: str | None) -> dict[str, str]:
 
     A secret is never among them.
     """
-    base = _defaults(type(system)) | dict(system.presets.get(preset or "default", {}))
+    base = _defaults(type(system), preset)
     shown = shown_settings(system)
     changed = (name for name, x in settings_of(system).items() if x != _plain(base[name]))
     return {name: spell(shown[name]) for name in changed if shown[name] != HIDDEN}
 
 
-def secret_values(cls: type[System], settings: Mapping[str, Any]) -> list[str]:
-    """The text of each of these settings that is a secret, and of each item if it is a list."""
-    values = _secrets(cls, settings).values()
+def secret_values(cls: type[System], preset: str | None, settings: Mapping[str, Any]) -> list[str]:
+    """The text of each secret that the system would have, and of each item if it is a list."""
+    values = _secrets(cls, {**_defaults(cls, preset), **settings}).values()
     items = [item for value in values if isinstance(value, list | tuple) for item in value]
     return [spell(value) for value in (*values, *items)]
 
@@ -84,11 +84,12 @@ def spell(value: Any) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
-def _defaults(cls: type[System]) -> dict[str, Any]:
-    return {
+def _defaults(cls: type[System], preset: str | None) -> dict[str, Any]:
+    declared = {
         field.name: field.default_factory() if callable(field.default_factory) else field.default
         for field in dataclasses.fields(cls)
     }
+    return {**declared, **cls.presets.get(preset or "default", {})}
 
 
 def _secrets(cls: type[System], settings: Mapping[str, Any]) -> dict[str, Any]:

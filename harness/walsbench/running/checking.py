@@ -4,10 +4,8 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from walsbench.errors import InputError
 from walsbench.plugins.contract import Verdict, chosen_checks, verdict
 from walsbench.plugins.contract.trial import ContractError, Trial
-from walsbench.plugins.secrets import guard
 from walsbench.plugins.system import System
 from walsbench.running.process import Worker, WorkerLostError, sayer
 from walsbench.running.session import Session
@@ -46,23 +44,16 @@ def check_apart(
     """Each check's verdict. One that the system does not come back from is the last."""
     names = chosen_checks(names)
     with Worker(sayer(source), time_limit) as worker:
-        try:
-            worker.call(Session.find, source, seed)
-            guard(worker.call(Session.configure, preset, dict(settings or {})).secrets)
-            worker.call(_begin, seed)
-        except WorkerLostError as error:
-            raise InputError(f"as it was loaded, {error}", source) from None
+        worker.load(source, preset, settings or {})
         for name in names:
             try:
-                yield worker.call(_verdict, name)
+                yield worker.call(_verdict, name, seed)
             except WorkerLostError as error:
                 yield Verdict(name, str(error))
                 return
 
 
-def _begin(session: Session, seed: int) -> None:
-    session.kept["trial"] = Trial(session.system, seed)
-
-
-def _verdict(session: Session, name: str) -> Verdict:
+def _verdict(session: Session, name: str, seed: int) -> Verdict:
+    if "trial" not in session.kept:
+        session.kept["trial"] = Trial(session.system, seed)
     return verdict(session.kept["trial"], name)

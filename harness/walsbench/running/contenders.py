@@ -15,9 +15,9 @@ from walsbench.errors import UsageError, WalsbenchError, unknown
 from walsbench.formats.files import sha256
 from walsbench.plugins import registry
 from walsbench.plugins.declaration import Declaration
-from walsbench.plugins.secrets import HIDDEN, guard
+from walsbench.plugins.secrets import HIDDEN
 from walsbench.running.process import WorkerLostError
-from walsbench.running.session import Host, Outline, Session
+from walsbench.running.session import Host, Outline, Session, configure_on
 
 MOST_COMBINATIONS = 1000
 _ABRIDGED_LENGTH = 40
@@ -124,8 +124,7 @@ def _contenders(host: Host, source: str, outline: Outline, choices: Choices) -> 
     found: dict[str, Contender] = {}  # by name, since `5` and `05` are one value
     for combination in itertools.product(*values.values()):
         settings = dict(zip(values, combination, strict=True))
-        declaration = host.call(Session.configure, preset, settings)
-        guard(declaration.secrets)
+        declaration = configure_on(host, preset, settings)
         for key in settings:
             if len(values[key]) > 1 and declaration.settings[key] == HIDDEN:
                 raise UsageError(f"{key} is a secret, so it cannot tell a grid's runs apart.")

@@ -20,16 +20,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.cache import Cache
-from walsbench.errors import InputError
 from walsbench.plugins import registry
 from walsbench.plugins.code import package_folder
 from walsbench.plugins.context import Context
 from walsbench.plugins.declaration import Declaration, declare
 from walsbench.plugins.model import Model
 from walsbench.plugins.prediction import Prediction, as_model, distributions_of, predict
-from walsbench.plugins.secrets import guard
 from walsbench.plugins.system import System, offers
-from walsbench.running.process import Worker, WorkerLostError, sayer
+from walsbench.running.process import Worker, sayer
 from walsbench.running.session import Session
 from walsbench.running.watching import fingerprint
 from walsbench.tasks.model import Task
@@ -52,12 +50,7 @@ def open_system(
         yield registry.load_system(source, preset, **settings or {})
     else:
         with Worker(sayer(source)) as worker:
-            try:
-                worker.call(Session.find, source)
-                declaration = worker.call(Session.configure, preset, dict(settings or {}))
-            except WorkerLostError as error:
-                raise InputError(f"as it was loaded, {error}", source) from None
-            guard(declaration.secrets)
+            declaration = worker.load(source, preset, settings or {})
             members = {"name": declaration.name, "link": _Link(worker, declaration)}
             yield _lacking(_SystemThere, System, worker.call(_lacks), members)()
 

@@ -12,14 +12,15 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Concatenate, Self
 
-from walsbench.errors import UsageError, WalsbenchError
+from walsbench.errors import InputError, UsageError, WalsbenchError
+from walsbench.plugins.declaration import Declaration
 from walsbench.plugins.secrets import hide
 from walsbench.progress import Report
-from walsbench.running.session import P, Session, T, memory_of
+from walsbench.running.session import P, Session, T, configure_on, memory_of
 from walsbench.running.worker import kill_group
 
 log = logging.getLogger("walsbench")
@@ -118,6 +119,14 @@ class Worker:
             raise (UsageError if kind == "wrong call" else WalsbenchError)(hide(content))
         result: T = content
         return result
+
+    def load(self, source: str, preset: str | None, settings: Mapping[str, Any]) -> Declaration:
+        """Make this the process of one system."""
+        try:
+            self.call(Session.find, source)
+            return configure_on(self, preset, settings)
+        except WorkerLostError as error:
+            raise InputError(f"as it was loaded, {error}", source) from None
 
     def peak_memory(self) -> int:
         """The most resident bytes that it and its descendants were seen to hold."""

@@ -15,8 +15,9 @@ from walsbench.plugins.code import named_files
 from walsbench.plugins.context import Context, cache_of, say_on_stderr
 from walsbench.plugins.crashes import describe_crash
 from walsbench.plugins.declaration import Declaration, declare
+from walsbench.plugins.secrets import guard
 from walsbench.plugins.seeding import seeded
-from walsbench.plugins.settings import configure, setting_types
+from walsbench.plugins.settings import configure, secret_values, setting_types
 from walsbench.plugins.system import System
 from walsbench.progress import Report
 from walsbench.running.watching import Watch, watching
@@ -52,6 +53,9 @@ class Session:
             self.source, self.cls = source, registry.find(source)
         return Outline(str(self.cls.name), list(setting_types(self.cls)), list(self.cls.presets))
 
+    def secrets(self, preset: str | None, settings: Mapping[str, Any]) -> list[str]:
+        return secret_values(self.cls, preset, settings)
+
     def configure(self, preset: str | None, settings: Mapping[str, Any]) -> Declaration:
         self.system = configure(self.cls, preset, **settings)
         self.declaration = declare(self.system, preset)
@@ -65,11 +69,11 @@ class Session:
             yield Context(seed, self.progress, say_on_stderr, checkpoints, cache=cache)
 
     def used_files(self) -> list[Path]:
-        """What it has used so far in its own folder and, if it is a file, in the working one."""
-        if not registry.is_file(self.source):
-            return self.watch.used([self.declaration.folder])
-        named = named_files(self.declaration.code_files)
-        return self.watch.used([self.declaration.folder, Path.cwd()], named)
+        """What it has used besides its code, in its folder and, for a file, the working one."""
+        code, folders, named = self.declaration.code_files, [self.declaration.folder], []
+        if registry.is_file(self.source):
+            folders, named = [*folders, Path.cwd()], named_files(code)
+        return [path for path in self.watch.used(folders, named) if path not in code]
 
 
 class Host(Protocol):
@@ -82,6 +86,12 @@ class Host(Protocol):
 
     def peak_memory(self) -> int:
         """The most resident bytes that it and its descendants were seen to hold."""
+
+
+def configure_on(host: Host, preset: str | None, settings: Mapping[str, Any]) -> Declaration:
+    """This process learns the secrets first, to hide them in whatever the system then prints."""
+    guard(host.call(Session.secrets, preset, dict(settings)))
+    return host.call(Session.configure, preset, dict(settings))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any
 
 from walsbench.formats.files import sha256
 from walsbench.plugins.code import file_sha256, is_library
+from walsbench.plugins.files import file_of
 
 _CHANGED = "changed during the run"
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -30,8 +31,8 @@ class Watch:
         Libraries, hidden files and what the system wrote itself are left out.
         """
         folders = [folder.resolve() for folder in folders]
-        modules = (vars(x).get("__file__") for x in sys.modules.copy().values() if _has_vars(x))
-        files = {*self.read, *map(str, named), *(x for x in modules if isinstance(x, str))}
+        modules = filter(None, map(file_of, sys.modules.copy().values()))
+        files = {*self.read, *map(str, named), *modules}
         # Every import lists these, whatever the system does.
         searched = {os.path.realpath(x) for x in (*sys.path, *map(str, folders))}
         inside = tuple(os.path.join(folder, "") for folder in folders)  # noqa: PTH118
@@ -95,10 +96,6 @@ def _is_users(path: Path, folders: list[Path]) -> bool:
 
 def _is_litter(path: Path) -> bool:
     return path.name.startswith(".") or path.name == "__pycache__"
-
-
-def _has_vars(module: object) -> bool:
-    return isinstance(module, type(sys))
 
 
 def _relative(path: Path, folder: Path) -> str:
