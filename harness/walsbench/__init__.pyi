@@ -58,5 +58,6 @@ from .tasks.schemes import blank as blank
 from .tasks.wals import all_iso_codes as all_iso_codes
 from .tasks.wals import iso_codes as iso_codes
 from .tasks.wals import wals_languages as wals_languages
+from .vectorising.api import vectors as vectors
 from .version import __version__ as __version__
 from .world.unconstrained import with_other_databases as with_other_databases
