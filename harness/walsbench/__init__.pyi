@@ -54,6 +54,8 @@ from .tasks.model import Language as Language
 from .tasks.model import Rules as Rules
 from .tasks.model import Task as Task
 from .tasks.recipe import Recipe as Recipe
+from .tasks.regions import Regions as Regions
+from .tasks.regions import have_same as have_same
 from .tasks.schemes import blank as blank
 from .tasks.wals import all_iso_codes as all_iso_codes
 from .tasks.wals import iso_codes as iso_codes
