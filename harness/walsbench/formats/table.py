@@ -99,12 +99,15 @@ def read_plain(path: Path) -> Table:
 
 def table_of(header: list[str], records: Iterator[Record], path: object) -> Table:
     """The rows below a header, as columns. Comments and repeats of the header are passed over."""
-    width, lines, short = len(header), list[int](), list[int]()
+    width, lines, short, comments = len(header), list[int](), list[int](), []
     columns: list[list[str]] = [[] for _ in header]
     while chunk := list(islice(records, 1 + _CELLS_AT_ONCE // max(width, 1))):
         rows = []
         for line, fields in chunk:
-            if fields == header or (fields[0][:1] == "#" and not any(fields[1:])):
+            if fields == header:
+                continue
+            if fields[0][:1] == "#" and not any(fields[1:]):
+                comments.append(fields)
                 continue
             if len(fields) < width:
                 short.append(line)
@@ -117,7 +120,7 @@ def table_of(header: list[str], records: Iterator[Record], path: object) -> Tabl
         refuse_above("cells in a table", len(lines) * width, path)
         for column, part in zip(columns, zip(*rows, strict=False), strict=False):
             column += map(sys.intern, part)
-    return Table(path, header, lines, columns, roles_in(header), above=[header], short=short)
+    return Table(path, header, lines, columns, roles_in(header), "wide", [header], comments, short)
 
 
 def roles_in(header: Sequence[str], ignored: Collection[str] = ()) -> dict[str, int]:

@@ -28,6 +28,7 @@ def read_long(name: str, table: Table, delimiter: str, options: Options) -> Sour
         raise InputError(f"{cause}. Name one with --column value=HEADING", table.path)
     exact = options.exact or options.literal
     table, guessed = without_guessed_rows(table, exact)
+    exact |= {"status", "value_name"} <= table.roles.keys()  # our own IDs are distinct as they are
     what, rows = _mentioned(table, "feature", exact)
     titles = table["feature_name"]
     features = [Feature(titles[at] or x, {}, id=x) for x, at in rows.items()]

@@ -76,7 +76,7 @@ def without_margins(
     leading = sum(at == place for place, at in enumerate(aside))
     rows = list(map(table.row, aside))
     rest = table.take(sorted(set(range(count)).difference(aside)))
-    rest = replace(rest, above=[*table.above, *rows[:leading]], below=rows[leading:])
+    rest = replace(rest, above=[*table.above, *rows[:leading]], below=[*rows[leading:], *table.below])
     return rest, [labels[at] for at in aside if labels[at]]
 
 
