@@ -9,8 +9,10 @@ from walsbench.errors import InputError
 from walsbench.formats.cells import key
 from walsbench.formats.delimited import Record
 from walsbench.formats.gaps import suspicion
-from walsbench.formats.headings import is_remark, plain, role_of
+from walsbench.formats.headings import IDENTIFIERS, is_remark, plain, role_of
 from walsbench.formats.table import Table, laid_out, read_table
+
+TOO_MANY_CELLS = "it lists far more cells than the task has"
 
 
 class Answers(NamedTuple):
@@ -25,15 +27,26 @@ class Answers(NamedTuple):
 
 
 def read_answers(
-    head: list[Record], rest: Iterator[Record], path: object, features: Collection[str]
+    head: list[Record], rest: Iterator[Record], path: object, features: Collection[str], most: int
 ) -> Answers:
-    """`features` holds the keys of the task's features, by which a wide table is recognised."""
-    if not any(key(x) in features or role_of(x) == "feature" for _, row in head for x in row):
+    """`features` holds the keys of the task's features, by which a wide table is recognised.
+
+    A table of more than `most` cells is refused.
+    """
+    if not any(
+        key(x) in features or role_of(x) in ("feature", "feature_name")
+        for _, row in head
+        for x in row
+    ):
         cause = "neither cells such as 'Name=3 Label' nor a header that names features"
         raise InputError(f"{cause} or the columns language, feature and value", path, head[0][0])
     typed = read_table(chain(head, rest), path, features)
     table = laid_out(typed)
+    if len(table.lines) * (1 if table.layout == "long" else len(table.header)) > most:
+        raise InputError(TOO_MANY_CELLS, path)
     if table.layout == "long":
+        if not table.roles.keys() & set(IDENTIFIERS) and 0 in table.roles.values():
+            raise InputError("no column names the languages. Head one 'language'", path)
         return _long(table)
     across, down = (sum(key(x) in features for x in y) for y in (typed.header, typed.columns[0]))
     table = laid_out(typed, "transposed" if down > across else "wide")

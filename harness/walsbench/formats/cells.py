@@ -12,6 +12,11 @@ from itertools import islice
 from typing import NamedTuple
 
 _TYPED = str.maketrans("‘’“”–—", "''\"\"--")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x2212: "-", 0x200B: ""}
+_LAST_STOP = re.compile(r"(?<=\w)\.$")
+_IDLE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
+NUMBER = re.compile(r"([+-]?)([0-9]+)(?:(?:\.|,(?!\d{3}$))([0-9]+))?")
+"""With a decimal point or comma. `1,000` may be a thousand."""
 _CODE = "(?:09|0A|0D|22|25|3D|7C)"
 _ALWAYS = rf'[\t\n\r]|^"|%(?={_CODE})'
 _IN_COLUMN = re.compile(rf"{_ALWAYS}|(?<!^)=")
@@ -36,6 +41,21 @@ def key(name: str) -> str:
     """The form in which names are compared: case, spacing and typography do not count."""
     plain = name if name.isascii() else unicodedata.normalize("NFC", name).translate(_TYPED)
     return " ".join(plain.casefold().replace("_", " ").split())
+
+
+def untyped(text: str) -> str:
+    """A text without what keyboards and habits add: case, wide letters and a last full stop."""
+    return _LAST_STOP.sub("", key(text.translate(_NARROW)))
+
+
+@lru_cache(maxsize=2**16)
+def form_of(value: str) -> str:
+    """What a value's spellings have in common, whatever their case, spacing or number format."""
+    text = _IDLE_SPACE.sub("", untyped(value)) or value
+    if number := NUMBER.fullmatch(text):
+        sign, whole, fraction = number.groups("")
+        return sign.strip("+") + (whole.lstrip("0") or "0") + f".{fraction}".rstrip("0").rstrip(".")
+    return {"true": "1", "false": "0"}.get(text, text)
 
 
 def text_of(value: object) -> str:

@@ -25,6 +25,8 @@ class Rows:
     notes: Sequence[str] = ()
     statuses: Sequence[Record] = ()
     """The status table that `impute` wrote with the rows."""
+    borrowed: bool = False
+    """Whether those lie beside a file of another format, of which this one may be a copy."""
     italics: Sequence[tuple[int, int]] = ()
     """The line and column of each cell that a workbook marks as predicted by its look alone."""
     guesses: Sequence[Record] = ()

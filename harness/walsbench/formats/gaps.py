@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
-GAP = "?"
-GAPS = frozenset({"", GAP})
+GAP = "\0"
+"""Stands in a cell that we know to be a gap, such as a guess, whatever the user calls a value."""
+GAPS = frozenset({"", "?", GAP})
 """These are gaps in every table."""
 PROGRAM_GAPS = frozenset({"NA", "NaN", "nan", "<NA>", "#N/A", "NULL", "null"})
 """What R, pandas and databases write into every gap."""

@@ -34,7 +34,9 @@ _OF_A_VALUE = {
     "guess": "predictedvalue",
     "guessed_code_id": "predictedcodeid",
 }
-_REMARKS = "note comment remark source reference citation subfamily coder description date unnamed0"
+_REMARKS = (
+    "note comment remark source reference citation subfamily coder description date total unnamed0"
+)
 
 HEADINGS = {role: words.split() for role, words in (_OF_A_LANGUAGE | _OF_A_VALUE).items()}
 """Each role's headings in their plain form. Of two in one table, the earlier here counts."""

@@ -16,7 +16,7 @@ from walsbench.limits import LIMITS, refuse_above
 
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _GUARDED = re.compile(r"""'(?<![^\s,;"]')\s*[-=+@]""")  # the apostrophe first, for a fast search
-_JSON_OBJECT = re.compile(r'\s*\{\s*"')
+_JSON_OBJECT = re.compile(r'[\s\[]*\{\s*"')
 
 
 def gunzipped(data: bytes, path: object, limit: str = "bytes") -> bytes:
@@ -76,7 +76,7 @@ def _json_lines(text: str, path: object) -> Iterator[Record]:
                 cause = "not JSON lines, which have one whole object on each line"
                 raise InputError(cause, path, line) from None
             header |= dict.fromkeys(flat)
-            refuse_above("cells", len(objects) * len(header), path, line)
+            refuse_above("cells", len(objects) * max(len(header), 10), path, line)
     yield 1, list(header)
     for line, flat in objects.items():
         if any(fields := [text_of(flat.get(name)) for name in header]):

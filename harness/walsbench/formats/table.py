@@ -50,6 +50,12 @@ class Table:
         """The column with this role, or else an empty one."""
         return self.columns[self.roles[role]] if role in self.roles else [""] * len(self.lines)
 
+    @property
+    def described(self) -> list[str]:
+        """Each column that has a role, as `HEADING (ROLE)`."""
+        pairs = sorted((at, role) for role, at in self.roles.items())
+        return [f"{self.header[at] or f'column {at + 1}'} ({role})" for at, role in pairs]
+
     def headed(self, word: str) -> Sequence[str]:
         """The column whose heading has this plain form, or else an empty one."""
         pairs = zip(self.header, self.columns, strict=True)
@@ -148,7 +154,8 @@ def laid_out(
     bare = [x for x in IDENTIFIERS if x in roles.keys() - named.keys() and _is_bare(table, x)]
     specific = [x for x in IDENTIFIERS if x in roles and x not in bare]
 
-    if layout == "long" or (not layout and "feature" in roles and roles.keys() & _VALUE_ROLES):
+    looks_long = "value" in named or ("feature" in roles and roles.keys() & _VALUE_ROLES)
+    if layout == "long" or (not layout and looks_long):
         for role in ("feature", "value"):
             if role not in roles and not (role == "value" and roles.keys() & _VALUE_ROLES):
                 raise UsageError(f"Name the column of {role}s with --column {role}=HEADING.")
@@ -166,6 +173,11 @@ def column_of(table: Table, heading: str) -> int:
     return table.header.index(heading) if heading in table.header else keys.index(key(heading))
 
 
+def no_language_column(table: Table) -> InputError:
+    cause = "no column names the languages. Head one 'Language', or give --column language=HEADING"
+    return InputError(cause, table.path)
+
+
 def _header_row(head: list[list[str]], features: Collection[str], path: object) -> int:
     """The row that names a language column, unless one above has as many different headings."""
     widths = [sum(map(bool, fields)) for fields in head]
@@ -177,8 +189,10 @@ def _header_row(head: list[list[str]], features: Collection[str], path: object) 
 
 
 def _turned(table: Table) -> Table:
-    """Its first column is the header, with the features' heading in the corner set aside."""
-    first, *rest = ([x, *column] for x, column in zip(table.header, table.columns, strict=True))
+    """Its header is the first column, or the column of features if that comes after languages."""
+    rest = [[x, *column] for x, column in zip(table.header, table.columns, strict=True)]
+    at = table.roles.get("feature", 0)
+    first = rest.pop(at if at > 2 else 0)
     refuse_above("features", len(first), table.path)
     line = table.lines[0] - 1 if table.lines else 1
     turned = table_of(first, ((line, row) for row in rest if any(row)), table.path)

@@ -64,7 +64,9 @@ class _Workbook:
         statuses = self._records(STATUS_SHEET) if name != STATUS_SHEET else []
         italics = [] if statuses else list(self._italics(name))
         guesses = self._records("Uncertain") if italics else []
-        return Rows(iter(self._records(name)), ",", notes, statuses, italics, guesses)
+        return Rows(
+            iter(self._records(name)), ",", notes, statuses, italics=italics, guesses=guesses
+        )
 
     def _part(self, title: str) -> zipfile.ZipInfo:
         return self.archive.getinfo(self.sheets[title]._worksheet_path)

@@ -1,25 +1,21 @@
 """A CLDF StructureDataset as a source."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
 from walsbench.errors import InputError, UsageError
-from walsbench.formats.gaps import GAP
 from walsbench.formats.table import Table, column_of
 from walsbench.limits import refuse_above
+from walsbench.sources.cldf_codes import Codes
 from walsbench.sources.cldf_tables import LIST_SEPARATOR, Dataset
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.long import from_rows
 from walsbench.sources.options import Options
 from walsbench.sources.source import Source
-from walsbench.sources.values import marked
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature, Language
 
-_NOT_KNOWN = re.compile(r"\?+|unknown|not known|no (data|information)|missing", re.IGNORECASE)
 _REQUIRED = {"code": "languageReference", "feature": "parameterReference"}
 
 
@@ -31,33 +27,35 @@ def read_cldf(name: str, dataset: Dataset, options: Options) -> Source:
     for role, term in _REQUIRED.items():
         if role not in table.roles or table[role] is table.headed("id"):
             raise InputError(f"no column holds the CLDF term {term}", table.path, 1)
-    if "value" not in table.roles:
-        header, columns = [*table.header, "Value"], [*table.columns, table["value"]]
-        table = replace(table, header=header, columns=columns, roles={**table.roles, "value": -1})
+    roles = {"value": len(table.header)} | {
+        x: at for x, at in table.roles.items() if x != "probability"
+    }
+    header, columns = [*table.header, ""], [*table.columns, table[""]]  # codes may stand alone
+    table = replace(table, header=header, columns=columns, roles=roles)
     table, guessed = without_guessed_rows(_with_an_item_a_row(table), exact=True)
 
     languages, groups = _languages(tables.get("LanguageTable"), table, options)
     features = _features(tables.get("ParameterTable"), table)
-    texts, labels, code_ids = _decoded(table, tables.get("CodeTable"), features, options)
+    codes = Codes(table, _codes(tables.get("CodeTable")), features, options)
     source, _ = from_rows(
         name,
-        table.having(value=texts),
+        table.having(value=codes.texts),
         list(languages.values()),
         _places("language", table, table["code"], list(languages)),
         list(features.values()),
         _places("feature", table, table["feature"], list(features)),
-        labels,
+        codes.labels,
         options,
     )
     note = f"{groups:,} rows of the language table are genera or families, and were left out."
-    source = source.noting(*[note] * bool(groups), *guesses_note(len(guessed)))
+    source = source.noting(*[note] * bool(groups), *codes.notes, *guesses_note(len(guessed)))
     return replace(
         source,
         task=replace(source.task, title=dataset.credit.get("dc:title", "")),
         files=tuple(dataset.files),
         credit=dataset.credit,
         metadata=dataset.metadata,
-        code_ids=code_ids,
+        code_ids=codes.ids,
     )
 
 
@@ -76,8 +74,7 @@ def _with_an_item_a_row(table: Table) -> Table:
 
 def _ids(table: Table, unit: str) -> Sequence[str]:
     """The keys by which the values refer to a table's rows."""
-    is_reference = "code" in table.roles and table["code"] is table.headed("languageid")
-    ids, lines = table.headed("id") if is_reference else table["code"], dict[str, int]()
+    ids, lines = table["key"] if "key" in table.roles else table.headed("id"), dict[str, int]()
     refuse_above(unit, len(ids), table.path)
     for name, line in zip(ids, table.lines, strict=True):
         if not name or name in lines:
@@ -122,52 +119,13 @@ def _languages(
 def _features(table: Table | None, values: Table) -> dict[str, Feature]:
     if table is None:
         return {name: Feature(name, {}, id=name) for name in dict.fromkeys(values["feature"])}
-    rows = zip(_ids(table, "features"), table["name"], table.headed("area"), strict=True)
+    rows = zip(_ids(table, "features"), table.headed("name"), table.headed("area"), strict=True)
     return {x: Feature(name or x, {}, area, x) for x, name, area in rows}
 
 
-def _decoded(
-    table: Table, codes: Table | None, features: dict[str, Feature], options: Options
-) -> tuple[list[str], dict[str, dict[str, str]], dict[tuple[str, str], str]]:
-    """Each row's spelling, each feature's labels by spelling, and the code of each spelling.
-
-    The code defines the category. It is spelt as its commonest value, or else by its name or ID.
-    """
-    rows = list(zip(table["feature"], table["code_id"], table["value"], strict=True))
-    counts, about = Counter(rows), dict[str, tuple[str, str]]()
-    if codes is not None:
-        named = zip(codes["name"], codes.headed("description"), strict=True)
-        about = dict(zip(_ids(codes, "values"), named, strict=True))
-    used: dict[str, dict[str, str]] = {}
-    for (what, code, value), _ in counts.most_common():
-        if code in about and not used.setdefault(what, {}).get(code):
-            used[what][code] = "" if value == GAP else value
-
-    order = {code: at for at, code in enumerate(about)}
-    meanings, labels, code_ids = dict[tuple[str, str], str](), dict[str, dict[str, str]](), {}
-    for what, values in used.items():
-        ids = sorted(values, key=order.__getitem__)
-        choices = ([values[x] or about[x][0] or x for x in ids], [about[x][0] for x in ids], ids)
-        spellings = next(x for x in choices if len(set(x) - {""}) == len(ids))
-        feature, labels[what] = features.get(what, Feature(what, {})), {}
-        for code, spelling in zip(ids, spellings, strict=True):
-            name, description = about[code]
-            names = {code, name or spelling, spelling}
-            is_gap = any(any(marked(x, feature, options.unknown, True)) for x in names)
-            is_value = any(any(marked(x, feature, options.value, True)) for x in names)
-            label = description if name.isdigit() and description else name
-            not_known = GAP in names or (_NOT_KNOWN.fullmatch(label) and not options.literal)
-            meanings[what, code] = GAP if is_gap or (not_known and not is_value) else spelling
-            if meanings[what, code] != GAP:
-                labels[what][spelling], code_ids[what, spelling] = label, code
-
-    by_value = {
-        (what, x): meanings[what, code]
-        for what, code, x in counts
-        if (what, code) in meanings and x not in ("", GAP)
-    }
-    by_value = {
-        (what, about[code][0]): x for (what, code), x in meanings.items() if about[code][0]
-    } | by_value
-    spelt = {row: meanings.get(row[:2]) or by_value.get((row[0], row[2]), row[2]) for row in counts}
-    return list(map(spelt.__getitem__, rows)), labels, code_ids
+def _codes(table: Table | None) -> dict[str, tuple[str, str]]:
+    """Each code's name and description."""
+    if table is None:
+        return {}
+    named = zip(table.headed("name"), table.headed("description"), strict=True)
+    return dict(zip(_ids(table, "values"), named, strict=True))

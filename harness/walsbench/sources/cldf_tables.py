@@ -45,7 +45,7 @@ _CREDIT = ("dc:title", "dc:bibliographicCitation", "dc:license")
 @dataclass(frozen=True)
 class Dataset:
     tables: dict[str, Table]
-    """By component. A table's `code` is the column that the values refer to."""
+    """By component. Where a foreign key leads to a table, the role `key` marks its column."""
     files: Sequence[Path]
     metadata: Path | None = None
     credit: dict[str, str] = field(default_factory=dict)
@@ -173,7 +173,7 @@ def _table(described: Any, key: Any, folder: Path) -> Table:
     header = [usual.get(name) or ("" if role_of(name) in taken else name) for name in columns]
     roles = roles_in(header)
     if key is not None and key.header in columns:
-        roles["code"] = list(columns).index(key.header)
+        roles["key"] = list(columns).index(key.header)
     return replace(table, header=header, columns=list(columns.values()), roles=roles)
 
 

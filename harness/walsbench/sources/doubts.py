@@ -1,101 +1,101 @@
-"""What in a column may not be meant as a value, and which columns hold no categories."""
+"""Which marks are gaps, and stopping at those that may be."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 
-from walsbench.formats.cells import key
-from walsbench.formats.gaps import GAP_MARK, PROGRAM_GAPS, suspicion
+from walsbench.errors import InputError, locate, some
+from walsbench.formats.cells import NUMBER, form_of
+from walsbench.formats.gaps import GAP_MARK, GAPS, PROGRAM_GAPS, UNCALCULATED, suspicion
+from walsbench.sources.options import Options
+from walsbench.sources.source import Cells, listings
 
 _OPPOSITES = {"-": "+", "–": "+", "NA": "AN", "na": "an"}  # NA is noun-adjective order there
-_PRESENT = {"1", "+", "x", "y", "yes", "present", "✓", "✔"}
-_NUMBER = re.compile(r"([+-]?)0*(\d+)(?:\.(\d*?)0*)?")
-_SEPARATOR = re.compile(r"\s*(?:[/;,|&+]|\sor\s|\sand\s)\s*")
-_LARGEST_COUNT = 20
-"""Whole numbers up to this one are categories, such as the number of cases."""
-_FEWEST_PRESENT = 10
+_CODED_GAP = re.compile(r"-1|-9{1,4}|9{2,4}")
+_SMALL_NUMBER = re.compile(r"1?[0-9]")
+_MOST_DOUBTS = 50
 
 
-@lru_cache(maxsize=2**16)
-def form_of(value: str) -> str:
-    """What a value's spellings have in common, whatever their case, spacing or number format."""
-    text = unicodedata.normalize("NFC", value).casefold().replace("\N{MINUS SIGN}", "-")
-    text = re.sub(r"(?<!\d) | (?!\d)", "", " ".join(text.split()))
-    if len(text) < _LARGEST_COUNT and (number := _NUMBER.fullmatch(text)):
-        sign, whole, fraction = number.groups("")
-        return sign.strip("+") + whole + (f".{fraction}" if fraction else "")
-    return {"true": "1", "false": "0"}.get(text, text)
+def gaps_of(
+    columns: Sequence[Cells], typed: Sequence[Counter[str]], options: Options
+) -> tuple[list[set[str]], list[str]]:
+    """Each feature's marks for a gap, and notes on them. `typed` counts each column's texts.
+
+    What is said of one feature outweighs what is said of all. A mark that is named for all stays a
+    value beside its opposite, if it also occurs without.
+    """
+    automatic = _program_gaps([x for c, x in zip(columns, typed, strict=True) if not c.labels])
+    if options.literal:  # it knew such gaps only in wide tables, whose features have no IDs yet
+        automatic = {UNCALCULATED, *(() if columns and columns[0].feature.id else automatic)}
+    unpaired = {x for counts in typed for x in counts if not _is_paired(x, counts)}
+    found, spared, taken = [], [], set[str]()
+    for column, counts in zip(columns, typed, strict=True):
+        gaps = set(GAPS).difference(column.labels)
+        for text in (
+            counts.keys() - {""} if options.unknown or options.value else automatic & counts.keys()
+        ):
+            verdict, paired = options.verdict(text, column.feature), _is_paired(text, counts)
+            if verdict == "value":
+                gaps.discard(text)
+            elif verdict == "gap" and paired and text in unpaired and not options.literal:
+                spared.append(f"{text!r} in {column.feature.name}")
+            elif verdict:
+                gaps.add(text)
+            elif text in automatic and not paired and not column.labels:
+                gaps.add(text)
+                taken.add(text)
+        found.append(gaps)
+    notes = {
+        "Taken as unknown, since the table has no empty cells": sorted(taken),
+        "Kept as a value, since it stands beside its opposite": spared,
+    }
+    return found, listings(notes)
 
 
-def is_number(value: str) -> bool:
-    return bool(_NUMBER.fullmatch(value))
+def refuse_doubts(
+    columns: Sequence[tuple[Cells, Collection[str]]], options: Options, path: object
+) -> None:
+    """Stop if any of the features' values may be a gap, and list each such mark's first place."""
+    everywhere = {form_of(text) for _, values in columns for text in values}
+    found: dict[tuple[str, str], list[tuple[int, str, str]]] = {}
+    for column, values in columns:
+        for text in set(values).difference(column.labels):
+            doubt = _doubt_about(text, values, everywhere)
+            if doubt and not options.verdict(text, column.feature):
+                place = column.lines[column.texts.index(text)], text, column.feature.name
+                found.setdefault((doubt, form_of(text)), []).append(place)
+    lines = []
+    for (doubt, _), places in sorted(found.items(), key=lambda item: min(item[1])):
+        (line, text, _), names = min(places), dict.fromkeys(x[2] for x in sorted(places))
+        lines.append(locate(f"{text!r} in {some(names)} looks like {doubt}", path, line))
+    if lines:
+        more = [f"There are {len(lines):,} such marks."] * (len(lines) > _MOST_DOUBTS)
+        advice = "Correct the cells, or give --unknown MARK for a gap and --value MARK for a value."
+        raise InputError("\n".join([*lines[:_MOST_DOUBTS], *more, advice]))
 
 
-def has_opposite(value: str, values: Collection[str]) -> bool:
+def _is_paired(text: str, values: Collection[str]) -> bool:
     """Whether a mark that could be a gap stands beside its opposite, as `-` beside `+`."""
-    return _OPPOSITES.get(value) in values
+    return _OPPOSITES.get(text) in values
 
 
-def program_gaps(columns: Sequence[Counter[str]]) -> set[str]:
+def _program_gaps(columns: Sequence[Counter[str]]) -> set[str]:
     """R and others write `NA` or the like in every gap. A table with empty cells is not theirs."""
     if any("" in column for column in columns):
         return set()
-    uses = Counter(x for c in columns for x in PROGRAM_GAPS if x in c and not has_opposite(x, c))
+    uses = Counter(x for c in columns for x in PROGRAM_GAPS if x in c and not _is_paired(x, c))
     return {mark for mark, count in uses.items() if count > 1}
 
 
-def doubt_about(value: str, values: Collection[str], signed: bool) -> str | None:
-    """Why one of a feature's values may be none. `signed` says that the table uses `+` and `-`."""
-    if has_opposite(value, values) or (signed and value == "-" and len(values) == 1):
+def _doubt_about(text: str, values: Collection[str], everywhere: set[str]) -> str | None:
+    """Why one of a feature's values may be none. `everywhere` has the forms of the whole table."""
+    form = form_of(text)
+    if _is_paired(text, values) or (form == "-" and len(values) == 1 and "+" in everywhere):
         return None
-    form = form_of(value)
-    if not re.fullmatch(r"-1|-9+|9{2,4}", form):
-        return suspicion(value)
+    if not _CODED_GAP.fullmatch(form):
+        return suspicion(text)
     others = set(map(form_of, values)) - {form}
-    is_scale = form == "-1" and others == {"1"}
-    counts = all(x.isdecimal() and int(x) <= _LARGEST_COUNT for x in others)
-    words = not any(map(is_number, others)) and form.startswith("-")
-    return GAP_MARK if (counts or words) and not is_scale else None
-
-
-def is_free_text(values: Counter[str], literal: bool) -> bool:
-    """Whether the values hardly repeat, and are too many or too long to be categories."""
-    total, once = values.total(), sum(count == 1 for count in values.values())
-    if not literal:
-        counts = all(x.isdecimal() and len(x) < 3 and int(x) <= _LARGEST_COUNT for x in values)
-        if counts and once < total:
-            return False
-        if once >= 10 and once > total / 2:
-            return True
-    if len(values) < 0.75 * total:
-        return len(values) > 200
-    words = sum(len(value.split()) for value in values)
-    return len(values) >= 10 or (len(values) >= 3 and words >= 4 * len(values))
-
-
-def presence_only(names: Sequence[str], columns: Sequence[Counter[str]], rows: int) -> list[bool]:
-    """Which features record only who has something, so that each gap would get that one value.
-
-    Their one value is their own name, or a mark of presence that no feature contrasts with another.
-    """
-    contrasted = {form_of(value) for column in columns if len(column) > 1 for value in column}
-    found = [
-        len(column) == 1
-        and column.total() < rows
-        and (
-            not contrasted
-            or key(min(column)) == key(name)
-            or form_of(min(column)) in _PRESENT - contrasted
-        )
-        for name, column in zip(names, columns, strict=True)
-    ]
-    cells = sum(column.total() for column, x in zip(columns, found, strict=True) if x)
-    return found if cells >= _FEWEST_PRESENT else [False] * len(found)
-
-
-def is_combined(value: str, values: Collection[str]) -> bool:
-    """Whether a value is made of others, as `SVO/SOV` and `SOV?` are."""
-    parts = _SEPARATOR.split(value.removesuffix("?"))
-    return parts != [value] and all(part in values for part in parts)
+    if form == "-1" and others <= {"1"} and "0" not in everywhere:  # the table codes in -1 and 1
+        return None
+    among_words = form[0] == "-" and not any(map(NUMBER.fullmatch, others))
+    return GAP_MARK if among_words or all(map(_SMALL_NUMBER.fullmatch, others)) else None

@@ -6,13 +6,15 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from walsbench.errors import InputError, some
-from walsbench.formats.cells import key
-from walsbench.formats.delimited import Rows
+from walsbench.errors import InputError
+from walsbench.formats.cells import form_of, key
+from walsbench.formats.delimited import Record, Rows
 from walsbench.formats.gaps import GAP
 from walsbench.formats.output_status import GUESSES, STATUS_CORNER, guess_in
 from walsbench.formats.table import Table, table_of
-from walsbench.sources.doubts import form_of
+
+Place = int | str
+"""Where the table has one of the status table's languages or features, or else its name."""
 
 
 def guesses_note(count: int) -> list[str]:
@@ -61,50 +63,68 @@ def _unrecorded_guesses(table: Table) -> list[str]:
 
 
 def guessed_cells(
-    table: Table, rows: Rows, codes: Sequence[str], features: dict[str, int], exact: bool
+    table: Table, rows: Rows, codes: Sequence[str], ids: dict[str, int], exact: bool
 ) -> list[tuple[int, int]]:
     """The row and column of each cell of a wide table that still holds its guess.
 
-    `features` has the column of each feature's ID.
+    `codes` has each row's language, and `ids` the column of each feature.
     """
     form = str if exact else form_of
-    guesses = _by_look(table, rows, codes, features) if rows.italics else {}
-    if rows.statuses and rows.statuses[0][1][0] == STATUS_CORNER:
-        statuses = table_of(rows.statuses[0][1], iter(rows.statuses[1:]), table.path)
-        their_rows = _places("language", statuses.columns[0], codes, table.path)
-        their_columns = _places("feature", statuses.header[1:], list(features), table.path)
-        columns = list(features.values())
-        for column, texts in zip(their_columns, statuses.columns[1:], strict=True):
-            meant = {text: guess_in(text) for text in set(texts)}
-            for row, text in zip(their_rows, texts, strict=True):
-                if row is not None and column is not None and (guess := meant[text]):
-                    guesses[row, columns[column]] = guess
-    return [x for x, guess in guesses.items() if form(table.columns[x[1]][x[0]]) == form(guess)]
+
+    def holds(row: int, column: int, guess: str) -> bool:
+        return form(table.columns[column][row]) == form(guess)
+
+    if rows.italics:
+        return [cell for cell, guess in _by_look(table, rows, codes, ids) if holds(*cell, guess)]
+    if not rows.statuses or rows.statuses[0][1][0] != STATUS_CORNER:
+        return []
+    statuses = _table(rows.statuses, table.path)
+    their_rows = _places(statuses.columns[0], dict(zip(codes, range(len(codes)), strict=True)))
+    their_columns = _places(statuses.header[1:], {x: at for at, x in enumerate(table.header)} | ids)
+    new_rows = set(range(len(codes))).difference(their_rows)
+    new_columns = set(ids.values()).difference(their_columns)
+
+    guesses: dict[tuple[Place, Place], str] = {}
+    for column, texts in zip(their_columns, statuses.columns[1:], strict=True):
+        meant = {text: guess_in(text) for text in set(texts)}
+        guesses |= {
+            (x, column): y for x, text in zip(their_rows, texts, strict=True) if (y := meant[text])
+        }
+    found = []
+    for (row, column), guess in guesses.items():
+        if isinstance(row, int) and isinstance(column, int):
+            found += [(row, column)] * holds(row, column, guess)
+        elif isinstance(column, int) and (new := [x for x in new_rows if holds(x, column, guess)]):
+            raise _renamed("language", row, codes[min(new)], table.path)
+        elif isinstance(row, int) and (new := [x for x in new_columns if holds(row, x, guess)]):
+            raise _renamed("feature", column, table.header[min(new)], table.path)
+    return [] if rows.borrowed and len(found) < len(guesses) / 2 else found
 
 
-def _places(
-    kind: str, theirs: Sequence[str], ours: Sequence[str], path: object
-) -> list[int | None]:
-    """Where the table has each of the status table's names. A renamed one would hide guesses."""
-    places = {key(x): at for at, x in enumerate(ours)} | {x: at for at, x in enumerate(ours)}
-    found = [places.get(name, places.get(key(name))) for name in theirs]
-    lost = [name for name, at in zip(theirs, found, strict=True) if at is None]
-    if lost and (new := [ours[at] for at in sorted(set(range(len(ours))).difference(found))]):
-        cause = f"its status table has the {kind} {some(lost)}, and the table has {some(new)}"
-        advice = "Rename it in the status table too, or delete it there, so that no guess is lost"
-        raise InputError(f"{cause}. {advice} track of", path)
-    return found
+def _places(names: Sequence[str], places: dict[str, int]) -> list[Place]:
+    loosely = {key(name): at for name, at in places.items()}
+    return [places.get(name, loosely.get(key(name), name)) for name in names]
+
+
+def _renamed(kind: str, old: Place, new: str, path: object) -> InputError:
+    cause = (
+        f"its status table has guesses for the {kind} {old!r}, and the table has {new!r} instead"
+    )
+    advice = "If you renamed it, do so in the status table too. If not, delete it there"
+    return InputError(f"{cause}. {advice}", path)
 
 
 def _by_look(
-    table: Table, rows: Rows, codes: Sequence[str], features: dict[str, int]
-) -> dict[tuple[int, int], str]:
+    table: Table, rows: Rows, codes: Sequence[str], ids: dict[str, int]
+) -> list[tuple[tuple[int, int], str]]:
     """A cell that looks predicted is its own guess, unless the review sheet lists another."""
-    listed = {}
-    if rows.guesses:
-        review = table_of(rows.guesses[0][1], iter(rows.guesses[1:]), table.path)
-        triples = zip(review["code"], review["feature"], review["value"], strict=True)
-        listed = {(code, features.get(feature)): value for code, feature, value in triples}
+    review = _table(rows.guesses or [(1, [])], table.path)
+    triples = zip(review["code"], review["feature"], review["value"], strict=True)
+    listed = {(code, ids.get(feature)): value for code, feature, value in triples}
     places = {line: at for at, line in enumerate(table.lines)}
     cells = [(places[line], column) for line, column in rows.italics if line in places]
-    return {(at, x): listed.get((codes[at], x)) or table.columns[x][at] for at, x in cells}
+    return [((at, x), listed.get((codes[at], x)) or table.columns[x][at]) for at, x in cells]
+
+
+def _table(records: Sequence[Record], path: object) -> Table:
+    return table_of(records[0][1], iter(records[1:]), path)

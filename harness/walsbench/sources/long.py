@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from walsbench import errors
 from walsbench.errors import InputError
-from walsbench.formats.cells import key
+from walsbench.formats.cells import key, untyped
 from walsbench.formats.headings import IDENTIFIERS
-from walsbench.formats.table import Table
+from walsbench.formats.table import Table, no_language_column
 from walsbench.limits import refuse_above
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.options import Options, names_of
-from walsbench.sources.source import Source, sheet_of
-from walsbench.sources.values import Cells, database, listings
+from walsbench.sources.source import Cells, Source, listings, sheet_of
+from walsbench.sources.values import database
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature, Language
 
@@ -26,9 +26,8 @@ def read_long(name: str, table: Table, delimiter: str, options: Options) -> Sour
     if "value" not in table.roles:
         cause = "it has predictions, and no column of observed values"
         raise InputError(f"{cause}. Name one with --column value=HEADING", table.path)
-    exact = options.exact or options.literal
-    table, guessed = without_guessed_rows(table, exact)
-    exact |= {"status", "value_name"} <= table.roles.keys()  # our own IDs are distinct as they are
+    table, guessed = without_guessed_rows(table, options.exact)
+    exact = options.exact or {"status", "value_name"} <= table.roles.keys()  # as our own IDs are
     what, rows = _mentioned(table, "feature", exact)
     titles = table["feature_name"]
     features = [Feature(titles[at] or x, {}, id=x) for x, at in rows.items()]
@@ -40,14 +39,10 @@ def read_long(name: str, table: Table, delimiter: str, options: Options) -> Sour
         who = [0] * len(table.lines)
         languages = [Language(name, name, glottocode="".join(_GLOTTOCODE.findall(name)[:1]))]
     else:
-        cause = "no column names the languages. Name one with --column language=HEADING"
-        raise InputError(cause, table.path)
+        raise no_language_column(table)
 
     source, kept = from_rows(name, table, languages, who, features, what, {}, options)
-    used = [
-        f"{table.header[at]} ({x})" for x, at in sorted(table.roles.items(), key=lambda x: x[1])
-    ]
-    notes = listings({"The table has a row per value, with the columns": used})
+    notes = listings({"The table has a row per value, with the columns": table.described})
     notes += [f"It describes one language, called {name!r}."] * (role is None)
     shown = list(table["value"])
     for at in guessed:
@@ -99,7 +94,7 @@ def from_rows(
 def _mentioned(table: Table, role: str, exact: bool) -> tuple[list[int], dict[str, int]]:
     """Each row's index among the names in a column, and each name's first row."""
     column, kind = table[role], "feature" if role == "feature" else "language"
-    counts, form = Counter(column), str if exact else key
+    counts, form = Counter(column), str if exact else untyped
     if "" in counts:
         raise InputError(f"the row names no {kind}", table.path, table.lines[column.index("")])
     usual = {form(x): x for x in sorted(sorted(counts, reverse=True), key=counts.__getitem__)}

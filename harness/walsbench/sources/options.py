@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from walsbench import errors
 from walsbench.errors import UsageError
-from walsbench.formats.cells import key
+from walsbench.formats.cells import form_of, key
 from walsbench.formats.headings import ROLES
 from walsbench.formats.table import LAYOUTS
 from walsbench.tasks.model import Feature
@@ -33,6 +33,22 @@ class Options:
     def ignored(self) -> set[str]:
         return set(map(key, self.ignore))
 
+    def verdict(self, text: str, feature: Feature) -> str:
+        """What the user has called a feature's text: `value`, `gap here`, `gap` or nothing."""
+        form = str.strip if self.exact else form_of
+
+        def here(marks: Sequence[str]) -> bool:
+            pairs = (mark.split("=", 1) for mark in marks if "=" in mark)
+            return any(
+                key(x) in names_of(feature) and form(mark) == form(text) for x, mark in pairs
+            )
+
+        if here(self.unknown):
+            return "gap here"
+        if here(self.value) or form(text) in map(form, self.value):
+            return "value"
+        return "gap" if form(text) in map(form, self.unknown) else ""
+
     def ignores(self, feature: Feature) -> bool:
         return not self.ignored.isdisjoint(names_of(feature))
 
@@ -57,7 +73,7 @@ def role_pairs(column: str | Iterable[str] | Mapping[str, str]) -> list[tuple[st
     for role, sign, heading in (text.partition("=") for text in texts):
         if not sign:
             raise UsageError(f"--column takes ROLE=HEADING, such as feature={role}.")
-        if role.strip().lower() not in ROLES:
+        if (role := role.strip().lower()) not in ROLES:
             raise errors.unknown("role", role, ROLES)
-        pairs.append((role.strip().lower(), heading.strip()))
+        pairs.append((role, heading.strip()))
     return pairs

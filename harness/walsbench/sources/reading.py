@@ -22,12 +22,12 @@ from walsbench.formats.rows import rows_of
 from walsbench.formats.sigtyp import is_task_format
 from walsbench.formats.table import head_of, laid_out, read_table
 from walsbench.sources.cldf import read_cldf
-from walsbench.sources.cldf_tables import read_dataset
+from walsbench.sources.cldf_tables import Dataset, read_dataset
 from walsbench.sources.long import read_long
 from walsbench.sources.options import Options, names_of, role_pairs
 from walsbench.sources.options import listed as listed
+from walsbench.sources.shape import without_legend
 from walsbench.sources.source import Source
-from walsbench.sources.values import marked
 from walsbench.sources.wals import completed_from_wals, read_wals
 from walsbench.sources.wide import read_wide
 from walsbench.tasks.model import UNKNOWN
@@ -69,7 +69,13 @@ def read_source(
     recipes of format 1 did.
     """
     options = Options(
-        listed(ignore), listed(unknown), listed(value), exact, layout, role_pairs(column), literal
+        listed(ignore),
+        listed(unknown),
+        listed(value),
+        exact or literal,
+        layout,
+        role_pairs(column),
+        literal,
     )
     if not isinstance(source, str | os.PathLike):
         statuses = list(records(source.attrs.get(STATUS_ATTRIBUTE, ""), "DataFrame"))
@@ -101,8 +107,9 @@ def _read_path(path: Path, sheet: str | None, options: Options) -> Source:
     plain = resolved(path.with_suffix("") if path.suffix == ".gz" else path)
     for suffix in () if rows.statuses else (plain.suffix, ".csv", ".tsv"):  # it may be saved anew
         if (beside := status_path(plain.with_suffix(suffix))).is_file():
-            rows = replace(rows, statuses=list(rows_of(read_bytes(beside), beside).records))
-            files.append(beside)
+            statuses = list(rows_of(read_bytes(beside), beside).records)
+            rows = replace(rows, statuses=statuses, borrowed=suffix != plain.suffix)
+            files += [] if rows.borrowed else [beside]
             break
     name = Path(path.name.removesuffix(".gz")).stem
     return replace(_read_rows(name, rows, path, options), files=tuple(files))
@@ -116,11 +123,14 @@ def _read_rows(name: str, rows: Rows, path: object, options: Options) -> Source:
         task = replace(task, features=tuple(replace(x, id=x.name) for x in task.features))
         spelt = ({n: (f"{n} {x}".strip(),) for n, x in f.labels.items()} for f in task.features)
         return _narrowed(Source(task, tuple(spelt)), options)
-    table = read_table(every, path)
+    table = without_legend(read_table(every, path))
     headings = set(map(key, table.header))
     given = [(role, x) for role, x in options.columns if role != "feature" or key(x) in headings]
     table = laid_out(table, options.layout, given, options.ignored)
     if table.layout == "long":
+        pairs = zip(table["code_id"], table["value"], strict=True)
+        if any(code and not value for code, value in pairs):  # a CLDF value table by itself
+            return read_cldf(name, Dataset({"ValueTable": table}, ()), options)
         return read_long(name, table, rows.delimiter, options).noting(*rows.notes)
     return read_wide(name, table, rows, options).noting(*rows.notes)
 
@@ -147,7 +157,7 @@ def _narrowed(source: Source, options: Options) -> Source:
         labels = dict(feature.labels)
         for number, label in feature.labels.items():
             texts = (label or str(number), *spelt[number])
-            if any(any(marked(x, feature, ["?", *options.unknown], True)) for x in texts):
+            if label == "?" or any("gap" in options.verdict(x, feature) for x in texts):
                 task.known[task.known[:, at] == number, at] = UNKNOWN
                 del labels[number]
         features.append(replace(feature, labels=labels))

@@ -9,7 +9,7 @@ from itertools import combinations, takewhile
 from walsbench.errors import InputError
 from walsbench.formats.cells import key
 from walsbench.formats.gaps import GAPS
-from walsbench.formats.headings import is_remark, plain, role_of
+from walsbench.formats.headings import IDENTIFIERS, is_remark, plain, role_of
 from walsbench.formats.table import Table
 
 _TOTALS = re.compile(r"(grand |sub ?)?totals?\b.*")
@@ -23,15 +23,17 @@ _SAMPLE = 200
 _FEWEST_TO_JUDGE = 8
 
 
-def legend_columns(table: Table) -> range:
-    """The columns of a legend: past an empty column, with keys that fill only the top rows."""
-    for at in range(2, len(table.header) - 1):
-        keys = list(takewhile(bool, table.columns[at + 1]))
-        if not table.header[at] and not any(table.columns[at]) and len(set(keys)) == len(keys) > 1:
+def without_legend(table: Table) -> Table:
+    """With no headings on a legend: past an empty column, distinct keys in the top rows alone."""
+    for at in range(2, len(table.header) - 2):
+        if not table.header[at] and not any(table.columns[at]):
+            legend = table.columns[at + 1 :]
+            keys = list(takewhile(bool, legend[0]))
             ends_apart = len(keys) != sum(map(bool, table.columns[0]))
-            if ends_apart and not any(x for c in table.columns[at + 1 :] for x in c[len(keys) :]):
-                return range(at + 1, len(table.header))
-    return range(0)
+            nothing_below = not any(any(column[len(keys) :]) for column in legend)
+            if len(set(keys)) == len(keys) > 1 and ends_apart and nothing_below:
+                return replace(table, header=[*table.header[: at + 1], *[""] * len(legend)])
+    return table
 
 
 def under_two_headers(table: Table) -> Table:
@@ -39,16 +41,17 @@ def under_two_headers(table: Table) -> Table:
 
     Where the upper row names groups of columns, the lower row names the features.
     """
-    if len(table.lines) < 2:
+    if len(table.lines) < 3:
         return table
     upper, lower = table.header, table.row(0)
-    label, columns = lower[0], range(1, len(upper))
-    is_heading = not label or label == upper[0] or _is_heading(label)
-    if not (is_heading and _strangeness(table, 0, columns) > 0.5):
+    names = [table.roles[role] for role in IDENTIFIERS if role in table.roles] or [0]
+    others = [at for at in range(1, len(upper)) if at not in table.roles.values()]
+    names_nobody = all(lower[at] in ("", upper[at]) or _is_heading(lower[at]) for at in names)
+    if not (names_nobody and _strangeness(table, 0, others) > 0.5):
         return table
-    pairs = list(zip(upper, lower, strict=True))
-    heads = [above for above, below in pairs if below and not role_of(above)]
+    heads = [upper[at] for at in others if lower[at]]
     grouped = "" in heads or len(set(heads)) < len(heads)
+    pairs = zip(upper, lower, strict=True)
     header = [(b or a) if grouped and not role_of(a) else (a or b) for a, b in pairs]
     rest = table.take(range(1, len(table.lines)))
     return replace(rest, header=header, above=[*table.above, lower])
@@ -76,7 +79,9 @@ def without_margins(
     leading = sum(at == place for place, at in enumerate(aside))
     rows = list(map(table.row, aside))
     rest = table.take(sorted(set(range(count)).difference(aside)))
-    rest = replace(rest, above=[*table.above, *rows[:leading]], below=[*rows[leading:], *table.below])
+    rest = replace(
+        rest, above=[*table.above, *rows[:leading]], below=[*rows[leading:], *table.below]
+    )
     return rest, [labels[at] for at in aside if labels[at]]
 
 
@@ -105,9 +110,9 @@ def _is_heading(label: str) -> bool:
 
 
 def _strangeness(table: Table, row: int, columns: Sequence[int]) -> float:
-    """The share of a row's filled cells that no other row has in their column."""
+    """The share of a row's filled cells that no other row has in their column, or 1 if none."""
     filled = [x for at in columns if (x := table.columns[at])[row] not in GAPS]
-    return sum(column.count(column[row]) == 1 for column in filled) / max(len(filled), 1)
+    return sum(x.count(x[row]) == 1 for x in filled) / len(filled) if filled else 1
 
 
 def _is_long(table: Table, labels: Sequence[str], used: Sequence[int]) -> bool:
@@ -116,7 +121,7 @@ def _is_long(table: Table, labels: Sequence[str], used: Sequence[int]) -> bool:
     if any(role_of(x) == "value" for x in table.header):
         return True
     names = zip(labels, table["code"], table["glottocode"], strict=True)
-    if count >= _FEWEST_TO_JUDGE and len(set(names)) <= count / 2:
+    if count >= _FEWEST_TO_JUDGE and all(labels) and len(set(names)) <= count / 2:
         return True
     if count < 20 or len(used) > 12:
         return False
@@ -142,7 +147,8 @@ def _is_transposed(table: Table, labels: Sequence[str], used: Sequence[int]) -> 
         return True
     columns = [table.columns[at][:_SAMPLE] for at in used[:_SAMPLE]]
     by_row, by_column = _agreement(list(zip(*columns, strict=True))), _agreement(columns)
-    return len(labels) * len(used) >= 3 * _FEWEST_TO_JUDGE and by_row > 1.8 * by_column > 0
+    enough = len(labels) * len(used) >= 3 * _FEWEST_TO_JUDGE and len(labels) > 2
+    return enough and by_column < min(0.4, by_row / 1.8)
 
 
 def _agreement(lines: Sequence[Sequence[str]]) -> float:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from walsbench.errors import some
 from walsbench.formats.table import Table
-from walsbench.tasks.model import Task
+from walsbench.tasks.model import Feature, Task
 
 Spelling = tuple[str, ...]
 """What a cell holds, as the source spells it: one value, or now and then several."""
@@ -66,6 +67,24 @@ class Source:
 
     def noting(self, *notes: str) -> "Source":
         return replace(self, notes=(*self.notes, *notes))
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One feature's cells, in lists of one length. A language may come up several times."""
+
+    feature: Feature
+    languages: Sequence[int]
+    texts: Sequence[str]
+    lines: Sequence[int]
+    frequencies: Sequence[str] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """By spelling and in the source's order, the codes that it declares. They are never doubted."""
+
+
+def listings(lists: Mapping[str, Sequence[str]], most: int = 250) -> list[str]:
+    """A note for each list that has anything in it."""
+    return [f"{title}: {some(names, most)}." for title, names in lists.items() if names]
 
 
 def sheet_of(table: Table, delimiter: str, features: Sequence[int] = ()) -> Sheet:

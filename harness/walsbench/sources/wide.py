@@ -7,19 +7,24 @@ from walsbench.errors import InputError, locate
 from walsbench.formats.cells import key
 from walsbench.formats.delimited import Rows
 from walsbench.formats.gaps import GAP
-from walsbench.formats.headings import IDENTIFIERS, LANGUAGE_ROLES, is_remark, role_of
+from walsbench.formats.headings import IDENTIFIERS, LANGUAGE_ROLES, is_remark, plain, role_of
 from walsbench.formats.output_status import STATUS_CORNER, guess_in
-from walsbench.formats.table import Table, column_of, laid_out
+from walsbench.formats.table import Table, column_of, laid_out, no_language_column
 from walsbench.limits import refuse_larger_table
 from walsbench.sources import shape
 from walsbench.sources.guesses import guessed_cells, guesses_note
 from walsbench.sources.options import Options
-from walsbench.sources.source import Source, distinct, sheet_of
-from walsbench.sources.values import Cells, database, listings
+from walsbench.sources.source import Cells, Source, distinct, listings, sheet_of
+from walsbench.sources.values import database
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature, Language
 
 log = logging.getLogger("walsbench")
+
+_DRAW = ".imp"
+"""Numbers the draws of a multiple imputation, as mice does. Draw 0 has the observations."""
+_ONCE_FEATURES = {"continent", "date", "description", "total"}
+"""Headings that the recipes of format 1 took for features."""
 
 
 def read_wide(name: str, table: Table, rows: Rows, options: Options) -> Source:
@@ -45,9 +50,7 @@ def read_wide(name: str, table: Table, rows: Rows, options: Options) -> Source:
     features = [taken[at] for at in kept]
     others = set(range(len(titles))).difference(taken, table.roles.values())
     columns = {
-        "Languages are described by": [
-            f"{titles[at]} ({role})" for role, at in sorted(table.roles.items(), key=lambda x: x[1])
-        ],
+        "Languages are described by": table.described,
         f"Taken as features ({len(features):,} columns)": [titles[at] for at in features],
         "Not taken as features": [titles[at] for at in sorted(others) if any(table.columns[at])],
     }
@@ -58,44 +61,18 @@ def read_wide(name: str, table: Table, rows: Rows, options: Options) -> Source:
 
 def _languages_only(table: Table, options: Options) -> tuple[Table, list[int], list[str]]:
     """The table with nothing but languages as rows, the columns that may be features, and notes."""
-    if (draws := ".imp") in table.header:  # as mice numbers them, draw 0 has the observations
-        column = table.columns[table.header.index(draws)]
-        table = table.take([at for at, draw in enumerate(column) if draw == "0"])
-        options = replace(options, ignore=[*options.ignore, draws])
-    if table.header[0] == STATUS_CORNER and any(guess_in(x) for c in table.columns for x in c[:1]):
+    if table.header[0] == STATUS_CORNER and any(guess_in(x) for c in table.columns for x in c[:9]):
         raise InputError("this is a status table. Name the table that it belongs to", table.path)
-    legend = shape.legend_columns(table)
-    typed, table = table, table if options.literal else shape.under_two_headers(table)
-    hidden = replace(table, header=["" if at in legend else x for at, x in enumerate(table.header)])
-    roles = dict(laid_out(hidden, "wide", options.columns, options.ignored).roles)
-    if (
-        options.literal
-        and "macroarea" in roles
-        and "macro" not in key(table.header[roles["macroarea"]])
-    ):
-        del roles["macroarea"]
-    if names := [roles.pop(role) for role in ("language", "name") if role in roles]:
-        given = [column_of(table, x) for role, x in options.columns if role in ("language", "name")]
-        roles["name"] = min(given or names)
-
-    usable = [at for at, x in enumerate(table.header) if key(x) not in options.ignored]
-    usable = [
-        at for at in usable if at not in legend and (table.header[at] or any(table.columns[at]))
-    ]
-    if not roles.keys() & set(IDENTIFIERS):
-        if not usable or usable[0] in roles.values():
-            cause = "no column names the languages. Name one with --column language=HEADING"
-            raise InputError(cause, table.path)
-        roles["name"] = usable[0]
-    kept = {column_of(table, heading) for role, heading in options.columns if role == "feature"}
-    taken = [
-        at
-        for at in usable
-        if at in kept or (at not in roles.values() and _may_be_feature(table.header[at], options))
-    ]
-
-    table = replace(table, roles=roles)
-    aside: list[str] = []
+    if _DRAW in table.header:
+        draws = table.columns[table.header.index(_DRAW)]
+        table = table.take([at for at, draw in enumerate(draws) if draw == "0"])
+    notes, aside = (
+        ["The table has a row per feature."] * (table.layout == "transposed"),
+        list[str](),
+    )
+    if not options.literal and (merged := shape.under_two_headers(table)) is not table:
+        table, notes = merged, [*notes, "The header has two rows."]
+    table, taken = _with_roles(table, options)
     if not options.literal:
         table, aside = shape.without_margins(table, _labels(table), taken, options.ignored)
     for name in options.ignore:
@@ -107,16 +84,34 @@ def _languages_only(table: Table, options: Options) -> tuple[Table, list[int], l
         shape.refuse_other_shapes(table, _labels(table), taken)
     if not taken:
         raise InputError("no column holds a feature", table.path)
-    notes = listings({"Rows that are no languages": aside})
-    notes += ["The header has two rows."] * (table.header is not typed.header)
-    notes += ["The table has a row per feature."] * (table.layout == "transposed")
-    return table, taken, notes
+    return table, taken, notes + listings({"Rows that are no languages": aside})
 
 
-def _may_be_feature(heading: str, options: Options) -> bool:
-    if options.literal and key(heading) in ("continent", "description", "date"):
-        return True
-    return bool(heading) and role_of(heading) not in LANGUAGE_ROLES and not is_remark(heading)
+def _with_roles(table: Table, options: Options) -> tuple[Table, list[int]]:
+    """The table with the columns that describe its languages, and those that may be features."""
+    given = list(options.columns)
+    if options.literal:
+        given += [
+            ("feature", x)
+            for x in table.header
+            if plain(x) in _ONCE_FEATURES and key(x) not in options.ignored
+        ]
+    roles = dict(laid_out(table, "wide", given, options.ignored).roles)
+    if names := [roles.pop(role) for role in ("language", "name") if role in roles]:
+        named = [column_of(table, x) for role, x in given if role in ("language", "name")]
+        roles["name"] = min(named or names)
+    usable = [
+        at for at, x in enumerate(table.header) if key(x) not in options.ignored and x != _DRAW
+    ]
+    usable = [at for at in usable if table.header[at] or any(table.columns[at])]
+    if not roles.keys() & set(IDENTIFIERS):
+        if not usable or usable[0] in roles.values():
+            raise no_language_column(table)
+        roles["name"] = usable[0]
+    kept = {column_of(table, heading) for role, heading in given if role == "feature"}
+    free = {at: table.header[at] for at in usable if table.header[at] and at not in roles.values()}
+    kept |= {at for at, x in free.items() if role_of(x) not in LANGUAGE_ROLES and not is_remark(x)}
+    return replace(table, roles=roles), sorted(kept)
 
 
 def _labels(table: Table) -> list[str]:

@@ -18,9 +18,9 @@ from walsbench.tasks.model import Language
 _NO_GROUP = {"isolate", "isolates", "language isolate", "unclassified", "none"}
 _ISO_CODE = re.compile("[a-z]{3}")  # even `nan` and `tbd`
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_PART = r"(\d+(?:\.\d+)?)"
+_DEGREES, _SIXTIETHS = r"(\d{1,3}(?:\.\d+)?)", r"(?<!\d)([0-5]?\d(?:\.\d+)?)"
 _SEXAGESIMAL = re.compile(
-    rf"""([+-]?){_PART}[°º]?(?:[ :]?{_PART}['′’]?(?:[ :]?{_PART}(?:["″”]|''|′′)?)?)?"""
+    rf"""([+-]?){_DEGREES}[°º]?(?:[ :]?{_SIXTIETHS}['′’]?(?:[ :]?{_SIXTIETHS}(?:["″”]|''|′′)?)?)?"""
 )
 _HEMISPHERES = {"latitude": "NS", "longitude": "EW"}
 
@@ -46,10 +46,9 @@ def language(fields: Mapping[str, str], path: object, line: int | None) -> Langu
     def group(role: str) -> str:
         return "" if fields.get(role, "").casefold() in _NO_GROUP else text(role)
 
-    listed = re.split(r"[\s,;/]+", f"{fields.get('iso', '')} {fields.get('isos', '')}")
-    isos = tuple(
-        dict.fromkeys(x for x in listed if _ISO_CODE.fullmatch(x) or (x and not suspicion(x)))
-    )
+    lists = (fields.get(role, "") for role in ("iso", "isos"))
+    listed = " ".join(x for x in lists if _ISO_CODE.fullmatch(x) or not suspicion(x))
+    isos = tuple(dict.fromkeys(re.findall(r"[^\s,;/]+", listed)))
     return Language(
         code=fields.get("code", ""),
         name=fields.get("name", ""),
@@ -74,7 +73,7 @@ def coordinate(text: str, axis: str, path: object, line: int | None) -> float:
         degrees = float(plain)
     elif plain.casefold() in ("", "none") or suspicion(plain) == GAP_MARK:
         return math.nan
-    elif len(plain) < 40 and (match := _SEXAGESIMAL.fullmatch(unsigned)):
+    elif match := _SEXAGESIMAL.fullmatch(unsigned):
         sign, *parts = match.groups("0")
         degrees = sum(float(part) / 60**at for at, part in enumerate(parts))
         degrees *= -1 if sign == "-" or _HEMISPHERES[axis][1] in plain else 1

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import InputError, some
-from walsbench.formats.answers import Answers, read_answers
+from walsbench.formats.answers import TOO_MANY_CELLS, Answers, read_answers
 from walsbench.formats.delimited import Record
+from walsbench.formats.distributions import Distributions
 from walsbench.formats.rows import rows_of
 from walsbench.formats.sigtyp import is_task_format, read_rows
 from walsbench.formats.table import head_of
@@ -20,8 +21,8 @@ from walsbench.tasks.model import UNKNOWN, Task
 
 _CELLS_OF_WALS = 1_000_000
 """A file may list that many cells, whatever the task."""
-_ROUNDING, _NEGLIGIBLE = 0.05, 0.001
-"""How far a cell's probabilities may sum above 1 without a fault, and below 1 without a rest."""
+_ROUNDING = 0.05
+"""How far above 1 a cell's probabilities may sum without a fault."""
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,6 @@ class Fault:
     kind: str
     line: int | None
     detail: str
-
-
-class Distributions(NamedTuple):
-    """A row per value that has a probability. Those of a cell sum to 1."""
-
-    cell: NDArray[np.intp]
-    """The index among the asked cells."""
-    value: NDArray[np.int64]
-    probability: NDArray[np.float64]
 
 
 class Submission(NamedTuple):
@@ -91,6 +83,7 @@ class SubmissionReader:
         self.asked = np.flatnonzero(task.asked)
         self.asked_of = task.asked.sum(axis=1)
         encoding = task.encoding
+        self.most = 2 * task.known.size + _CELLS_OF_WALS
         shown = np.bincount(encoding.column[encoding.column >= 0], minlength=encoding.width) > 0
         self.shown = ((encoding.feature << 32) + encoding.number)[shown]
 
@@ -104,7 +97,7 @@ class SubmissionReader:
             cells = self._packed_cells(chain(head, records), seen, path)
         else:
             cells = self._table_cells(
-                read_answers(head, records, path, self.meanings.features), seen, path
+                read_answers(head, records, path, self.meanings.features, self.most), seen, path
             )
         lines, strangers = seen.lines, seen.strangers
         faults = [Fault("unknown language", line, name) for name, line in strangers.items()]
@@ -120,9 +113,6 @@ class SubmissionReader:
         faults += self._faults(cells, answers, lines)
         distributions = self._distributions(listed, faults)
         return Submission(answers, sorted(faults, key=lambda x: x.line or np.inf), distributions)
-
-    def read(self, text: str, path: object) -> tuple[NDArray[np.int32], list[Fault]]:
-        return self.parse(text.encode(), path)[:2]
 
     def _packed_cells(self, records: Iterable[Record], seen: _Seen, path: object) -> _Cells:
         """The cells of a file in the task's format."""
@@ -140,8 +130,8 @@ class SubmissionReader:
                     pairs += chain.from_iterable(map(self.meanings.__getitem__, items))
                 except ValueError as error:
                     raise InputError(str(error), path, line) from None
-                if len(pairs) // 2 > 2 * self.task.known.size + _CELLS_OF_WALS:
-                    raise InputError("it lists far more cells than the task has", path, line)
+                if len(pairs) // 2 > self.most:
+                    raise InputError(TOO_MANY_CELLS, path, line)
                 rows.append((line, language, (len(pairs) - before) // 2))
         line_of, language_of, sizes = np.array(rows, np.int64).reshape(-1, 3).T
         feature, value = np.array(pairs, np.int64).reshape(-1, 2).T
@@ -182,9 +172,7 @@ class SubmissionReader:
         return cells.where(~given)
 
     def _distributions(self, cells: _Cells, faults: list[Fault]) -> Distributions | None:
-        """Of the answered cells, if each has one. What a cell's rows leave over goes in equal parts
-        to the feature's other values. Adds to `faults`.
-        """
+        """Those of the answered cells, if each of them has one. Adds to `faults`."""
         cells = cells.where(self.task.asked[cells.language, cells.feature] & (cells.value >= 0))
         lacking = np.isnan(cells.probability)
         if lacking.any() or not len(lacking):
@@ -193,25 +181,13 @@ class SubmissionReader:
                 faults.append(Fault("no probability", int(cells.line[at]), name))
             return None
         slots = np.searchsorted(self.asked, self._flat(cells))
-        pairs, rows = np.unique((slots << 32) + cells.value, return_index=True)  # a row may repeat
-        cell, value, probability = slots[rows], cells.value[rows], cells.probability[rows]
-        sums = np.bincount(cell, probability, len(self.asked))
-        for at in np.flatnonzero(sums[cell] > 1 + _ROUNDING)[:1]:
-            name = self._name(cells.language[rows[at]], cells.feature[rows[at]])
-            detail = f"those of {name} sum to {sums[cell[at]]:.2f}, and were scaled"
-            faults.append(Fault("probabilities", int(cells.line[rows[at]]), detail))
-
-        short = np.unique(cell[sums[cell] < 1 - _NEGLIGIBLE])
-        feature = self.asked[short] % len(self.task.features)
-        starts, ends = (np.searchsorted(self.shown, x << 32) for x in (feature, feature + 1))
-        sizes = ends - starts
-        places = np.arange(sizes.sum()) + np.repeat(ends - sizes.cumsum(), sizes)
-        others = np.setdiff1d((short.repeat(sizes) << 32) + self.shown[places] % 2**32, pairs)
-        other_cell, other_value = np.divmod(others, 2**32)
-        rest = (1 - sums[other_cell]) / np.bincount(other_cell)[other_cell]
-        cell, value = np.append(cell, other_cell), np.append(value, other_value)
-        probability = np.append(probability, rest).clip(np.finfo(float).tiny)
-        return Distributions(cell, value, probability / np.bincount(cell, probability)[cell])
+        given = Distributions(slots, cells.value, cells.probability).without_repeats()
+        sums = np.bincount(given.cell, given.probability, len(self.asked))[slots]
+        for at in np.flatnonzero(sums > 1 + _ROUNDING)[:1]:
+            name = self._name(cells.language[at], cells.feature[at])
+            detail = f"those of {name} sum to {sums[at]:.2f}, and were scaled"
+            faults.append(Fault("probabilities", int(cells.line[at]), detail))
+        return given.completed(self.asked % len(self.task.features), self.shown)
 
     def _answers(self, cells: _Cells, path: object) -> NDArray[np.int32]:
         cells = cells.where(self.task.asked[cells.language, cells.feature])

@@ -1,0 +1,78 @@
+"""Which columns hold categories, and so can be imputed or asked."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from walsbench.formats.cells import form_of, key
+from walsbench.formats.gaps import suspicion
+from walsbench.sources.options import Options, names_of
+from walsbench.sources.source import Cells, listings
+
+_PRESENT = {"1", "+", "x", "y", "yes", "present", "✓", "✔"}
+_COUNT = re.compile(r"1?[0-9]")
+"""Such numbers are categories, as a number of cases is."""
+_MANY = 10
+_MOST_VALUES = 200
+
+
+def categorical(
+    columns: Sequence[Cells], values: Sequence[Counter[str]], languages: int, options: Options
+) -> tuple[list[int], list[str]]:
+    """The columns whose values are categories, and why the others are not."""
+    if options.literal:  # it left out free text only in wide tables, whose features have no IDs yet
+        pairs = enumerate(zip(columns, values, strict=True))
+        return [at for at, (x, counts) in pairs if x.feature.id or not _hardly_repeat(counts)], []
+    free, lists, kept = list[str](), list[str](), list[int]()
+    present = _presence_only(columns, values, languages)
+    for at, (column, counts) in enumerate(zip(columns, values, strict=True)):
+        if options.keeps(column.feature):
+            kept.append(at)
+        elif not column.labels and _is_free_text(counts):
+            free.append(column.feature.name)
+        elif at in present:
+            lists.append(column.feature.name)
+        else:
+            kept.append(at)
+    reasons = {
+        "Left out as prose, word forms or measurements, whose values hardly repeat": free,
+        "Left out as lists of only what is present, with no absence to learn from": lists,
+    }
+    return kept, [f"{reason} --column feature=NAME keeps one." for reason in listings(reasons, 20)]
+
+
+def _is_free_text(counts: Counter[str]) -> bool:
+    values = Counter({text: count for text, count in counts.items() if not suspicion(text)})
+    total, once = values.total(), sum(count == 1 for count in values.values())
+    if all(_COUNT.fullmatch(form_of(text)) for text in values):
+        return once == total >= _MANY  # they number the rows
+    return once > max(_MANY - 1, total / 2) or once == total > 6 or _hardly_repeat(values)
+
+
+def _hardly_repeat(values: Counter[str]) -> bool:
+    """Whether the values mostly differ, and are too many or too long to be categories."""
+    if len(values) < 0.75 * values.total():
+        return len(values) > _MOST_VALUES
+    words = sum(len(value.split()) for value in values)
+    return len(values) >= _MANY or (len(values) >= 3 and words >= 4 * len(values))
+
+
+def _presence_only(
+    columns: Sequence[Cells], values: Sequence[Counter[str]], languages: int
+) -> set[int]:
+    """The features that record only who has something, so that each gap would get that one value.
+
+    That value is the feature's own name, or a mark of presence that the table hardly ever contrasts
+    with another value, or anything if no feature at all has two values.
+    """
+    alone = Counter(form_of(text) for counts in values if len(counts) == 1 for text in counts)
+    contrasted = Counter(form_of(text) for counts in values if len(counts) > 1 for text in counts)
+    marks = {mark for mark in _PRESENT if alone[mark] >= max(1, _MANY * contrasted[mark])}
+    found = {
+        at
+        for at, (column, counts) in enumerate(zip(columns, values, strict=True))
+        if len(counts) == 1 and counts.total() < languages
+        for text in counts
+        if key(text) in names_of(column.feature) or form_of(text) in marks or not contrasted
+    }
+    return found if sum(values[at].total() for at in found) >= _MANY else set()
