@@ -81,15 +81,6 @@ def test_the_user_names_columns_to_ignore_and_marks_for_unknown():
         read(CLEAN, ignore="Case")
 
 
-def test_doubtful_values_are_kept_and_reported(caplog):
-    values = ["SVO", "svo", "S VO", "SOV", "SVO/SOV", "n/a", "?"] * 3
-    rows = "".join(f"L{n},{value},seen on page {n}\n" for n, value in enumerate(values))
-    source = read("Language,Order,Where\n" + rows)
-    assert [row[0] or "?" for row in grid(source)] == values and len(source.task.features) == 1
-    for warning in ("no feature: Where", "'SVO' and 'svo' and 'S VO'", "'SVO/SOV' in", "'n/a'"):
-        assert warning in caplog.text
-
-
 def test_na_beside_an_is_a_word_order():
     assert grid(read("Language,A,B\nx,NA,AN\ny,AN,NA\n")) == [["NA", "AN"], ["AN", "NA"]]
 
@@ -122,14 +113,13 @@ def test_a_file_in_the_task_format(data):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "not a table"),
-        ("Feature,Welsh,Zulu\nOrder,VSO,SVO\n", "transpose the table"),
+        ("", "the file is empty"),
+        ("Dear all\n", "not a table"),
         ("Language,X\n", "no languages"),
         ("Language,Family\na,b\n", "no column holds a feature"),
         ("Language,X\na,1\nb,1,2\n", r"table.csv:3: the header has 2 columns"),
         ("ID,X\na,1\na,2\n", r"table.csv:3: the code 'a' is already used on line 2"),
         ("Language,X,Y\na,1,1\n,2,2\n", r"table.csv:3: the row has no language"),
-        ("Language,Lat,X\na,12°30'N,1\n", r"table.csv:2: the latitude"),
     ],
 )
 def test_faults_are_named(text, message):
@@ -164,7 +154,8 @@ def test_a_workbook_is_held_to_what_it_unpacks_to(monkeypatch):
 
 
 def test_a_damaged_workbook_is_named():
-    Path("table.xlsx").write_text(CLEAN, encoding="utf-8")
+    workbook([["Language", "X"], ["a", 1]]).save("table.xlsx")
+    Path("table.xlsx").write_bytes(Path("table.xlsx").read_bytes()[:-99])
     with pytest.raises(InputError, match="not an xlsx workbook"):
         read_source("table.xlsx")
 

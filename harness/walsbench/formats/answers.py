@@ -1,9 +1,12 @@
 """The answers in a submission that is a table, in any layout."""
 
-import math
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from walsbench.errors import InputError
 from walsbench.formats.cells import key
@@ -23,7 +26,7 @@ class Answers(NamedTuple):
     """The code, name and family, as far as the file gives them."""
     items: Sequence[tuple[str, str]]
     """The feature and the value."""
-    probabilities: Sequence[float] = ()
+    probabilities: NDArray[np.float64]
 
 
 def read_answers(
@@ -59,7 +62,8 @@ def read_answers(
     ]
     cells = [(at, (name, x[at])) for at in range(len(languages)) for name, x in columns if x[at]]
     lines = [table.lines[at] for at, _ in cells]
-    return Answers(lines, [languages[at] for at, _ in cells], [item for _, item in cells])
+    items, none = [item for _, item in cells], np.full(len(cells), np.nan)
+    return Answers(lines, [languages[at] for at, _ in cells], items, none)
 
 
 def _long(table: Table) -> Answers:
@@ -83,16 +87,21 @@ def _languages(table: Table) -> list[tuple[str, str, str]]:
     return list(zip(codes, names, table["family"], strict=True))
 
 
-def _probabilities(table: Table) -> list[float]:
+def _probabilities(table: Table) -> NDArray[np.float64]:
     """NaN where a row gives none."""
-    column, numbers = table["probability"], dict[str, float]()
-    for text in set(column):
-        try:
-            numbers[text] = float(text.replace(",", "."))
-        except ValueError:
-            numbers[text] = math.nan if not text or suspicion(text) else math.inf
-    if wrong := {text for text, number in numbers.items() if number < 0 or round(number, 5) > 1}:
-        at = next(at for at, text in enumerate(column) if text in wrong)
+    column = table["probability"]
+    try:
+        numbers = np.fromiter(map(float, column), float)
+    except ValueError:
+        numbers = np.fromiter(map(cache(_number), column), float)
+    for at in np.flatnonzero((numbers < 0) | (numbers.round(5) > 1))[:1]:
         cause = f"the probability {column[at][:40]!r} is not a number between 0 and 1"
         raise InputError(cause, table.path, table.lines[at])
-    return list(map(numbers.__getitem__, column))
+    return numbers
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return np.nan if not text or suspicion(text) else np.inf

@@ -27,12 +27,17 @@ class Distributions(NamedTuple):
         `features` has each asked cell's feature. `values` has `(feature << 32) + value`, sorted.
         """
         sums = np.bincount(self.cell, self.probability, len(features))
-        short = np.unique(self.cell[sums[self.cell] < 1 - _NEGLIGIBLE])
+        short = np.flatnonzero(
+            (np.bincount(self.cell, None, len(sums)) > 0) & (sums < 1 - _NEGLIGIBLE)
+        )
         starts = np.searchsorted(values, features[short] << 32)
         sizes = np.searchsorted(values, (features[short] + 1) << 32) - starts
         places = np.arange(sizes.sum()) + np.repeat(starts + sizes - sizes.cumsum(), sizes)
         possible = (short.repeat(sizes) << 32) + values[places] % 2**32
-        cell, value = np.divmod(np.setdiff1d(possible, (self.cell << 32) + self.value), 2**32)
+        unlisted = np.isin(
+            possible, (self.cell << 32) + self.value, assume_unique=True, invert=True
+        )
+        cell, value = np.divmod(possible[unlisted], 2**32)
         rest = (1 - sums[cell]) / np.bincount(cell)[cell]
 
         cell, value = np.append(self.cell, cell), np.append(self.value, value)

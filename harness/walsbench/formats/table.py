@@ -4,6 +4,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 
 from walsbench.errors import InputError, UsageError, unknown
@@ -105,28 +106,33 @@ def read_plain(path: Path) -> Table:
 
 def table_of(header: list[str], records: Iterator[Record], path: object) -> Table:
     """The rows below a header, as columns. Comments and repeats of the header are passed over."""
-    width, lines, short, comments = len(header), list[int](), list[int](), []
+    width, lines, short, comments = len(header), list[int](), list[int](), list[list[str]]()
     columns: list[list[str]] = [[] for _ in header]
     while chunk := list(islice(records, 1 + _CELLS_AT_ONCE // max(width, 1))):
-        rows = []
-        for line, fields in chunk:
-            if fields == header:
-                continue
-            if fields[0][:1] == "#" and not any(fields[1:]):
-                comments.append(fields)
-                continue
-            if len(fields) < width:
-                short.append(line)
-                fields = fields + [""] * (width - len(fields))
-            elif len(fields) > width and any(fields[width:]):
-                cause = f"the header has {width} columns, and this row has more"
-                raise InputError(f"{cause}. Is a separator in a cell without quotes?", path, line)
-            lines.append(line)
-            rows.append(fields)
+        numbers, rows = zip(*chunk, strict=True)
+        starts = "".join(map(itemgetter(0), rows))
+        if set(map(len, rows)) != {width} or header in rows or "#" in starts:
+            comments += filter(_is_comment, rows)
+            chunk = [(line, x) for line, x in chunk if x != header and not _is_comment(x)]
+            short += [line for line, fields in chunk if len(fields) < width]
+            numbers = tuple(line for line, _ in chunk)
+            rows = tuple(_fitted(fields, width, path, line) for line, fields in chunk)
+        lines += numbers
         refuse_above("cells in a table", len(lines) * width, path)
-        for column, part in zip(columns, zip(*rows, strict=False), strict=False):
+        for column, part in zip(columns, zip(*rows, strict=True), strict=False):
             column += map(sys.intern, part)
     return Table(path, header, lines, columns, roles_in(header), "wide", [header], comments, short)
+
+
+def _is_comment(fields: list[str]) -> bool:
+    return fields[0].startswith("#") and not any(fields[1:])
+
+
+def _fitted(fields: list[str], width: int, path: object, line: int) -> list[str]:
+    if any(fields[width:]):
+        cause = f"the header has {width} columns, and this row has more"
+        raise InputError(f"{cause}. Is a separator in a cell without quotes?", path, line)
+    return fields[:width] + [""] * (width - len(fields))
 
 
 def roles_in(header: Sequence[str], ignored: Collection[str] = ()) -> dict[str, int]:
@@ -185,7 +191,8 @@ def _header_row(head: list[list[str]], features: Collection[str], path: object) 
     if not full:
         raise InputError("not a table: no row has two columns, split by tabs, ',' or ';'", path, 1)
     named = next((at for at in full if is_header(head[at], features)), full[0])
-    return next((at for at in range(named) if len(set(head[at]) - {""}) >= widths[named]), named)
+    headings = [len(set(fields[1:]) - {""}) + 1 for fields in head[:named]]  # a corner may be empty
+    return next((at for at, count in enumerate(headings) if count >= widths[named]), named)
 
 
 def _turned(table: Table) -> Table:

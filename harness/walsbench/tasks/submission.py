@@ -154,8 +154,7 @@ class SubmissionReader:
         pairs = chain.from_iterable(map(what.__getitem__, answers.items))
         feature, value = np.fromiter(pairs, np.int64).reshape(-1, 2).T
         language = np.fromiter(map(who.__getitem__, answers.languages), np.int64)
-        probability = np.array(answers.probabilities or [np.nan] * len(lines), float)
-        cells = _Cells(np.array(lines, np.int64), language, feature, value, probability)
+        cells = _Cells(np.array(lines, np.int64), language, feature, value, answers.probabilities)
         return cells.where(language != UNKNOWN)
 
     def _flat(self, cells: _Cells) -> NDArray[np.int64]:

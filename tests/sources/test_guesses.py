@@ -1,0 +1,133 @@
+"""A guess never comes back as an observation, and a changed guess always does."""
+
+import shutil
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from openpyxl.styles import Font, PatternFill
+
+import walsbench
+from sources.tables import CELLS, cells, save, survey
+from support import write
+from walsbench import InputError, read_source
+
+GAP = ("Lect 0", "Order")
+CHANGED = CELLS | {GAP: "OSV"}
+
+
+@pytest.fixture
+def filled(offline):
+    return walsbench.impute(save(survey(), "survey.csv"), "frequency")
+
+
+def edit(file, change):
+    frame = pd.read_csv(file, dtype=str, keep_default_na=False)
+    change(frame).to_csv(file, index=False)
+    return file
+
+
+def set_gap(**texts):
+    """Sets columns in the long table's row of the gap."""
+
+    def change(frame):
+        row = frame["Parameter_ID"].eq("Order") & frame["Language_ID"].str.fullmatch("Lect.0")
+        frame.loc[row, list(texts)] = list(texts.values())
+        return frame
+
+    return change
+
+
+def test_a_long_table(filled):
+    filled.save("out.csv")
+    assert cells("out.csv") == cells("out.csv", value="?") == cells(filled.cells) == CELLS
+    assert cells(edit("out.csv", set_gap(Value="OSV"))) == CHANGED
+    assert cells(edit("out.csv", set_gap(Predicted_Value="osv"))) == CELLS
+    assert cells(edit("out.csv", set_gap(Status="looked up"))) == CELLS
+    assert cells(edit("out.csv", set_gap(Status="observed"))) == CHANGED
+
+
+def test_a_long_table_without_the_guess_tells_a_change_by_the_name_beside_it(filled):
+    filled.cells.drop(columns="Predicted_Value").to_csv("out.csv", index=False)
+    assert cells("out.csv") == CELLS
+    assert cells(edit("out.csv", set_gap(Value="OSV"))) == CHANGED
+
+
+def test_probabilities_are_no_observations():
+    text = "language,feature,value,probability\na,p,x,0.7\na,p,y,0.3\n"
+    with pytest.raises(InputError, match="2 values are marked as guesses"):
+        read_source(write("t.csv", text))
+    assert cells("t.csv", ignore="probability") == {("a", "p"): "x;y"}
+
+
+def test_in_cldf_either_the_value_or_the_code_may_be_changed(filled):
+    filled.save("out", "cldf")
+    source = read_source("out")
+    assert sorted(cells(source).values()) == sorted(CELLS.values())
+    guess = filled.wide["Order"][0]
+    other = next(x for x in ("SOV", "SVO") if x != guess)
+    for change in ({"Value": other}, {"Code_ID": source.code_ids["Order", other]}):
+        shutil.copytree("out", "edited", dirs_exist_ok=True)
+        edit("edited/values.csv", set_gap(**change))
+        assert cells("edited") == cells(source) | {("Lect_0", "Order"): other}
+
+
+def test_a_wide_table_may_be_sorted_cut_and_changed(filled):
+    filled.save("out.csv", "wide")
+    assert cells("out.csv") == cells(filled.wide) == CELLS
+    edit("out.csv", lambda x: x.assign(Order=["OSV", *x["Order"][1:]])[::-1].drop(columns="Tone"))
+    edit("out.csv", lambda x: x[x["Language"] != "Lect 5"].assign(Where=x["Language"] + " page"))
+    kept = {(x, y): text for (x, y), text in CHANGED.items() if x != "Lect 5" and y != "Tone"}
+    assert cells("out.csv") == kept
+
+
+@pytest.mark.parametrize("old", ["Lect 5", "Order"])
+def test_renaming_what_has_guesses_is_refused(filled, old):
+    filled.save("out.csv", "wide")
+    edit("out.csv", lambda frame: frame.replace(old, "New").rename(columns={old: "New"}))
+    with pytest.raises(InputError, match=f"'{old}', and the table has 'New'"):
+        read_source("out.csv")
+
+
+def test_a_status_table_counts_for_a_copy_in_another_format_but_not_for_the_original(filled):
+    filled.save("out.csv", "wide")
+    pd.read_csv("out.csv").to_excel("out.xlsx", index=False)
+    assert cells("out.xlsx") == CELLS
+    rows = survey()
+    rows[1][2] = guess = filled.wide["Order"][0]
+    assert cells(save(rows, "out.xlsx")) == CELLS | {GAP: guess}
+    with pytest.raises(InputError, match="this is a status table"):
+        read_source("out.status.csv")
+
+
+def test_a_workbook_is_read_from_its_data_sheet(filled):
+    filled.save("out.xlsx")
+    book = openpyxl.load_workbook("out.xlsx")
+    book.create_sheet("Mine").append(["a long row of my own notes"] * 3000)
+    book["Table"]["C2"] = "OSV"
+    book.save("out.xlsx")
+    assert cells("out.xlsx") == CHANGED
+
+
+def test_a_workbook_that_marks_its_guesses_by_their_look_alone():
+    book = openpyxl.load_workbook(save(survey(), "old.xlsx"))
+    table = book.active
+    table.title = "Table"
+    for place in ("C2", "C7", "C12"):
+        table[place], table[place].font = "SOV", Font(italic=True)
+        table[place].fill = PatternFill("solid", "DEEBF7")
+    table["C3"].font = Font(italic=True)  # the user's own emphasis
+    table["C2"], table["C7"] = "OSV", "SVO"
+    book.create_sheet("Key")
+    book.create_sheet("Values").append(["SOV", "SVO", "VSO"])
+    review = book.create_sheet("Uncertain")
+    review.append(["Language_ID", "Parameter_ID", "Value"])
+    review.append(["Lect 5", "Order", "SOV"])
+    book.save("old.xlsx")
+    assert cells("old.xlsx") == CHANGED | {("Lect 5", "Order"): "SVO"}
+
+
+def test_of_several_draws_only_the_original_is_read():
+    Path("draws.csv").write_text(".imp,.id,Tone\n0,a,\n0,b,y\n1,a,y\n1,b,y\n")
+    assert cells("draws.csv") == {("b", "Tone"): "y"}
