@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_range_abs
 
+from walsbench.formats.headings import role_of
 from walsbench.formats.output_status import STATUS_CORNER, STATUS_SHEET, TABLE_SHEET
 from walsbench.imputing.filling import Filling, Status
 from walsbench.imputing.writers import frames
@@ -90,7 +91,12 @@ def _add_table(book: Book, grid: Grid, filling: Filling) -> Any:
     looks = np.pad(looks, (0, 1))[np.ix_(grid.language, grid.feature)]  # NONE is the padding
     top = int(np.argmax(grid.language != NONE))
     looks[:top] = _HEADING
-    table = book.add_sheet(TABLE_SHEET, grid.as_it_came(grid.texts), grid.as_it_came(looks))
+    values = grid.texts.copy()
+    for column, heading in enumerate(grid.header):
+        if role_of(heading) in ("latitude", "longitude"):  # as numbers, so that they sort
+            degrees = pd.to_numeric([x.replace(",", ".") for x in values[:, column]], "coerce")
+            values[:, column] = np.where(np.isfinite(degrees), degrees, values[:, column])
+    table = book.add_sheet(TABLE_SHEET, grid.as_it_came(values), grid.as_it_came(looks))
     table.freeze_panes(*grid.place(top, 1))
     return table
 
