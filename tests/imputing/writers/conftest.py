@@ -1,0 +1,34 @@
+import pandas as pd
+import pytest
+
+import walsbench
+
+
+@pytest.fixture
+def awkward():
+    return pd.DataFrame(
+        {
+            "Language": ["=|Hoan", "a b", "a_b", "ǃXóõ", "nan", "a b"],
+            "Longitude": [200, 1.5, None, 2, 3, 4],
+            "ISO": ["huc", "not one", None, None, None, None],
+            "=SUM(A1)": ["=1+1", "=1+1", "-ATR", None, "-ATR", "+ATR"],
+            "Two\nlines": ["<r>a</r>", "<r>a</r>", 'say "x"', "a,b;c]", "a,b;c]", None],
+        }
+    )
+
+
+@pytest.fixture
+def observed():
+    """The cells that a source is read to have, as text by language code and feature name."""
+
+    def cells(source, **options):
+        source = walsbench.read_source(source, **options)
+        task = source.task
+        return {
+            (language.name or language.code, feature.name): ";".join(spellings[number])
+            for language, row in zip(task.languages, task.known.tolist(), strict=True)
+            for feature, spellings, number in zip(task.features, source.spellings, row, strict=True)
+            if number != walsbench.UNKNOWN
+        }
+
+    return cells

@@ -1,0 +1,93 @@
+"""CLDF output is valid, and is the source plus the predictions."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from csvw import Dialect
+from pycldf import Dataset, StructureDataset
+
+from walsbench import impute
+
+METADATA = "StructureDataset-metadata.json"
+
+
+def valid(folder):
+    dataset = Dataset.from_metadata(Path(folder, METADATA))
+    assert dataset.validate() and dataset.module == "StructureDataset"
+    return dataset
+
+
+@pytest.fixture
+def source():
+    """A dataset with sources, a table of its own, a required column, a `Status` and a `?`."""
+    dataset = StructureDataset.in_dir("source")
+    for component in ("LanguageTable", "ParameterTable", "CodeTable"):
+        dataset.add_component(component)
+    dataset.add_table("coders.csv", "ID")
+    dataset.add_columns("ValueTable", "Status", {"name": "Coder", "required": True})
+    dataset.add_foreign_key("ValueTable", "Coder", "coders.csv", "ID")
+    dataset.add_sources("@book{smith, title={A grammar}}")
+    dataset.tablegroup.dialect = Dialect(delimiter="|")
+    dataset.properties["dc:license"] = "CC0"
+    cells = {"a": "12", "b": "11", "c": "?1", "d": " 2"}
+    about = {"Source": ["smith[3]"], "Comment": 'a "note", é', "Status": "checked", "Coder": "me"}
+    dataset.write(
+        LanguageTable=[{"ID": x, "Name": x.upper()} for x in cells],
+        ParameterTable=[{"ID": x, "Name": f"Feature {x}", "Description": "Why"} for x in "fg"],
+        CodeTable=[
+            {"ID": x + n, "Parameter_ID": x, "Name": f"Type {n}"} for x in "fg" for n in "12"
+        ],
+        ValueTable=[
+            {"ID": who + what, "Language_ID": who, "Parameter_ID": what, "Value": value}
+            | {"Code_ID": None if value == "?" else what + value, **about}
+            for who, values in cells.items()
+            for what, value in zip("fg", values, strict=True)
+            if value != " "
+        ],
+        **{"coders.csv": [{"ID": "me"}]},
+    )
+    return dataset
+
+
+def test_a_table_becomes_a_valid_dataset(awkward):
+    impute(awkward, "frequency").save("out", "cldf")
+    dataset = valid("out")
+    assert [x["ID"] for x in dataset["LanguageTable"]][1:3] == ["a_b_2", "a_b"]
+    assert sum(row["Status"] == "predicted" for row in dataset["ValueTable"]) == 2
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_dataset_keeps_all_that_it_had(source, observed, zipped):
+    before = list(source["ValueTable"])
+    for name in ("values.csv", "codes.csv") if zipped else ():
+        with zipfile.ZipFile(f"source/{name}.zip", "w") as archive:
+            archive.write(f"source/{name}", name)
+        Path("source", name).unlink()
+    impute("source", "frequency").save("once", "cldf")
+    impute("once", "frequency").save("twice", "cldf")
+    for folder in ("once", "twice"):
+        dataset = valid(folder)
+        rows = list(dataset["ValueTable"])
+        assert [{x: row[x] for x in before[0]} for row in rows[:-2]] == before
+        guesses = [(x["Language_ID"], x["Code_ID"], x["Imputation_Status"]) for x in rows[-2:]]
+        assert guesses == [("c", "f1", "predicted"), ("d", "f1", "predicted")]
+        assert dataset.properties["dc:license"] == "CC0" and observed(folder) == observed("source")
+        for path in Path("source").iterdir():
+            if not path.name.startswith(("values", "Structure")):
+                assert Path(folder, path.name).read_bytes() == path.read_bytes()
+
+
+def test_every_observed_value_of_apics_comes_out(data):
+    filled = impute(data / "apics", "frequency", features="1")
+    columns = ["Language_ID", "Parameter_ID", "Value"]
+    given = pd.read_csv(data / "apics" / "values.csv", dtype=str)
+    long = filled.cells.query("Status == 'observed'")[columns]
+    first = given.query("Parameter_ID == '1'")[columns]
+    assert set(map(tuple, long.to_numpy())) == set(map(tuple, first.to_numpy()))
+    filled.save("out", "cldf")
+    assert pd.read_csv("out/values.csv", dtype=str)[given.columns][: len(given)].equals(given)
+    about = json.loads(Path("out", METADATA).read_text())
+    assert "Michaelis" in about["dc:bibliographicCitation"] and len(about["tables"]) == 4
