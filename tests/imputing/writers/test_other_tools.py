@@ -75,8 +75,7 @@ def test_mice_pools_the_draws(survey, bayes):
     filled = impute(survey.rename(columns={"F0": "81A"}), bayes, draws=5)
     filled.save("draws.csv")
     script = """
-        long <- read.csv("draws.csv", check.names = FALSE, na.strings = "", stringsAsFactors = TRUE)
-        names(long) <- make.names(names(long))
+        long <- read.csv("draws.csv", stringsAsFactors = TRUE)
         mids <- mice::as.mids(long)
         pooled <- mice::pool(with(mids, lm(I(X81A == "v1") ~ 1)))$pooled
         cat(mids$m, mids$nmis[["X81A"]], pooled$estimate, pooled$b, rownames(mids$data)[1])

@@ -12,7 +12,7 @@ from walsbench import impute
 from walsbench.imputing.writers import workbook
 
 TABLES = {  # `{}` is the gap, whose guess is SOV
-    "semicolons": "Language;Lat;Order;Length;Note\na;-39,87;SOV;1,5;x, y\nb;2,5;sov;1,5;\nc;1;{};2;\n",
+    "European": "Language;Lat;Order;Size;Note\na;-39,87;SOV;1,5;x, y\nb;2,5;SOV;1,5;\nc;1;{};2;\n",
     "degrees": "Language,Latitude,Order\na,39°30'S,SOV\nb,-2°15',SOV\nc,1,{}\n",
     "titles": "My survey,,\nLanguage,Order,Tone\na,SOV,y\nb,SOV,n\nc,{},y\n# draft,,\n",
     "transposed": "Feature,a,b,c\nOrder,SOV,SOV,{}\nTone,y,n,y\n",

@@ -18,6 +18,7 @@ _NEEDS_QUOTES = re.compile('["\r\n]')
 class Dialect:
     delimiter: str = ","
     decimal: str = "."
+    missing: str = ""
     guarded: bool = True
     """Whether text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
@@ -31,9 +32,12 @@ class Dialect:
         return text
 
 
+_PLAIN = Dialect()
+
+
 def csv_pieces(
     frame: pd.DataFrame,
-    dialect: Dialect = Dialect(),  # noqa: B008, RUF100
+    dialect: Dialect = _PLAIN,
     header: bool = True,
     report: Report = lambda done, total: None,
 ) -> Iterator[str]:
@@ -42,7 +46,7 @@ def csv_pieces(
     columns = []
     for _, column in frame.items():
         codes, distinct = pd.factorize(column)
-        fields = np.array([*map(dialect.field, distinct.tolist()), ""], object)
+        fields = np.array([*map(dialect.field, distinct.tolist()), dialect.missing], object)
         columns.append((fields, codes.astype(np.int32)))
     step = max(1, _FIELDS_AT_ONCE // len(columns))
     for start in range(0, len(frame), step):

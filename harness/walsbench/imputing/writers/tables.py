@@ -1,6 +1,8 @@
 """The CSV files: which table each holds, and in which dialect."""
 
+import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from walsbench.imputing.writers.long import long_frame
 from walsbench.imputing.writers.wide import status_frame, wide_grid
 from walsbench.progress import Report
 from walsbench.sources.source import Sheet
+
+log = logging.getLogger("walsbench")
 
 
 def _wide_table(filling: Filling) -> pd.DataFrame:
@@ -35,8 +39,18 @@ _TABLES = {
 def table_text(filling: Filling, table: str, path: Path, report: Report) -> Iterator[str]:
     """Each is made for a spreadsheet, except that the draws are made for R."""
     dialect = _dialect(table, path, filling.source.sheet)
-    pieces = csv_pieces(_TABLES[table](filling), dialect, table != "wide", report)
-    return pieces if table == "draws" else chain([BYTE_ORDER_MARK], pieces)
+    frame = _TABLES[table](filling)
+    if table == "draws":
+        return csv_pieces(frame, replace(dialect, missing=_missing_for_r(filling)), report=report)
+    return chain([BYTE_ORDER_MARK], csv_pieces(frame, dialect, table != "wide", report))
+
+
+def _missing_for_r(filling: Filling) -> str:
+    """R would take an empty field among words for a value, and then nothing would be imputed."""
+    if any(("NA",) in spellings.values() for spellings in filling.source.spellings):
+        log.warning('NA is a value here, so gaps are empty: in R, read with na.strings = "".')
+        return ""
+    return "NA"
 
 
 def _dialect(table: str, path: Path, sheet: Sheet | None) -> Dialect:
