@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import walsbench
+from walsbench.sources.source import distinct
 
 
 @pytest.fixture
@@ -19,14 +20,15 @@ def awkward():
 
 @pytest.fixture
 def observed():
-    """The cells that a source is read to have, as text by language code and feature name."""
+    """The cells that a source is read to have, as text by the names of their language and feature."""
 
     def cells(source, **options):
         source = walsbench.read_source(source, **options)
         task = source.task
+        names = distinct([x.name or x.code for x in task.languages])
         return {
-            (language.name or language.code, feature.name): ";".join(spellings[number])
-            for language, row in zip(task.languages, task.known.tolist(), strict=True)
+            (name, feature.name): ";".join(spellings[number])
+            for name, row in zip(names, task.known.tolist(), strict=True)
             for feature, spellings, number in zip(task.features, source.spellings, row, strict=True)
             if number != walsbench.UNKNOWN
         }

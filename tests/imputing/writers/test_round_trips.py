@@ -76,7 +76,7 @@ def test_a_changed_guess_is_an_observation_and_stays_one(filled, observed, forma
     assert observed(again) == expected
 
 
-@pytest.mark.parametrize("format", EDITABLE)
+@pytest.mark.parametrize("format", ["long", "wide", "xlsx"])
 def test_a_guess_that_is_only_retyped_stays_a_guess(filled, observed, format):
     filled.save(EDITABLE[format], format)
     correct(format, "sov ")

@@ -166,6 +166,9 @@ def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str]) ->
     read = (row >= 0) & (column >= 0)
     observed = read & (filling.status[row, column] == Status.OBSERVED)
     guessed = rows[ours[STATUS]].isin(GUESSES).to_numpy()
+    unedited = guessed & (rows[value] == rows[ours[PREDICTED_VALUE]]).to_numpy()
+    if code:
+        unedited &= (rows[code] == rows[ours[PREDICTED_CODE]]).to_numpy()
 
     for at in np.flatnonzero(guessed & observed).tolist():
         spelling = source.spellings[column[at]][filling.value[row[at], column[at]]]
@@ -176,7 +179,7 @@ def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str]) ->
                 rows.loc[at, code] = source.code_ids.get((rows.loc[at, feature], spelling[0]))
     rows.loc[observed | ~(read | guessed), ours[STATUS]] = str(Status.OBSERVED)
     rows.loc[read & ~observed & ~guessed, ours[STATUS]] = _NOT_KNOWN
-    superseded = guessed & read & ~observed & filling.selected[row, column]
+    superseded = np.where(observed, unedited, guessed & read & filling.selected[row, column])
     grown.replace("ValueTable", rows[~superseded])
 
 

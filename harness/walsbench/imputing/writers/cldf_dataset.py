@@ -6,16 +6,13 @@ take many times longer, and could respell it.
 
 import json
 import logging
-import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
 import csvw
 import pandas as pd
-from csvw.dsv import UnicodeReader
 from pycldf import Dataset, StructureDataset
 from pycldf.util import pkg_path
 
@@ -24,11 +21,14 @@ from walsbench.formats.files import read_bytes
 from walsbench.formats.outputs import Content
 from walsbench.imputing.writers.delimited import Dialect, csv_pieces
 from walsbench.progress import Report
-from walsbench.sources.cldf_tables import FILES, METADATA
+from walsbench.sources.cldf_tables import FILES, METADATA, raw_records
 from walsbench.sources.source import Source
 from walsbench.tasks.datasets import fetch
 
 log = logging.getLogger("walsbench")
+
+_NAMING_A_CELL = [("ValueTable", x) for x in ("languageReference", "parameterReference", "value")]
+"""If one of these is virtual, the table has no place for a guess, and a new dataset is made."""
 
 
 class GrowingDataset:
@@ -81,19 +81,14 @@ class GrowingDataset:
         return self._rows[component]
 
     def _read(self, table: Any) -> pd.DataFrame:
-        columns = [x for x in table.tableSchema.columns if not x.virtual]
-        headings = [column.header for column in columns]
-        if (path := self._stored.get(str(table.url))) is None:
-            return pd.DataFrame(columns=headings, dtype=object)
-        dialect = table.dialect or self.dataset.tablegroup.dialect or csvw.Dialect()
-        rows = list(_records(path, str(table.url), dialect))
-        if dialect.header:
-            headings = [(table.get_column(x) or csvw.Column(name=x)).header for x in rows.pop(0)]
-        return (
-            pd.DataFrame(rows, dtype=object)
-            .reindex(columns=range(len(headings)))
-            .set_axis(headings, axis=1)
-        )
+        declared = [column for column in table.tableSchema.columns if not column.virtual]
+        if str(table.url) not in self._stored:
+            return pd.DataFrame(columns=[column.header for column in declared], dtype=object)
+        titles, records = raw_records(table, self.dataset.directory)
+        headings = [next((x.header for x in declared if x.has_title(t)), t) for t in titles]
+        padding = [""] * len(headings)
+        rows = [(fields + padding)[: len(headings)] for _, fields in records]
+        return pd.DataFrame(rows, columns=headings, dtype=object)
 
     def replace(self, component: str, rows: pd.DataFrame) -> None:
         self._rows[component] = rows
@@ -119,10 +114,15 @@ class GrowingDataset:
             self._describe(table, rows)
             files[str(table.url)] = csv_pieces(rows, Dialect(guarded=False), report=report)
         about = self.dataset.tablegroup.asdict(omit_defaults=True)
+        about["dialect"] = {"commentPrefix": None, **about.get("dialect", {})}
+        rewritten = {str(self.dataset[component].url) for component in self._grown}
+        for table in about["tables"]:  # csvw would leave out a dialect that has only defaults
+            if table["url"] in rewritten:
+                table["dialect"] = {"delimiter": ",", "commentPrefix": None}
         return files | {METADATA: json.dumps(about, indent=2, ensure_ascii=False) + "\n"}
 
     def _describe(self, table: Any, rows: pd.DataFrame) -> None:
-        """The schema of a rewritten table: its columns in their order, and plain CSV."""
+        """The schema of a rewritten table: its columns, in their order."""
         known = {column.header: column for column in table.tableSchema.columns}
         virtual = [column for column in known.values() if column.virtual]
         table.tableSchema.columns = []
@@ -130,7 +130,6 @@ class GrowingDataset:
             datatype = "decimal" if column.dtype.kind == "f" else "string"
             table.tableSchema.columns.append(known.get(heading) or _column(str(heading), datatype))
         table.tableSchema.columns += virtual
-        table.dialect = csvw.Dialect(commentPrefix=None)
         table.common_props["dc:extent"] = len(rows)
 
 
@@ -145,22 +144,13 @@ def _dataset_of(source: Source) -> tuple[Any, bool]:
         if metadata.parent.name == "wals" and "wals" in source.datasets:
             with suppress(WalsbenchError):  # reading WALS took only its four main tables
                 metadata = fetch("wals") / METADATA
-        return Dataset.from_metadata(metadata), False
-    values = [x for x in source.files if x.name == FILES["ValueTable"] and not source.sheet]
+        dataset = Dataset.from_metadata(metadata)
+        if not any(x.virtual for x in map(dataset.get, _NAMING_A_CELL) if x):
+            return dataset, False
+    is_bare = not (source.sheet or source.metadata)  # CLDF's usual files, without metadata
+    values = [x for x in source.files if x.name == FILES["ValueTable"] and is_bare]
     dataset = StructureDataset.from_metadata(values[0].parent if values else pkg_path("modules"))
     for component in FILES:
         if component not in dataset:
             dataset.add_component(component)
     return dataset, not values
-
-
-def _records(path: Path, name: str, dialect: Any) -> Iterator[list[str]]:
-    if path.name == Path(name).name:
-        with UnicodeReader(path, dialect=dialect) as reader:
-            yield from filter(None, reader)
-        return
-    with zipfile.ZipFile(path) as archive:
-        member = next(x for x in archive.namelist() if x.endswith(Path(name).name))
-        text = TextIOWrapper(archive.open(member), dialect.encoding, newline="")
-        with UnicodeReader(text, dialect=dialect) as reader:
-            yield from filter(None, reader)
