@@ -13,7 +13,7 @@ from typing import Any
 
 import csvw
 import pandas as pd
-from pycldf import Dataset, StructureDataset
+from pycldf import StructureDataset
 from pycldf.util import pkg_path
 
 from walsbench.errors import InputError, WalsbenchError, some
@@ -21,7 +21,7 @@ from walsbench.formats.files import read_bytes
 from walsbench.formats.outputs import Content
 from walsbench.imputing.writers.delimited import Dialect, csv_pieces
 from walsbench.progress import Report
-from walsbench.sources.cldf_tables import FILES, METADATA, raw_records
+from walsbench.sources.cldf_tables import FILES, METADATA, open_dataset, raw_records
 from walsbench.sources.source import Source
 from walsbench.tasks.datasets import fetch
 
@@ -144,7 +144,7 @@ def _dataset_of(source: Source) -> tuple[Any, bool]:
         if metadata.parent.name == "wals" and "wals" in source.datasets:
             with suppress(WalsbenchError):  # reading WALS took only its four main tables
                 metadata = fetch("wals") / METADATA
-        dataset = Dataset.from_metadata(metadata)
+        dataset = open_dataset(metadata)
         if not any(x.virtual for x in map(dataset.get, _NAMING_A_CELL) if x):
             return dataset, False
     is_bare = not (source.sheet or source.metadata)  # CLDF's usual files, without metadata
