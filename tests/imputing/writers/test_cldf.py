@@ -9,6 +9,7 @@ import pytest
 from csvw import Dialect
 from pycldf import Dataset, StructureDataset
 
+from support import write
 from walsbench import impute
 
 METADATA = "StructureDataset-metadata.json"
@@ -78,6 +79,17 @@ def test_a_dataset_keeps_all_that_it_had(source, observed, zipped):
         for path in Path("source").iterdir():
             if not path.name.startswith(("values", "Structure")):
                 assert Path(folder, path.name).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["bare", "bare/values.csv"])
+def test_values_without_metadata_keep_their_other_columns(observed, name):
+    rows = ["ID,Language_ID,Parameter_ID,Value,Comment,Coded by", "1,a,f,x,Why,me"]
+    write("bare/values.csv", "\n".join([*rows, "2,a,g,x,,", "3,b,g,y,,", "4,c,f,y,,"]))
+    impute(name, "frequency").save("out", "cldf")
+    first, *rest = valid("out")["ValueTable"]
+    assert (first["Comment"], first["Coded by"]) == ("Why", "me")
+    assert sum(row["Probability"] for row in rest if row["Status"] == "predicted") == 1
+    assert observed("out") == observed(name)
 
 
 def test_every_observed_value_of_apics_comes_out(data):

@@ -47,6 +47,8 @@ def cldf_contents(filling: Filling, grown: GrowingDataset, report: Report) -> di
     if grown.is_new:
         cells = cells | (filling.status == Status.OBSERVED)
     rows = long_frame(replace(filling, selected=cells))
+    rows = rows[rows[STATUS].notna()]  # not those of features that were set aside
+    own_columns = rows.columns[list(rows.columns).index(PREDICTED_VALUE) + 1 :]
     code = _codes_of(rows, codes)
     new = {
         "id": _fresh_ids(grown, "ValueTable", len(rows)),
@@ -58,6 +60,9 @@ def cldf_contents(filling: Filling, grown: GrowingDataset, report: Report) -> di
         new["codeReference"] = code
     rows[PREDICTED_CODE] = code.where(rows[STATUS].isin(GUESSES))
     new |= {heading: rows[name] for name, heading in ours.items()}
+    for heading in own_columns:  # a long table's; CLDF's own `Source` would need a bibliography
+        is_free = heading == "Comment" or not grown.heading("ValueTable", heading)
+        new[heading if is_free else f"Original_{heading}"] = rows[heading]
     grown.append("ValueTable", new)
     _credit(grown.dataset, filling)
     return grown.contents(report)
@@ -67,7 +72,7 @@ def _ids(grown: GrowingDataset, component: str, names: list[str]) -> tuple[dict[
     """Each name's ID, and whether the table lacks it. IDs that the source has stay as they are."""
     if component not in grown.dataset:
         return dict(zip(names, names, strict=True)), np.zeros(len(names), bool)
-    present = set(grown.rows(component)[grown.heading(component, "id")])
+    present = grown.keys(component)
     ids = zip(names, identifiers(names, _IN_AN_ID), strict=True)
     lacking = np.array([name not in present for name in names])
     return {name: name if name in present else fit for name, fit in ids}, lacking
@@ -158,11 +163,11 @@ def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str]) ->
     rows = grown.rows("ValueTable")
     rows = rows.reindex(columns=list(dict.fromkeys([*rows.columns, *ours.values()]))).astype(object)
     language, feature, value, code = (
-        grown.heading("ValueTable", term)
+        grown.heading("ValueTable", term) or ""
         for term in ("languageReference", "parameterReference", "value", "codeReference")
     )
-    row = pd.Index([x.code for x in task.languages]).get_indexer(rows[language])
-    column = pd.Index([x.id for x in task.features]).get_indexer(rows[feature])
+    row = pd.Index([x.code for x in task.languages]).get_indexer(pd.Index(rows[language]))
+    column = pd.Index([x.id for x in task.features]).get_indexer(pd.Index(rows[feature]))
     read = (row >= 0) & (column >= 0)
     observed = read & (filling.status[row, column] == Status.OBSERVED)
     guessed = rows[ours[STATUS]].isin(GUESSES).to_numpy()
@@ -176,7 +181,9 @@ def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str]) ->
         if len(spelling) == 1:  # one edit changed the value or its code, and the other follows
             rows.loc[at, value] = spelling[0]
             if code:
-                rows.loc[at, code] = source.code_ids.get((rows.loc[at, feature], spelling[0]))
+                rows.loc[at, code] = source.code_ids.get(
+                    (task.features[column[at]].id, spelling[0])
+                )
     rows.loc[observed | ~(read | guessed), ours[STATUS]] = str(Status.OBSERVED)
     rows.loc[read & ~observed & ~guessed, ours[STATUS]] = _NOT_KNOWN
     superseded = np.where(observed, unedited, guessed & read & filling.selected[row, column])

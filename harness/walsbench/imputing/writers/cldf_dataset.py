@@ -6,7 +6,7 @@ take many times longer, and could respell it.
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,25 +27,32 @@ from walsbench.tasks.datasets import fetch
 
 log = logging.getLogger("walsbench")
 
-_NAMING_A_CELL = [("ValueTable", x) for x in ("languageReference", "parameterReference", "value")]
-"""If one of these is virtual, the table has no place for a guess, and a new dataset is made."""
+_NEEDED = {
+    "id": "ID",
+    "languageReference": "Language_ID",
+    "parameterReference": "Parameter_ID",
+    "value": "Value",
+}
+"""By term. A value table that lacks one of these has no place for a guess, so a new one is made."""
 
 
 class GrowingDataset:
     """The four tables that may grow are rewritten if they do. All else is copied as it is."""
 
     def __init__(self, source: Source) -> None:
-        self.dataset, self.is_new = _dataset_of(source)
+        own = _own_dataset(source)
+        self.is_new = own is None
+        self.dataset = _default_dataset(pkg_path("modules"), FILES) if own is None else own
         self._rows: dict[str, pd.DataFrame] = {}
         self._grown: set[str] = set()
-        self.absent: list[str] = []
+        self._absent: list[str] = []
         """Tables that the metadata names and the folder lacks. They are taken out of it."""
         self._stored: dict[str, Path] = {}
         if self.is_new:
             return
         for table in list(self.dataset.tables):
             if not self._find(str(table.url)):
-                self.absent.append(str(table.url))
+                self._absent.append(str(table.url))
                 self.dataset.remove_table(table)
         if not self._find(self.dataset.properties.get("dc:source") or self.dataset.bibname):
             self.dataset.properties.pop("dc:source", None)
@@ -53,7 +60,9 @@ class GrowingDataset:
     def _find(self, name: str) -> bool:
         folder = Path(self.dataset.directory)
         if Path(name).is_absolute() or ".." in Path(name).parts or "://" in name:
-            raise InputError(f"{name} lies outside the dataset, which so cannot be copied", folder)
+            raise InputError(
+                f"{name} lies outside the dataset's folder, so it cannot be copied", folder
+            )
         for path in (folder / name, folder / f"{name}.zip"):
             if path.is_file():
                 self._stored[name] = path
@@ -74,6 +83,14 @@ class GrowingDataset:
         """The column that has this CLDF term, or else this name."""
         column = self.dataset.get((component, term))
         return column.header if column else None
+
+    def keys(self, component: str) -> set[str]:
+        """What the value table calls the rows of this table."""
+        table, heading = self.dataset[component], self.heading(component, "id")
+        for key in self.dataset["ValueTable"].tableSchema.foreignKeys:
+            if key.reference.resource == table.url:
+                heading = key.reference.columnReference[0]
+        return set(self.rows(component)[heading].str.strip())
 
     def rows(self, component: str) -> pd.DataFrame:
         if component not in self._rows:
@@ -106,8 +123,8 @@ class GrowingDataset:
         self.replace(component, pd.concat([self.rows(component), added], ignore_index=True))
 
     def contents(self, report: Report) -> dict[str, Content]:
-        if self.absent:
-            log.warning("The source lacks %s, so the output does too.", some(self.absent))
+        if self._absent:
+            log.warning("The source lacks %s, so the output does too.", some(self._absent))
         files: dict[str, Content] = {x: read_bytes(path) for x, path in self._copies().items()}
         for component in sorted(self._grown):
             table, rows = self.dataset[component], self._rows[component]
@@ -125,32 +142,38 @@ class GrowingDataset:
         """The schema of a rewritten table: its columns, in their order."""
         known = {column.header: column for column in table.tableSchema.columns}
         virtual = [column for column in known.values() if column.virtual]
-        table.tableSchema.columns = []
-        for heading, column in rows.items():
-            datatype = "decimal" if column.dtype.kind == "f" else "string"
-            table.tableSchema.columns.append(known.get(heading) or _column(str(heading), datatype))
-        table.tableSchema.columns += virtual
+        columns = [known.get(name) or _column(str(name), values) for name, values in rows.items()]
+        table.tableSchema.columns = [*columns, *virtual]
         table.common_props["dc:extent"] = len(rows)
 
 
-def _column(heading: str, datatype: str) -> Any:
-    return csvw.Column.fromvalue({"name": heading, "datatype": datatype})
+def _column(heading: str, values: "pd.Series[Any]") -> Any:
+    naming = "name" if heading.isascii() and heading.isidentifier() else "titles"
+    datatype = "decimal" if pd.api.types.infer_dtype(values) == "floating" else "string"
+    return csvw.Column.fromvalue({naming: heading, "datatype": datatype})
 
 
-def _dataset_of(source: Source) -> tuple[Any, bool]:
-    """The dataset, and whether it is a new one."""
-    if source.metadata:
-        metadata = source.metadata
+def _own_dataset(source: Source) -> Any:
+    """The source as a dataset that can take guesses, or `None`."""
+    if metadata := source.metadata:
         if metadata.parent.name == "wals" and "wals" in source.datasets:
             with suppress(WalsbenchError):  # reading WALS took only its four main tables
                 metadata = fetch("wals") / METADATA
         dataset = open_dataset(metadata)
-        if not any(x.virtual for x in map(dataset.get, _NAMING_A_CELL) if x):
-            return dataset, False
-    is_bare = not (source.sheet or source.metadata)  # CLDF's usual files, without metadata
-    values = [x for x in source.files if x.name == FILES["ValueTable"] and is_bare]
-    dataset = StructureDataset.from_metadata(values[0].parent if values else pkg_path("modules"))
-    for component in FILES:
+        columns = [dataset.get(("ValueTable", term)) for term in _NEEDED]
+        return dataset if all(column and not column.virtual for column in columns) else None
+    files = {file.name: file for file in source.files}
+    if source.sheet or not (values := files.get(FILES["ValueTable"])):
+        return None
+    dataset = _default_dataset(values.parent, [x for x in FILES if FILES[x] in files])
+    header, _ = raw_records(dataset["ValueTable"], values.parent)
+    return dataset if set(header) >= set(_NEEDED.values()) else None
+
+
+def _default_dataset(folder: Path, components: Iterable[str]) -> Any:
+    """What CLDF assumes of a folder without metadata."""
+    dataset = StructureDataset.from_metadata(folder)
+    for component in components:
         if component not in dataset:
             dataset.add_component(component)
-    return dataset, not values
+    return dataset

@@ -79,7 +79,7 @@ def wide_frame(filling: Filling) -> pd.DataFrame:
     """A row per language. Its `attrs` hold the statuses, for when it is used as a source."""
     grid = wide_grid(filling)
     texts = grid.texts[grid.language != NONE]
-    frame = pd.DataFrame(np.where(texts == "", None, texts), columns=list(grid.header))  # type: ignore[call-overload]
+    frame = pd.DataFrame(np.where(texts == "", None, texts), columns=list(grid.header))
     frame.attrs[STATUS_ATTRIBUTE] = "".join(csv_pieces(status_frame(filling)))
     return frame
 

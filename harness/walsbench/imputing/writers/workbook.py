@@ -151,10 +151,11 @@ def _add_notes(table: Any, grid: Grid, filling: Filling, speller: Speller) -> No
 def _runners_up(filling: Filling, speller: Speller) -> pd.DataFrame:
     task = speller.task
     values = np.where(filling.status == Status.PREDICTED, filling.answers.runner_up, -1)
-    frame = pd.DataFrame(speller.grid(values), columns=[x.id for x in task.features], dtype=object)
-    frame = frame.loc[:, filling.selected.any(axis=0)]
-    frame.insert(0, STATUS_CORNER, [x.code for x in task.languages], allow_duplicates=True)
-    return frame[filling.selected.any(axis=1)]
+    rows, columns = (np.flatnonzero(filling.selected.any(axis=axis)) for axis in (1, 0))
+    codes = np.array([task.languages[at].code for at in rows], object)
+    texts = np.column_stack([codes, speller.grid(values)[np.ix_(rows, columns)]])
+    header = [STATUS_CORNER, *(task.features[at].id for at in columns)]
+    return pd.DataFrame(texts, columns=header, dtype=object)
 
 
 def _add_key(book: Book, lines: Iterable[str]) -> None:
