@@ -103,6 +103,7 @@ class GrowingDataset:
             return pd.DataFrame(columns=[column.header for column in declared], dtype=object)
         titles, records = raw_records(table, self.dataset.directory)
         headings = [next((x.header for x in declared if x.has_title(t)), t) for t in titles]
+        headings += [column.header for column in declared if column.header not in headings]
         padding = [""] * len(headings)
         rows = [(fields + padding)[: len(headings)] for _, fields in records]
         return pd.DataFrame(rows, columns=headings, dtype=object)
