@@ -46,6 +46,7 @@ def test_only_its_own_unedited_output_is_replaced(awkward, format):
         ("--review-out gold.csv", 1, "--force"),
         ("--out . --format cldf", 1, "languages.csv"),
         ("--out absent/../survey.csv --force", 2, "is an input"),
+        ("--with other.csv --out other.csv --force", 2, "is an input"),
         ("--out a.csv --review-out absent/../a.csv", 2, "collides"),
         ("--out a.csv --format wide --review-out a.status.csv", 2, "collides"),
         ("--out a.parquet", 2, ".csv"),
@@ -60,6 +61,7 @@ def test_a_refusal_comes_before_the_work(survey, cli, options, status, cause):
     system = write_system("slow", "Path('started').touch()")
     for name in ("gold.csv", "languages.csv"):
         write(name, "precious")
+    survey.to_csv("other.csv", index=False)
     before = files()
     result = cli("impute", "survey.csv", "--system", system, *options.split(), status=status)
     assert cause in result.stderr and not Path("started").exists()
@@ -79,8 +81,8 @@ def test_no_file_of_the_source_is_overwritten_even_by_force(survey):
             impute(source, "frequency").save(path, format, force=True)
 
 
-def test_a_file_beside_the_table_goes_when_it_is_stale(awkward):
-    filled = impute(awkward, "frequency")
+def test_a_file_beside_the_table_goes_when_it_is_stale(survey):
+    filled = impute(survey, "frequency")
     filled.save("new/out.csv", "wide")
     assert {path.name for path in files("new")} == {"out.csv", "out.status.csv"}
     filled.save("new/out.csv", "long")
