@@ -28,8 +28,8 @@ _SYMBOLS = "0123456789"
 _MISSING, _GAP = "?", "-"
 _NO_SYMBOL = 1 << len(_SYMBOLS)  # in a set of states, as bits: a value beyond the symbols
 _LEGEND = (
-    "A cell with several states in braces is a doubtful prediction, or was recorded with several "
-    f"values. A prediction has the fewest states whose probabilities add up to {COVERAGE}.\n"
+    "States in braces are a doubtful prediction, or were recorded together.\n"
+    f"A prediction has the fewest states whose probabilities add up to {COVERAGE}.\n"
     f"'{_GAP}' is not applicable, and '{_MISSING}' is missing."
 )
 

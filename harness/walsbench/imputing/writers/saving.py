@@ -75,6 +75,10 @@ class Destination:
                 made = _contents(filling, path, format, report)
                 contents |= {file: made.get(file) for file in files}
             self._outputs.write(contents)
+        for path, format, files in self._planned:
+            beside = [x.name for x in files[1:] if format != "cldf" and contents[x] is not None]
+            if beside:
+                log.info("Keep %s beside %s.", " and ".join(beside), path)
 
 
 def save(filling: Filling, path: PathLike, format: str | None = None, force: bool = False) -> None:
