@@ -20,7 +20,7 @@ def awkward():
 
 @pytest.fixture
 def observed():
-    """The cells that a source is read to have, as text by the names of their language and feature."""
+    """The cells that a source is read to have, as text by language and feature name."""
 
     def cells(source, **options):
         source = walsbench.read_source(source, **options)

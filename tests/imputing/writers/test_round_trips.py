@@ -119,6 +119,14 @@ def test_a_workbook_with_review_sheets_is_read_from_its_table(survey, bayes, obs
     assert observed("out.xlsx") == observed(survey)
 
 
+@pytest.mark.parametrize("format", EDITABLE)
+def test_an_added_language_comes_back_without_its_guesses(data, observed, format):
+    table = "Language,Glottocode,Order\nWelsh,wels1247,VSO\nHindi,hind1269,SOV\n"
+    filled = impute(write("table.csv", table), "frequency", languages=["Welsh", "Hindi", "Faroese"])
+    filled.save(EDITABLE[format], format)
+    assert filled.wide["Order"].count() == 3 and observed(EDITABLE[format]) == observed("table.csv")
+
+
 def test_a_renamed_language_does_not_turn_its_guesses_into_data(filled):
     filled.save("out.tsv", "wide")
     edit_rows("out.tsv", lambda row: row["Language"] == "Uzbek" and {"Language": "Özbek"}, "\t")

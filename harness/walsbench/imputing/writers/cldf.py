@@ -13,7 +13,7 @@ from walsbench.imputing.writers.cldf_dataset import GrowingDataset
 from walsbench.imputing.writers.long import long_frame
 from walsbench.imputing.writers.spelling import Speller, identifiers, language_frame
 from walsbench.progress import Report
-from walsbench.sources.source import Source
+from walsbench.sources.source import Source, distinct
 from walsbench.tasks.datasets import DATASETS, SHARE_ALIKE
 from walsbench.version import __version__
 
@@ -123,8 +123,12 @@ def _add_codes(
     given = grown.rows("ValueTable")[grown.heading("ValueTable", "parameterReference")]
     uncoded = set(given.unique()) - coded
     new = values[[pair not in codes and pair[0] not in uncoded for pair in pairs]]
-    ids = _fresh_ids(grown, "CodeTable", len(new))
     parameters = new["Parameter_ID"].map(features).tolist()
+    if grown.is_new:
+        readable = map("-".join, zip(parameters, new["Value"], strict=True))
+        ids = identifiers(distinct(list(readable)), _IN_AN_ID)
+    else:
+        ids = _fresh_ids(grown, "CodeTable", len(new))
     names = new["Value_Name"].where(new["Value_Name"] != "", new["Value"]).tolist()
     grown.append("CodeTable", {"id": ids, "parameterReference": parameters, "name": names})
     return codes | dict(zip((pairs[at] for at in new.index), ids, strict=True))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from walsbench.formats.headings import IDENTIFIERS
 from walsbench.formats.output_status import STATUS_ATTRIBUTE, STATUS_CORNER, status_text
 from walsbench.imputing.filling import Filling, Status
 from walsbench.imputing.writers.delimited import csv_pieces
@@ -45,8 +46,7 @@ class Grid:
 def wide_grid(filling: Filling) -> Grid:
     """The user's own table with its gaps filled, or else one made for the source."""
     source, task = filling.source, filling.source.task
-    is_own = source.sheet is not None and source.sheet.layout != "long"
-    sheet = source.sheet if source.sheet and is_own else _made_sheet(source)
+    sheet = _own_sheet(source) or _made_sheet(source)
     added_rows = [_row_for(x, sheet) for x in task.languages[len(sheet.rows) :]]
     added = task.features[len(sheet.features) :]
     above = sheet.above or [sheet.header]
@@ -95,7 +95,7 @@ def status_frame(filling: Filling) -> pd.DataFrame:
     texts, shape = ["", *speller.texts], (len(STATUSES), len(speller.texts) + 1, _PERCENTS)
     combined = np.ravel_multi_index((status, value, percent), shape)
 
-    data = [pd.Series(categorical([x.code for x in task.languages], rows), name=STATUS_CORNER)]
+    data = [pd.Series(categorical(_codes(filling.source), rows), name=STATUS_CORNER)]
     for feature in np.flatnonzero(filling.selected.any(axis=0)):
         distinct, at = np.unique(combined[:, feature], return_inverse=True)
         spelt = [
@@ -104,6 +104,21 @@ def status_frame(filling: Filling) -> pd.DataFrame:
         ]
         data.append(pd.Series(categorical(spelt, at), name=task.features[feature].id))
     return pd.concat(data, axis=1)
+
+
+def _own_sheet(source: Source) -> Sheet | None:
+    return source.sheet if source.sheet and source.sheet.layout != "long" else None
+
+
+def _codes(source: Source) -> list[str]:
+    """Each language's code when the table is read back. An added row may have only a name."""
+    codes = [language.code for language in source.task.languages]
+    if sheet := _own_sheet(source):
+        for at in range(len(sheet.rows), len(codes)):
+            row = _row_for(source.task.languages[at], sheet)
+            names = (row[sheet.roles[role]] for role in IDENTIFIERS if role in sheet.roles)
+            codes[at] = next(filter(None, names), codes[at])
+    return codes
 
 
 def _made_sheet(source: Source) -> Sheet:
