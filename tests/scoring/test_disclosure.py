@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -31,19 +32,17 @@ def test_the_page_does_not_show_where_a_baseline_is_right(folder):
 
     def copied(**options):
         page = walsbench.report("entries", folder, "html", **options)
-        parts = json.loads(walsbench.report("entries", folder, "json", "feature", **options))
-        perfect = [
-            part["feature"]
-            for part in parts["breakdowns"].get("feature", [])
-            if part["accuracy"]["organisers/frequency"] == 1
-        ]
-        named = [x for x in set(answers["feature"]) if x.replace("_", " ") in page or x in page]
-        return answers[answers["feature"].isin(perfect)], named
+        rows = [re.split("<.*?>", row) for row in re.findall("<tr.*?</tr>", page, re.S)]
+        perfect = [texts for texts in rows if [x for x in texts if x.strip()][-1:] == ["100"]]
+        labels = {unescape(text) for texts in perfect for text in texts}
+        return answers[answers["feature"].str.replace("_", " ").isin(labels)], page
 
-    stolen, named = copied(final=True)
-    assert len(stolen) and stolen["correct"].all() and named
-    stolen, named = copied()
-    assert not len(stolen) and not named
+    stolen, _ = copied(final=True)
+    assert len(stolen) and stolen["correct"].all()
+    stolen, page = copied()
+    assert not len(stolen) and "--final" in page
+    asked = {*answers["feature"], *(x.name for x in walsbench.load_task(folder).languages)}
+    assert not [x for x in asked if f">{x.replace('_', ' ')}<" in page or f'"{x}"' in page]
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -1,12 +1,15 @@
 import json
 import shutil
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import walsbench
-from support import ANSWERS, TRAIN, write, write_system
+from support import ANSWERS, GOLD, TRAIN, write, write_system
 
 
 def zipped(members, name="team.zip"):
@@ -115,3 +118,33 @@ def test_a_record_that_cannot_be_trusted_is_named(tiny, change, cause):
     write(record, json.dumps(json.loads(record.read_bytes()) | change))
     with pytest.raises(walsbench.InputError, match=cause):
         walsbench.score("in", tiny)
+
+
+def test_a_package_that_comes_back_filled_in_is_one_entry(tiny):
+    package = {"train.csv": TRAIN, "README.md": "Hello", "example_submission.tsv": ANSWERS}
+    zipped(package | {"test_blinded.csv": GOLD, "dev_blinded.csv": TRAIN})
+    rows = walsbench.leaderboard("team.zip", tiny)
+    assert rows["status"].tolist() == ["ranked"] + ["passed over"] * 4
+    assert (rows["name"][0], rows["micro"][0]) == ("team", 1)
+
+
+NAMES = st.lists(
+    st.sampled_from(["a", "b", "seed-0", "a.tsv", "~x", "é *"]), min_size=1, max_size=3
+)
+FILE = st.tuples(NAMES, st.sampled_from([".tsv", ".csv", ".zip", ".json", ".gz", ".py", ""]))
+CONTENT = st.one_of(st.just(ANSWERS.encode()), st.binary(max_size=9).map(b"PK\x03\x04".__add__))
+
+
+@given(st.lists(st.tuples(FILE, CONTENT), max_size=6))
+def test_whatever_a_team_sends_each_file_is_listed_once_under_its_team(tiny, files):
+    shutil.rmtree("entries", ignore_errors=True)
+    write("entries/other/a.tsv", ANSWERS)
+    for (parts, suffix), content in files:
+        with suppress(OSError):  # one name for a file and a folder
+            write(f"entries/team/{'/'.join(parts)}{suffix}", content)
+    text = walsbench.report(Path("entries").resolve(), tiny, "json")
+    found = json.loads(text)
+    names = [x["name"] for key in ("systems", "failed", "passed_over") for x in found[key]]
+    assert len(set(names)) == len(names) == sum(map(Path.is_file, Path("entries").rglob("*")))
+    assert [name for name in names if not name.startswith("team/")] == ["other/a"]
+    assert "entries" not in text

@@ -16,12 +16,12 @@ from walsbench.reports.data import as_csv, as_json, flat_rows
 from walsbench.reports.render import render
 from walsbench.scoring.board import Leaderboard
 from walsbench.scoring.breakdowns import BY_FEATURE, BY_LANGUAGE
+from walsbench.scoring.bystanders import SUFFIXES
 from walsbench.scoring.contenders import read_contenders
 from walsbench.scoring.entries import Intake
 from walsbench.scoring.leaderboard import Request, build
 from walsbench.scoring.rules import select
 from walsbench.scoring.uploads import (
-    SUFFIXES,
     Submissions,
     as_list,
     find_uploads,
@@ -211,7 +211,11 @@ def _rank(
         private=private,
     )
     own_files = {resolved(x) for x in (out, call.entries) if x is not None}
-    uploads = [x for x in find_uploads(call.submissions) if resolved(x.file.path) not in own_files]
+    uploads = [
+        x
+        for x in find_uploads(call.submissions)
+        if resolved(x.file.path.absolute()) not in own_files
+    ]
     intake = Intake()
     if call.entries is not None:
         from walsbench.scoring.manifest import listed
@@ -223,9 +227,8 @@ def _rank(
     if not (contenders or call.is_hosted):
         replace(intake, entries=[]).refuse_if_empty()
     intake.warn()
-    on_own_split = all(x.files[0].task.split == task.split for x in contenders)
-    ruled = task if on_own_split else contenders[0].files[0].task
-    selection = select(contenders, ruled, may_rank_trials=not call.is_hosted)
+    rules = contenders[0].files[0].task.rules if contenders else task.rules  # dev has none
+    selection = select(contenders, rules, may_rank_trials=not call.is_hosted)
     with progress_bar("Ranking") as progress:
         board = build(task, selection, intake, request, progress)
     _warn_of_secrets(board, task, call)

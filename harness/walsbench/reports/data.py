@@ -33,16 +33,22 @@ def flat_rows(board: Leaderboard) -> list[Row]:
         {"name": x.name, "status": "passed over", "reason": x.reason} for x in board.passed_over
     ]
 
+    return _squared(rows, {"task": board.task, "signature": board.signature})
+
+
+def _squared(rows: list[Row], shared: Row) -> list[Row]:
+    """Give every row every column, with one per setting in place of what is nested."""
     columns = dict.fromkeys(key for row in rows for key in row if key not in (*_NESTED, *_LAST))
-    settings = dict.fromkeys(key for row in rows for key in row.get("settings") or ())
-    headings = {key: _setting_heading(key, {*columns, *_NESTED, *_LAST}) for key in settings}
+    settings: list[Row] = [row.get("settings") or {} for row in rows]
+    taken = {*columns, *_NESTED, *_LAST}
+    headings = {key: _setting_heading(key, taken) for own in settings for key in own}
     blank = dict.fromkeys([*columns, *headings.values(), *_LAST])
     return [
         blank
         | {key: value for key, value in row.items() if key not in _NESTED}
-        | {headings[key]: value for key, value in (row.get("settings") or {}).items()}
-        | {"task": board.task, "signature": board.signature}
-        for row in rows
+        | {headings[key]: value for key, value in own.items()}
+        | shared
+        for row, own in zip(rows, settings, strict=True)
     ]
 
 

@@ -45,6 +45,10 @@ class Contender:
         return {file.task.split: file.task for file in self.files}
 
     @property
+    def gives_probabilities(self) -> bool:
+        return all(file.distributions for file in self.files)
+
+    @property
     def limit(self) -> int | None:
         return self.files[0].limit
 

@@ -13,9 +13,10 @@ from walsbench.errors import InputError, WalsbenchError, locate
 from walsbench.formats.files import sha256
 from walsbench.plugins.secrets import hide_in_name
 from walsbench.progress import Report
+from walsbench.running.record import Record
+from walsbench.scoring.files import File
 from walsbench.scoring.marks import Marks
 from walsbench.scoring.uploads import Submissions, Upload, find_uploads
-from walsbench.tasks.folder import FILES
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.splits import Splits
 from walsbench.tasks.submission import Distributions, Fault, SubmissionReader
@@ -43,7 +44,9 @@ class Entry:
 
     @property
     def limit(self) -> int | None:
-        return self.upload.record.limit if self.upload.record else None
+        """The size of the sample that it answers, if that is not the whole split."""
+        record = self.upload.record
+        return record.limit if record and record.limit == len(self.answers) else None
 
     @property
     def caption(self) -> str:
@@ -128,18 +131,16 @@ class EntryReader:
     ) -> None:
         for done, upload in enumerate(uploads):
             report(done, len(uploads))
-            if reason := upload.file.obstacle or _gold_copy(upload):
-                intake.passed_over.append(Failure.of(upload, reason))
+            if upload.file.obstacle:
+                intake.passed_over.append(Failure.of(upload, upload.file.obstacle))
                 continue
             try:
                 entry = self._read(upload)
-            except WalsbenchError as error:
+            except Exception as error:  # whatever a stranger's file does, the others are read
                 if upload.doubt:
                     intake.passed_over.append(Failure.of(upload, upload.doubt))
-                elif isinstance(error, InputError):
-                    intake.failures.append(Failure(upload, hide_in_name(str(error))))
                 else:
-                    intake.failures.append(Failure.of(upload, str(error)))
+                    intake.failures.append(Failure(upload, _cause(error, upload)))
             else:
                 faults = entry.faults if all_faults else first_of_each_kind(entry.faults)
                 intake.entries.append(replace(entry, faults=faults))
@@ -154,7 +155,7 @@ class EntryReader:
             faults.append(Fault("edited", None, "the file differs from the one that `run` wrote"))
         if upload.probabilities and not distributions:
             try:
-                distributions = _read_beside(upload, reader, is_edited)
+                distributions = _read_beside(upload.probabilities, record, reader, is_edited)
             except InputError as error:
                 faults.append(Fault("unused probabilities", None, hide_in_name(str(error))))
         return Entry(upload, reader.task, answers, faults, distributions)
@@ -235,16 +236,16 @@ def first_of_each_kind(faults: Iterable[Fault]) -> list[Fault]:
     ]
 
 
-def _gold_copy(upload: Upload) -> str | None:
-    """The gold would read as a perfect entry. Only a team's own file may have its name."""
-    file = upload.file
-    is_gold = file.name == FILES["gold"] and (not upload.team or file.beside(FILES["train"]))
-    return upload.doubt if is_gold else None
+def _cause(error: Exception, upload: Upload) -> str:
+    if isinstance(error, InputError):
+        return hide_in_name(str(error))
+    cause = str(error) if isinstance(error, WalsbenchError) else f"it cannot be read ({error!r})"
+    return locate(cause, upload.location)
 
 
-def _read_beside(upload: Upload, reader: SubmissionReader, is_edited: bool) -> Distributions:
-    file, record = upload.probabilities, upload.record
-    assert file is not None
+def _read_beside(
+    file: File, record: Record | None, reader: SubmissionReader, is_edited: bool
+) -> Distributions:
     data = file.read()
     if record and (is_edited or record.probabilities_sha256 != sha256(data)):
         raise InputError("it is not the file that `run` wrote with these answers", file.name)

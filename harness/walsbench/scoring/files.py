@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -31,6 +32,10 @@ class File:
     @property
     def name(self) -> str:
         return self.parts[-1]
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower() if stem(self.name) != self.name else ""
 
     @property
     def location(self) -> str:
@@ -68,6 +73,11 @@ class Member(File):
         return replace(self, parts=(*self.parts[:-1], name), inside=inside) if found else None
 
 
+def stem(name: str) -> str:
+    """Without `.tsv`, `.csv.gz` and the like. The end of `v1.2` is no extension."""
+    return re.sub(r"(?<=.)(\.[a-z]+)?(\.gz)?$", "", name, count=1, flags=re.IGNORECASE)
+
+
 def is_litter(name: str) -> bool:
     """Whether it is hidden, or is left behind by an operating system or an editor."""
     return name.startswith((".", "~$")) or name.lower() in _LITTER
@@ -83,10 +93,10 @@ def walk(folder: Path, parts: tuple[str, ...], team_folder: Path | None = None) 
     for path in paths:
         file = File(path, (*parts, path.name))
         is_teams_link = team_folder is not None and path.is_symlink()
-        if is_teams_link and not _is_file_in(resolved(path), team_folder):
+        if is_teams_link and not _is_file_in(resolved(path.absolute()), team_folder):
             yield replace(file, obstacle="it is a link, and not to a file in its team's folder")
         elif os.path.isdir(path):  # noqa: PTH112 (never raises)
-            yield from walk(path, file.parts, team_folder or resolved(path))
+            yield from walk(path, file.parts, team_folder or resolved(path.absolute()))
         elif os.path.isfile(path):  # noqa: PTH113
             yield file
         else:

@@ -70,7 +70,7 @@ class Contributions:
             shares[at] = np.bincount(language, row * weights)
             residuals[at] = shares[at] - np.bincount(language, means[group] * weights)
         cells = 1 / float(weights @ weights)
-        return cls(np.bincount(language, weights), shares, residuals, strata, cells)
+        return cls(np.bincount(language, weights).astype(float), shares, residuals, strata, cells)
 
     @cached_property
     def means(self) -> Floats:

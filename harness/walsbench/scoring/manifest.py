@@ -8,9 +8,9 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path, PurePosixPath
 
 from walsbench.errors import InputError, locate, printable, some
-from walsbench.formats.delimited import records
-from walsbench.formats.files import read_text
+from walsbench.formats.files import read_bytes
 from walsbench.formats.headings import plain
+from walsbench.formats.rows import rows_of
 from walsbench.scoring.entries import TRACKS, Failure, Intake, named_track
 from walsbench.scoring.files import File
 from walsbench.scoring.uploads import Listing, Upload
@@ -45,8 +45,8 @@ def listed(uploads: list[Upload], table: Path, rules: Rules, intake: Intake) -> 
     zone = rules.deadline.tzinfo if rules.deadline else None
     places: dict[str, list[int]] = {}
     for at, upload in enumerate(uploads):
-        for place in _places(upload):
-            places.setdefault(place, []).append(at)
+        for way in _places(upload):
+            places.setdefault(way, []).append(at)
     found, lines = [], dict[str, int]()
     for row in _rows(table, zone or UTC):
         beside = os.path.abspath(table.parent / row.file)  # noqa: PTH100 (a link keeps its name)
@@ -86,7 +86,7 @@ def _absent(row: _Row, table: Path) -> Failure:
 
 
 def _rows(table: Path, zone: tzinfo) -> Iterator[_Row]:
-    rows = records(read_text(table), table)
+    rows = iter(rows_of(read_bytes(table), table).records)
     line, header = next(rows, (1, []))
     column_of = {word: column for column, words in _HEADINGS.items() for word in words}
     columns = [column_of.get(plain(heading)) for heading in header]

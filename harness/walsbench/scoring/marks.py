@@ -193,7 +193,7 @@ class Marks:
         values, at = np.unique(pairs, return_inverse=True)
         gold, predicted = at[: len(self)], at[len(self) :]
         rows = ((gold, weight * self.right), (gold, weight), (predicted, weight[answered]))
-        counts = [np.bincount(*row, minlength=len(values)) for row in rows]
+        counts = [np.bincount(value, amount, len(values)) for value, amount in rows]
         return values >> 32, np.array(counts, float)
 
     def by_item(self, labels: Sequence[str]) -> dict[str, Marks]:

@@ -17,7 +17,7 @@ _MOST = 1e15  # seconds, megabytes, calls or tokens that a record is believed
 _START = r"(?:file:/|~[\w.-]*/|\.{1,2}[\\/]|/(?=[^\s/])|[A-Za-z]:[\\/]|\\\\)"
 _PATH = re.compile(rf"{_START}.*|[^:]*[\\/][^\\/]*\.[A-Za-z]\w{{0,11}}")
 _QUOTED_PATH = re.compile(rf"""(?<=['"(]){_START}[^'")]*""")
-_PATH_IN_TEXT = re.compile(rf"(?<![\w/\\.*~)\]<-])(?!/\s){_START}[^\s'\"]*")
+_PATH_IN_TEXT = re.compile(rf"(?<![^\s=:,;\[{{]){_START}[^\s'\"]*")
 
 
 def public_text(text: str) -> str:

@@ -2,19 +2,18 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import TypeVar
+from statistics import fmean
 
 from walsbench.errors import some
 from walsbench.scoring.board import Status
 from walsbench.scoring.contenders import Contender
 from walsbench.scoring.entries import mark
-from walsbench.tasks.model import Task
+from walsbench.tasks.model import Rules
 
 log = logging.getLogger("walsbench")
-Key = TypeVar("Key")
 _UNTIMED = datetime.min.replace(tzinfo=UTC)
 
 
@@ -29,26 +28,27 @@ class Selection:
     """That of the ranked runs, on a board of trials."""
 
 
-def select(contenders: list[Contender], task: Task, may_rank_trials: bool) -> Selection:
+def select(contenders: list[Contender], rules: Rules, may_rank_trials: bool) -> Selection:
     """Apply the task's rules. Where every run is a trial, the largest ones are ranked."""
     limits = [x.limit for x in contenders if x.limit]
     only_trials = may_rank_trials and len(limits) == len(contenders)
     selection = Selection(limit=max(limits, default=None) if only_trials else None)
-    _warn_of_missing_times(contenders, task)
-    live = replace(task, on_live_board=True) if task.live else task
+    _warn_of_missing_times(contenders, rules)
     teams = _grouped(contenders, lambda x: x.upload.owner)
-    admitted = [x for team in teams for x in _admitted(sorted(team, key=_arrival), task, selection)]
+    admitted = [
+        x for team in teams for x in _admitted(sorted(team, key=_arrival), rules, selection)
+    ]
     competing = _without_controls(_competing(admitted, selection), selection)
     for rivals in _grouped(competing, lambda x: (x.upload.owner, x.track)):
-        selection.ranked += _counting(rivals, live, selection)
+        selection.ranked += _counting(rivals, rules, selection)
     selection.ranked.sort(key=lambda x: x.name)
     selection.apart.sort(key=lambda x: x[0].name)
     return selection
 
 
-def _admitted(team: list[Contender], task: Task, selection: Selection) -> list[Contender]:
+def _admitted(team: list[Contender], rules: Rules, selection: Selection) -> list[Contender]:
     """Those that came by the deadline, up to the limit."""
-    deadline, limit = task.rules.deadline, task.rules.limit
+    deadline, limit = rules.deadline, rules.limit
     admitted: list[Contender] = []
     for entry in team:
         if deadline and entry.time and entry.time > deadline:
@@ -94,29 +94,28 @@ def _without_controls(contenders: list[Contender], selection: Selection) -> list
     return [x for x in contenders if x not in controls]
 
 
-def _counting(rivals: list[Contender], live: Task, selection: Selection) -> list[Contender]:
+def _counting(rivals: list[Contender], rules: Rules, selection: Selection) -> list[Contender]:
     """Of one team's entries in one track, in the order in which they came."""
-    counts = live.rules.counts
-    if counts is None or len(rivals) == 1:
+    if rules.counts is None or len(rivals) == 1:
         return rivals
-    if counts == "last":
+    if rules.counts == "last":
         chosen, why = rivals[-1], "its team's last"
         why += "" if all(x.time for x in rivals) else " by name, since times are lacking"
     else:
-        chosen = max(reversed(rivals), key=lambda x: _macro(x, live))
-        why = "its team's best" + (" on the live board" if live.live else "")
+        chosen = max(reversed(rivals), key=_macro)
+        why = "its team's best" + (" on the live board" if chosen.files[0].task.live else "")
     reason = f"{chosen.name} counts, as {why}"
     selection.apart += [(x, "replaced", reason) for x in rivals if x is not chosen]
     return [chosen]
 
 
-def _macro(contender: Contender, live: Task) -> float:
+def _macro(contender: Contender) -> float:
     """On the live languages if there are any, so that the final gold picks nothing."""
-    tasks = [live if live.live and not contender.limit else x.task for x in contender.files]
-    scores = [
-        mark(t, x.answers).macro(t.groups) for t, x in zip(tasks, contender.files, strict=True)
-    ]
-    return round(sum(scores) / len(scores), 12)
+    scores = []
+    for file in contender.files:
+        task = replace(file.task, on_live_board=bool(file.task.live))
+        scores.append(mark(task, file.answers).macro(task.groups))
+    return fmean(scores)
 
 
 def _arrival(contender: Contender) -> tuple[datetime, list[str | int]]:
@@ -125,8 +124,8 @@ def _arrival(contender: Contender) -> tuple[datetime, list[str | int]]:
     return contender.time or _UNTIMED, [int(x) if at % 2 else x for at, x in enumerate(pieces)]
 
 
-def _warn_of_missing_times(contenders: list[Contender], task: Task) -> None:
-    rules, untimed = task.rules, [x.name for x in contenders if x.time is None]
+def _warn_of_missing_times(contenders: list[Contender], rules: Rules) -> None:
+    untimed = [x.name for x in contenders if x.upload.team and x.time is None]
     if untimed and (rules.deadline or rules.limit or rules.counts == "last"):
         log.warning(
             "The task's rules go by time, which only --entries gives. These count as in time, "
@@ -136,9 +135,9 @@ def _warn_of_missing_times(contenders: list[Contender], task: Task) -> None:
 
 
 def _grouped(
-    contenders: Iterable[Contender], key: Callable[[Contender], Key]
+    contenders: Iterable[Contender], key: Callable[[Contender], Hashable]
 ) -> list[list[Contender]]:
-    groups: dict[Key, list[Contender]] = {}
+    groups: dict[Hashable, list[Contender]] = {}
     for contender in contenders:
         groups.setdefault(key(contender), []).append(contender)
     return list(groups.values())

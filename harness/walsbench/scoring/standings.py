@@ -66,8 +66,8 @@ def with_details(features: Sequence[Part], systems: Sequence[Contender]) -> list
             for feature, figures in file.marks.precision_recall_f1_by_feature().items():
                 found.setdefault(file.task.features[feature].name, []).append(figures)
         for label, runs in found.items():
-            for key, figures in zip(DETAILS, zip(*runs, strict=True), strict=True):
-                details[label][key][system.name] = sum(figures) / len(figures)
+            for key, per_run in zip(DETAILS, zip(*runs, strict=True), strict=True):
+                details[label][key][system.name] = sum(per_run) / len(per_run)
     return [replace(part, details=details[part.label]) for part in features]
 
 

@@ -6,19 +6,19 @@ A name depends on the file's own path, never on what other teams send.
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain, count, takewhile
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from walsbench.errors import InputError, printable
 from walsbench.plugins.secrets import hide_in_name
 from walsbench.running.layout import PROBABILITIES_SUFFIX, SAMPLE_FOLDER
 from walsbench.running.record import FORMAT, Record
-from walsbench.scoring.files import File, Member, members, walk
+from walsbench.scoring.bystanders import SUFFIXES, doubt_of, must_stay_closed
+from walsbench.scoring.files import File, Member, is_litter, members, stem, walk
 from walsbench.tasks.folder import FILES
 
 if TYPE_CHECKING:
@@ -29,12 +29,6 @@ Submissions: TypeAlias = "Submission | Iterable[Submission] | Mapping[str, Submi
 
 ENTRIES = "entries"
 """The folders in a folder of this name are teams, however its files are named in the call."""
-SUFFIXES = (".tsv", ".tab", ".csv", ".txt", ".xlsx", ".jsonl", ".ndjson", ".gz", ".zip", "")
-"""Those of a submission. Of two files with one stem, the earlier here goes by the stem."""
-_DOCUMENT = re.compile(
-    r"readme|licen[cs]e|notes|requirements|makefile|dockerfile|leaderboard|board|ranking|report",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -68,9 +62,9 @@ class Upload:
         return hide_in_name(self.file.location)
 
     @property
-    def owner(self) -> tuple[Path, bool, str]:
+    def owner(self) -> str | Path:
         """Equal for the entries of one team. A file or zip outside any team is its own."""
-        return self.root, self.team is None, self.team or self.file.parts[0]
+        return self.team or self.root / self.file.parts[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,9 +109,10 @@ def find_uploads(given: Submissions) -> list[Upload]:
 
 def submissions_in(folder: Path, pattern: str = "**/*") -> list[Path]:
     """The files in a folder that look like submissions."""
-    wanted = set(folder.glob(pattern))
-    found = (x.file.path for x in find_uploads(folder) if not (x.doubt or x.file.obstacle))
-    return [path for path in dict.fromkeys(found) if path in wanted]
+    found = (File(x, x.relative_to(folder).parts) for x in sorted(folder.glob(pattern)))
+    files = [x for x in found if x.path.is_file() and not any(map(is_litter, x.parts))]
+    companions = _companions(files)
+    return [x.path for x in files if not doubt_of(x) and _absolute(x.path) not in companions]
 
 
 def is_path(item: object) -> bool:
@@ -155,28 +150,19 @@ def _rooted(path: Path) -> tuple[Path, tuple[str, ...]]:
     return root, absolute.relative_to(root).parts
 
 
-def _stem(name: str) -> str:
-    """Without `.tsv`, `.csv.gz` and the like. The end of `v1.2` is no extension."""
-    return re.sub(r"(?<=.)(\.[a-z]+)?(\.gz)?$", "", name, count=1, flags=re.IGNORECASE)
-
-
-def _suffix(name: str) -> str:
-    return PurePath(name).suffix.lower() if _stem(name) != name else ""
-
-
 def _companions(files: Iterable[File]) -> set[Path]:
     """Where the records and the probabilities of these files are."""
     return {
         _absolute(Path(companion.location))
         for file in files
-        if _suffix(file.name) in SUFFIXES and not file.obstacle
+        if file.suffix in SUFFIXES and not file.obstacle
         for companion in (_record_file(file), _probabilities(file))
         if companion
     }
 
 
 def _record_file(file: File) -> File | None:
-    beside = file.beside(f"{_stem(file.name)}.json") if _suffix(file.name) != ".json" else None
+    beside = file.beside(f"{stem(file.name)}.json") if file.suffix != ".json" else None
     return beside if beside and _is_record(beside) else None
 
 
@@ -188,12 +174,12 @@ def _is_record(file: File) -> bool:
 
 
 def _probabilities(file: File) -> File | None:
-    return file.beside(_stem(file.name) + PROBABILITIES_SUFFIX)
+    return file.beside(stem(file.name) + PROBABILITIES_SUFFIX)
 
 
 def _uploads(file: File, root: Path, was_named: bool) -> list[Upload]:
     """The file, or what it holds if it is a zip. A zip of one submission gives it its name."""
-    if _suffix(file.name) != ".zip" or file.obstacle:
+    if file.suffix != ".zip" or file.obstacle:
         return [_upload(file, root, file.parts, was_named)]
     whole = _upload(file, root, file.parts, was_named)
     try:
@@ -204,7 +190,8 @@ def _uploads(file: File, root: Path, was_named: bool) -> list[Upload]:
     inside = [x for x in inside if _absolute(Path(x.location)) not in companions]
     if not inside:
         return [replace(whole, error=str(InputError("the zip is empty", file.location)))]
-    likely = {x for x in inside if not _doubt(x)} or set(inside)
+    likely = {x for x in inside if not doubt_of(x)}
+    likely = likely or {x for x in inside if x.name == FILES["test"]} or set(inside)
     levels = zip(*(x.parts[:-1] for x in likely), strict=False)
     shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
 
@@ -212,7 +199,7 @@ def _uploads(file: File, root: Path, was_named: bool) -> list[Upload]:
         if member in likely and len(likely) == 1:
             return file.parts
         skipped = shared if member in likely else len(file.parts)
-        return (*file.parts[:-1], _stem(file.name), *member.parts[skipped:])
+        return (*file.parts[:-1], stem(file.name), *member.parts[skipped:])
 
     return [
         replace(_upload(x, root, way_to(x), was_named=x in likely), team=whole.team) for x in inside
@@ -221,37 +208,35 @@ def _uploads(file: File, root: Path, was_named: bool) -> list[Upload]:
 
 def _upload(file: File, root: Path, way: Sequence[str], was_named: bool) -> Upload:
     """`way` is the folders and the file name that the entry's name is made of."""
+    doubt = None if was_named else doubt_of(file)
     record, error = None, None
     try:
-        if not file.obstacle and (beside := _record_file(file)):
-            record = Record.parse(beside.read(), beside.location)
-        elif _suffix(file.name) == ".json" and not file.obstacle and _is_record(file):
-            raise InputError(
-                "a run record is no submission: name the .tsv beside it", file.location
-            )
+        if not file.obstacle and (was_named or file.suffix in SUFFIXES):
+            record = _record(file)
     except InputError as found:
         error = str(found)
     folders = list(way[:-1])
     top = 1 if root.name == ENTRIES else 0  # a team may be called seed-1
-    while record and len(folders) > top and folders[-1] in (record.split, f"seed-{record.seed}"):
-        if not SAMPLE_FOLDER.fullmatch(folders[-1]):
-            break
+    while len(folders) > top and folders[-1] in _sample_folders(record):
         folders.pop()
-    name = _shown([*folders, _stem(way[-1])])
     team = printable(folders[0]) if folders else None
-    doubt = None if was_named else _doubt(file)
+    if doubt and must_stay_closed(file, in_team_folder=bool(team)):
+        file = replace(file, obstacle=doubt)
+    name = _shown([*folders, stem(way[-1])])
     return Upload(file, root, name, team, record, _probabilities(file), error, doubt)
 
 
-def _doubt(file: File) -> str | None:
-    if _suffix(file.name) not in SUFFIXES:
-        return f"it is a {_suffix(file.name)} file that does not read as a submission"
-    if _DOCUMENT.fullmatch(_stem(file.name)):
-        return "it is a document, not a submission"
-    is_filled_in = file.name == FILES["test"] and not file.beside(FILES["train"])
-    if file.name in FILES.values() and not is_filled_in:
-        return "it is one of the task's own files"
-    return None
+def _record(file: File) -> Record | None:
+    if file.suffix == ".json" and _is_record(file):
+        raise InputError("a run record is no submission: name the .tsv beside it", file.location)
+    beside = _record_file(file)
+    return Record.parse(beside.read(), beside.location) if beside else None
+
+
+def _sample_folders(record: Record | None) -> list[str]:
+    """Those in which `run` may have put the file of this record."""
+    folders = (record.split, f"seed-{record.seed}") if record else ()
+    return [folder for folder in folders if SAMPLE_FOLDER.fullmatch(folder)]
 
 
 def _shown(parts: Sequence[str]) -> str:
@@ -286,12 +271,11 @@ def _named(uploads: list[Upload]) -> list[Upload]:
 
 def _is_sample(upload: Upload) -> bool:
     """Whether it lies in the folder of the fold or seed that its record names."""
-    folder, record = upload.file.parts[-2:-1], upload.record
-    return bool(record and folder in ((record.split,), (f"seed-{record.seed}",)))
+    return any(x in _sample_folders(upload.record) for x in upload.file.parts[-2:-1])
 
 
 def _precedence(upload: Upload) -> tuple[object, ...]:
-    suffix = _suffix(upload.file.name)
+    suffix = upload.file.suffix
     order = SUFFIXES.index(suffix) if suffix in SUFFIXES else len(SUFFIXES)
     in_zip = isinstance(upload.file, Member)
     return bool(upload.doubt), _is_sample(upload), in_zip, order, upload.file.parts
