@@ -19,11 +19,12 @@ def record(path):
 
 
 def test_a_crash_shows_the_frames_of_the_systems_own_code(tiny):
-    write("helper.py", "import json\ndef parse():\n    return json.loads('nonsense')\n")
-    (run,) = walsbench.run(write_system("mine", "import helper; helper.parse()"), tiny)
+    write("helper.py", "def look(task):\n    return task.language_table()['famly']\n")
+    (run,) = walsbench.run(write_system("mine", "import helper; helper.look(task)"), tiny)
     files = [Path(x.split('"')[1]).name for x in run.cause.splitlines() if x.startswith("  File")]
     assert files == ["mine.py", "helper.py"]
-    assert run.cause.startswith("JSONDecodeError") and "json.loads('nonsense')" in run.cause
+    assert run.cause.startswith("KeyError: 'famly'") and "table()['famly']" in run.cause
+    assert "direct cause" not in run.cause
 
 
 def test_debug_stops_at_a_breakpoint_and_after_a_crash(tiny):

@@ -22,7 +22,7 @@ _INSTALLED = ("site-packages", "dist-packages")
 def is_library(file: Path) -> bool:
     """Whether it is part of Python, of walsbench or of an installed package."""
     ours = file.is_relative_to(HARNESS) or file.is_relative_to(_STANDARD_LIBRARY)
-    return ours or file.name.startswith("<frozen") or installed_package(file) is not None
+    return ours or installed_package(file) is not None
 
 
 def installed_package(file: Path) -> Path | None:

@@ -28,7 +28,13 @@ def _is_own_file(report: traceback.TracebackException) -> Callable[[Path], bool]
     files = (Path(frame.filename) for frame in report.stack)
     called = next((file for file in files if not file.is_relative_to(HARNESS)), HARNESS)
     package = None if called == HARNESS else installed_package(called)
-    return lambda file: not is_library(file) or bool(package and file.is_relative_to(package))
+
+    def is_own(file: Path) -> bool:
+        if package and file.is_relative_to(package):
+            return True
+        return file.is_absolute() and not is_library(file)  # compiled code gives relative paths
+
+    return is_own
 
 
 def _keep_frames(report: traceback.TracebackException, is_own: Callable[[Path], bool]) -> None:
@@ -36,3 +42,6 @@ def _keep_frames(report: traceback.TracebackException, is_own: Callable[[Path], 
     for linked in (report.__cause__, report.__context__, *(report.exceptions or ())):
         if linked is not None:
             _keep_frames(linked, is_own)
+    cause = report.__cause__
+    if cause and not cause.stack and str(cause) == str(report):  # a library only raised it again
+        report.__cause__ = None
