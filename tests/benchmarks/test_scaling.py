@@ -16,6 +16,8 @@ from walsbench.tasks.writing import task_files
 TASKS = ("sigtyp2020", "demo:170:11", "demo:1700:11", "demo:17000:11")
 CALLS = (
     *(f"run {name}" for name in ("frequency", "knn", "stacked", "nuig", "ngram", "text")),
+    "run frequency --anonymise",
+    "run frequency --limit 100",
     "validate in",
     "score in --by feature",
     "leaderboard in",
@@ -25,6 +27,7 @@ CALLS = (
     "load_task(task)",
     "score('in', task)",
     "leaderboard('in', task)",
+    "read_runs('in')",
     "read_source('train.csv')",
 )
 

@@ -87,7 +87,7 @@ def test_no_more_calls_are_in_flight_than_it_is_allowed(run, server):
 
 
 def test_a_run_that_needs_more_than_the_cap_spends_nothing(run, server):
-    assert "it needs 12 calls, and max_calls allows 11" in run(max_calls=11).cause
+    assert "max_calls allows only 11 more" in run(max_calls=11).cause
     assert not server.requests
 
 
@@ -156,11 +156,11 @@ def test_what_a_prompt_shows(run, server, tiny):
     assert not any(word in name_only for word in ("F1", "Held", "km", "known", "Complex"))
 
 
-def test_impute_shares_one_cap_between_its_questions(server, tiny):
+def test_the_questions_of_one_command_share_one_cap(server, tiny):
     system = walsbench.load_system("llm", url=server.url, model="mock", max_calls=7)
     task = walsbench.load_task(tiny).blind()
     system.predict(task, walsbench.Context())
-    with pytest.raises(walsbench.WalsbenchError, match="needs 5 calls, and max_calls allows 2"):
+    with pytest.raises(walsbench.WalsbenchError, match="max_calls allows only 2 more"):
         system.predict(task, walsbench.Context(cache=Cache("empty")))
 
 

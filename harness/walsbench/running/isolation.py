@@ -121,10 +121,8 @@ class _Link:
         weakref.finalize(stand_in, self.unused.append, number)
 
     def pose(self, question: Task) -> None:
-        """Send a question once, however many of its cells are then explained."""
-        if question is not self.question:
-            self.worker.call(_keep_question, question)
-            self.question = question
+        self.worker.call(_keep_question, question)
+        self.question = question
 
 
 class _SystemThere(System):
@@ -185,7 +183,8 @@ class _ModelThere(Model):
         return values
 
     def explain(self, question: Task, language: int, feature: int, value: int) -> list[str] | None:
-        self.link.pose(question)
+        if question is not self.link.question:  # it is sent once for all of its cells
+            self.link.pose(question)
         return self.link.worker.call(_explain, self.number, language, feature, value)
 
     def save(self, folder: Path) -> None:

@@ -1,6 +1,7 @@
 """From a task to a call for each asked cell, and from the replies to a prediction."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import closing
 
 import numpy as np
@@ -20,11 +21,17 @@ def answer(task: Task, prompts: Prompts, endpoint: Endpoint, context: Context) -
     counts = np.bincount(encoding.column[encoding.column >= 0], minlength=encoding.width)
     values = np.repeat(encoding.best(counts[None]), len(task.languages), axis=0)
     cells: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-    for language, feature in np.argwhere(task.asked & (encoding.sizes > 1)).tolist():
-        cells[prompts.about(language, feature)].append((language, feature))
 
+    def every_prompt() -> Iterator[str]:
+        """One at a time, so that a table far past the cap is refused at once."""
+        for language, feature in np.argwhere(task.asked & (encoding.sizes > 1)).tolist():
+            prompt = prompts.about(language, feature)
+            cells[prompt].append((language, feature))
+            yield prompt
+
+    cached = endpoint.look_up(every_prompt(), context)
     unusable, requests_before = list[Reply](), endpoint.requests
-    with closing(endpoint.replies(list(cells), context)) as replies:
+    with closing(endpoint.replies(cached, context)) as replies:
         for done, (prompt, reply) in enumerate(replies, 1):
             context.count_call(reply.input_tokens, reply.output_tokens)
             context.progress(done, len(cells))

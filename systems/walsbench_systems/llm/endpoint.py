@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any, NamedTuple
 
@@ -54,19 +54,29 @@ class Endpoint:
             http_client=openai.DefaultHttpxClient(event_hooks={"request": [self._count_request]}),
         )
 
+    def look_up(self, prompts: Iterable[str], context: Context) -> dict[str, Reply | None]:
+        """Each prompt's cached reply, if any. Raises as soon as the others are past the cap."""
+        cached: dict[str, Reply | None] = {}
+        left, needed = self.settings.max_calls - self.requests, 0
+        for prompt in prompts:
+            if prompt not in cached:
+                data = context.cache.get(self._cache_key(prompt, context.seed))
+                cached[prompt] = Reply(*json.loads(data)) if data else None
+                needed += not data
+            if needed > left:
+                raise WalsbenchError(
+                    f"it needs a call for each cell, and max_calls allows only {left:,} more. "
+                    "Ask for fewer cells, or raise the cap with --set max_calls=N"
+                )
+        return cached
+
     def replies(
-        self, prompts: Sequence[str], context: Context
+        self, cached: Mapping[str, Reply | None], context: Context
     ) -> Generator[tuple[str, Reply], None, None]:
         """Each prompt with its reply: first the cached ones, and then the others as they come."""
-        cached = {x: context.cache.get(self._cache_key(x, context.seed)) for x in prompts}
-        needed = [prompt for prompt, data in cached.items() if data is None]
-        if len(needed) > (left := self.settings.max_calls - self.requests):
-            raise WalsbenchError(
-                f"it needs {len(needed):,} calls, and max_calls allows {left:,} more. "
-                "Ask for fewer cells, or raise the cap with --set max_calls=N"
-            )
+        needed = [prompt for prompt, reply in cached.items() if reply is None]
         context.say(f"{len(needed):,} calls to make, and {len(cached) - len(needed):,} cached")
-        yield from ((prompt, Reply(*json.loads(data))) for prompt, data in cached.items() if data)
+        yield from ((prompt, reply) for prompt, reply in cached.items() if reply is not None)
 
         self._ending.clear()
         pool = ThreadPoolExecutor(self.settings.concurrency)
