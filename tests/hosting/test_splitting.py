@@ -161,10 +161,13 @@ def test_it_says_when_a_task_is_too_small(cli, table):
     assert "too small" not in cli("split", large, "--out", "large", "--seed", 1).stderr
 
 
-def test_a_guess_never_becomes_gold(cli, table):
-    cli("impute", table, "--system", "frequency", "--out", "filled.csv")
-    made = walsbench.split("filled.csv", "task", seed=1)
-    assert labelled(made.task).items() <= labelled(walsbench.read_source(table).task).items()
+@pytest.mark.parametrize("filled", ["filled.csv", "filled.xlsx"])
+def test_a_guess_never_becomes_gold(cli, table, filled):
+    cli("impute", table, "--system", "frequency", "--out", filled)
+    task = walsbench.split(filled, "task", seed=1).task
+    cells = {(language[0], feature) for language, feature in labelled(task)}
+    observed = walsbench.read_source(table).task.known_cells()
+    assert cells <= set(zip(observed.language, observed.feature, strict=True))
 
 
 def test_task_toml_makes_the_same_bytes_again_or_says_why_not(cli, table):
