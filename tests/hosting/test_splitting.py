@@ -125,14 +125,14 @@ def test_a_title_stays_text_in_the_readme(table):
     assert html.startswith("<h1>&lt;b&gt;A&lt;/b&gt; # [x](y)</h1>")
 
 
-def test_a_live_share_can_be_added_to_a_task_and_its_rules_stay(cli, table):
-    cli("split", table, "--out", "one")
-    with Path("one/task.toml").open("a") as toml:
-        toml.write("[rules]\ndeadline = 2030-06-30T23:59:59-12:00\nlimit = 3\n")
+def test_a_live_share_can_be_added_to_a_task_and_its_title_and_rules_stay(cli, table):
+    cli("split", table, "--out", "one", "--title", "Draft")
+    toml = Path("one/task.toml").read_text().replace("Draft", "Edited")
+    write("one/task.toml", toml + "[rules]\ndeadline = 2030-06-30T23:59:59-12:00\nlimit = 3\n")
     result = cli("split", "one/task.toml", "--out", "two", "--live-share", 0.4)
     before, after = load_task("one"), load_task("two")
     assert after.checksum == before.checksum and after.rules == before.rules
-    assert after.rules.limit == 3 and after.live and not before.live
+    assert (after.title, after.rules.limit) == ("Edited", 3) and after.live and not before.live
     assert re.search(rf"test: live +{len(after.live)} ", result.stdout)
 
 

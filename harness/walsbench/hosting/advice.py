@@ -64,8 +64,8 @@ def notes(database: Task, task: Task, recipe: Recipe, given: Mapping[str, Any]) 
         yield f"{unplaced:,} languages have no coordinates, so the radius does not drop them."
     if "radius" not in given and recipe.radius < Recipe.radius:
         yield (
-            f"The radius is {recipe.radius:g} km, since {Recipe.radius:,} km would leave too "
-            "few languages for training."
+            f"The radius is {recipe.radius:g} km, since {Recipe.radius:,} km would drop too "
+            "many of the languages for training."
         )
     tested = (task.part == "test").mean()
     if tested > 1.25 * given.get("test_share", 1):

@@ -10,7 +10,7 @@ from pathlib import Path
 import tomli_w
 
 import walsbench
-from walsbench.errors import UsageError
+from walsbench.errors import UsageError, WalsbenchError
 from walsbench.hosting.package import package_files
 from walsbench.scoring.entries import require_gold
 from walsbench.sources.loading import load_task
@@ -62,7 +62,9 @@ def harness_files() -> Files:
 def library_files(name: str) -> Files:
     """An installed library that is pure Python, with its licence."""
     library = metadata.distribution(name)
-    inside = (Path(file) for file in library.files or () if ".." not in file.parts)
+    if not library.files:
+        raise WalsbenchError(f"{name} has no list of its files to copy. Install it with pip.")
+    inside = (Path(file) for file in library.files if ".." not in file.parts)
     return _read(Path(str(library.locate_file(""))), inside)
 
 

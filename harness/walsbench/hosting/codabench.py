@@ -50,7 +50,8 @@ def pack(cargo: Cargo) -> tuple[Files, list[str]]:
     competition = _competition(task, schedule)
     live, _ = competition["phases"]
 
-    program = harness_files() | {
+    program: Files = {
+        **harness_files(),
         "score.py": Path(scoring_program.__file__).read_bytes(),
         "metadata.yaml": yaml.safe_dump({"command": _COMMAND}),
     }

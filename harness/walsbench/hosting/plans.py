@@ -76,7 +76,7 @@ class Plan:
             raise InputError(f"this walsbench reads a [recipe] of format 1 to {_FORMAT}", toml)
         checksum = record.pop("checksum", None)
         try:
-            recorded = _MIGRATIONS[format] | typed(record)
+            recorded = _MIGRATIONS[format] | typed(record | {"title": about.get("title")})
         except UsageError as error:
             raise InputError(str(error), toml) from None
         return cls(
@@ -98,6 +98,7 @@ class Plan:
     def record(self, folder: Path, settled: Mapping[str, Any], checksum: str) -> dict[str, Any]:
         """The `[recipe]` for a task in `folder`. `settled` has what the options left open."""
         options = {**self.options, **settled}
+        options.pop("title", None)  # it stands at the top of the file, where it may be edited
         in_order = {name: options[name] for name in _OPTIONS if name in options}
         return {"format": _FORMAT, **self._address(folder), **in_order, "checksum": checksum}
 

@@ -98,7 +98,7 @@ def split(source: str, out: Path, format: str, **options: Any) -> None:
     level = options["level"] or task.controlled_by
     notes = [
         f"Held out, by {level}: {held}." if held else "Held out: nothing.",
-        *(f"Dropped {count:,} {what}." for what, count in made.dropped.items() if count),
+        *(f"Dropped {what}: {count:,}." for what, count in made.dropped.items() if count),
         f"Two systems must differ by about {made.margin:.3f} in macro accuracy to be told apart.",
         f"Give participants {out / ARCHIVE} alone: the folder has the gold and the seed.",
     ]
