@@ -228,7 +228,7 @@ def _rank(
         replace(intake, entries=[]).refuse_if_empty()
     intake.warn()
     rules = contenders[0].files[0].task.rules if contenders else task.rules  # dev has none
-    selection = select(contenders, rules, may_rank_trials=not call.is_hosted)
+    selection = select(contenders, rules, call.is_hosted)
     with progress_bar("Ranking") as progress:
         board = build(task, selection, intake, request, progress)
     _warn_of_secrets(board, task, call)

@@ -28,12 +28,12 @@ class Selection:
     """That of the ranked runs, on a board of trials."""
 
 
-def select(contenders: list[Contender], rules: Rules, may_rank_trials: bool) -> Selection:
-    """Apply the task's rules. Where every run is a trial, the largest ones are ranked."""
+def select(contenders: list[Contender], rules: Rules, is_hosted: bool) -> Selection:
+    """Apply the task's rules. If all of one's own runs are trials, the largest are ranked."""
     limits = [x.limit for x in contenders if x.limit]
-    only_trials = may_rank_trials and len(limits) == len(contenders)
+    only_trials = not is_hosted and len(limits) == len(contenders)
     selection = Selection(limit=max(limits, default=None) if only_trials else None)
-    _warn_of_missing_times(contenders, rules)
+    _warn_of_missing_times([x for x in contenders if is_hosted or x.upload.team], rules)
     teams = _grouped(contenders, lambda x: x.upload.owner)
     admitted = [
         x for team in teams for x in _admitted(sorted(team, key=_arrival), rules, selection)
@@ -125,7 +125,7 @@ def _arrival(contender: Contender) -> tuple[datetime, list[str | int]]:
 
 
 def _warn_of_missing_times(contenders: list[Contender], rules: Rules) -> None:
-    untimed = [x.name for x in contenders if x.upload.team and x.time is None]
+    untimed = [x.name for x in contenders if x.time is None]
     if untimed and (rules.deadline or rules.limit or rules.counts == "last"):
         log.warning(
             "The task's rules go by time, which only --entries gives. These count as in time, "
