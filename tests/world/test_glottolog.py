@@ -81,7 +81,7 @@ def test_a_standard_code_brings_what_the_source_lacks(data, columns):
     assert (welsh.family, welsh.latitude, welsh.macroarea) == ("Indo-European", 52, "Eurasia")
     assert (welsh.lineage[0], welsh.lineage[-1]) == ("indo1319", "wels1247")
     assert (basque.family, basque.lineage) == ("", ("basq1248",))
-    assert "the lineage of 2, the family of 1, the coordinates of 2" in source.notes[-1]
+    assert "2 with a lineage, 1 with a family, 2 with coordinates" in source.notes[-1]
     assert "glottolog" in source.datasets
 
 
@@ -129,6 +129,11 @@ def test_a_language_that_the_source_lacks_joins_its_relatives(wals, name):
     )
     assert joined.question.asked[-1].all()
     assert joined.database.languages == join(wals).database.languages  # so the cached model serves
+
+
+def test_a_relative_of_creoles_is_no_creole(wals):
+    (scots,) = meant(wals, "Scots")
+    assert (scots.genus, scots.family) == ("Germanic", "Indo-European")
 
 
 def test_a_dialect_hangs_under_its_language(wals):

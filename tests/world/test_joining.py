@@ -1,7 +1,9 @@
 """Joining a source with other databases."""
 
 import json
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -51,7 +53,7 @@ def notes(joined):
 def test_a_column_is_matched_by_its_id_or_name(wals, heading):
     joined = join(survey({heading: ["VSO", "SOV", None, None]}), [wals])
     assert recorded(joined) == ["VSO", "SOV", "SVO", "OVS"]
-    assert set(joined.recorded_by[:, 0]) == {"wals"} and f"{heading}: 81A Order of" in notes(joined)
+    assert set(joined.recorded_by[:, 0]) == {"wals"} and "81A = Order of Subject" in notes(joined)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,7 @@ def test_all_features_gives_one_language_a_whole_profile(wals):
     joined = join(source, [wals], all_features=True)
     assert joined.borrowed and joined.question.asked.sum() == 190
     assert [x.name for x in joined.source.task.features[:3]] == [
-        "81A",
+        "Order of Subject, Object and Verb",
         "Tone",
         "Consonant Inventories",
     ]
@@ -229,3 +231,22 @@ def test_joining_changes_no_cell_and_looks_up_only_what_is_recorded(ours, second
     own = joined.source.task.known
     shown = joined.question.known[:, joined.columns]
     assert np.array_equal(shown, np.where(own == UNKNOWN, joined.recorded, own))
+
+
+def test_the_command_looks_up_predicts_reviews_and_credits(data, cli):
+    table = pd.DataFrame(
+        {**FOUR, "Order": ["SVO", "SOV", None, None], "Tone": ["No tones", *[None] * 3]}
+    )
+    table.loc[4] = ["Mungbam", "abar1238", None, None]
+    table.to_csv("survey.csv", index=False)
+    options = ["--with", "wals", "--column", "81A=Order", "--system", "frequency", "--review"]
+    result = cli("impute", "survey.csv", "--out", "filled.csv", *options)
+    cells = pd.read_csv("filled.csv").query("Parameter_ID == 'Order'")
+    assert list(cells["Value"][:4]) == ["SVO", "SOV", "SVO", "OVS"]
+    assert list(cells["Status"]) == ["observed"] * 2 + ["looked up"] * 2 + ["predicted"]
+    assert "wals" in cells["Note"].iloc[2] and np.isnan(cells["Probability"].iloc[2])
+    assert re.search(r"Welsh +Order +SVO +VSO .*wals records", result.stdout)
+    licence = Path("filled.csv.licence.txt").read_text()
+    assert "World Atlas" in licence and "Glottolog" in licence
+    again = walsbench.read_source("filled.csv").task
+    assert (again.known != UNKNOWN).sum() == 3  # what was looked up is not the user's observation

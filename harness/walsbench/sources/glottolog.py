@@ -202,10 +202,10 @@ def filled_from(ours: Language, theirs: Language, family: str) -> Language:
 def _additions(before: Sequence[Language], after: Sequence[Language]) -> str:
     pairs = list(zip(before, after, strict=True))
     counts = {
-        "lineage": sum(a.lineage != b.lineage for a, b in pairs),
-        "family": sum(a.family != b.family for a, b in pairs),
+        "a lineage": sum(a.lineage != b.lineage for a, b in pairs),
+        "a family": sum(a.family != b.family for a, b in pairs),
         "coordinates": sum(math.isnan(a.latitude) > math.isnan(b.latitude) for a, b in pairs),
-        "macro-area": sum(a.macroarea != b.macroarea for a, b in pairs),
+        "a macro-area": sum(a.macroarea != b.macroarea for a, b in pairs),
     }
-    gains = ", ".join(f"the {fact} of {count:,}" for fact, count in counts.items() if count)
-    return f"Of the {len(pairs):,} languages, Glottolog gave {gains or 'nothing new'}."
+    gains = ", ".join(f"{count:,} with {fact}" for fact, count in counts.items() if count)
+    return f"Languages that Glottolog completed: {gains}." if gains else "Glottolog adds nothing."

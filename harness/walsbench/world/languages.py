@@ -16,6 +16,8 @@ ABSENT = -1
 """In place of the row of a language that the other database lacks."""
 
 _FARTHEST_NAMESAKE_KM = 1500
+_NO_FAMILY = "other"
+"""Where WALS puts creoles and sign languages. Glottolog has creoles beside their lexifiers."""
 
 Rows = NDArray[np.intp]
 
@@ -90,7 +92,7 @@ class Relatives:
     def __init__(self, languages: Sequence[Language]) -> None:
         self._under: dict[str, list[Language]] = {}
         for language in languages:
-            for node in language.lineage:
+            for node in language.lineage if language.family != _NO_FAMILY else ():
                 self._under.setdefault(node, []).append(language)
 
     def place(self, language: Language) -> Language:

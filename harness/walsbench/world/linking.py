@@ -112,7 +112,10 @@ def _with_their_values(
     numbers = {**match.numbers, **{n: next(spare) if n in ours.labels else n for n in unseen}}
     labels = {**ours.labels, **{numbers[n]: label for n, label in theirs.labels.items()}}
     spellings = {**source.spellings[at], **{numbers[n]: match.spellings[n] for n in unseen}}
-    feature = replace(ours, area=ours.area or theirs.area)
+    taken = {key(feature.name) for feature in source.task.features}
+    is_nameless = key(ours.name) == key(theirs.id) and key(theirs.name) not in taken
+    name = theirs.name if is_nameless else ours.name
+    feature = replace(ours, name=name, area=ours.area or theirs.area)
     return _with_values(source, at, feature, labels, spellings), numbers
 
 
@@ -153,7 +156,7 @@ def _languages_note(ours: Sequence[Language], other: str, rows: Counterparts) ->
         return some(ours[at].name or ours[at].code for at in np.flatnonzero(chosen).tolist())
 
     absent = rows.near == ABSENT
-    note = f"{other} has {(~absent).sum():,} of the {len(ours):,} languages."
+    note = f"Languages that {other} has too: {(~absent).sum():,} of {len(ours):,}."
     if absent.any():
         note += f" It lacks {names(absent)}."
     if rows.by_name.any():
@@ -168,7 +171,7 @@ def _features_notes(
 ) -> Iterator[str]:
     if matches:
         pairs = ((ours.features[x.ours], theirs.features[x.theirs]) for x in matches)
-        lines = (f"  {a.name}: {b.id}" + (f" {b.name}" if b.name != b.id else "") for a, b in pairs)
+        lines = ("  " + " = ".join(dict.fromkeys((a.name, b.id, b.name))) for a, b in pairs)
         yield "\n".join([f"These columns are features of {theirs.name}:", *lines])
     if copies.any():
         ids = some(theirs.features[at].id for at in np.flatnonzero(copies))
