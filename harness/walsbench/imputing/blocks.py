@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from walsbench.tasks.model import UNKNOWN, Task
 
-APART = "recorded only for unrelated languages that share hardly a feature with this one"
+APART = "only recorded for unrelated languages that share hardly a feature with this one"
 
 _LINK = 0.05  # the share of common languages that joins two features into one block
 _FEWEST = 20  # languages, for a block to count

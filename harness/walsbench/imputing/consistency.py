@@ -5,7 +5,7 @@ languages on their last axis.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ Places = NDArray[np.int32]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
+_ORDERS = 6
 _IMPOSSIBLE = np.float32(-1000)  # outweighs the probabilities of all the cells that one is tied to
 
 
@@ -65,46 +66,88 @@ class Constraints:
             found |= restriction.given(places)
         return found
 
-    def choose(self, shares: Floats, gaps: Mask, places: Places) -> None:
-        """Fill the tied `gaps` of `places`, aiming at the most right answers that break no tie.
+    def clusters(self, features: Mask) -> Iterator[list[int]]:
+        """These features, grouped by the ties among them."""
+        left = {feature for feature in self.order if features[feature]}
+        while left:
+            cluster = [min(left)]
+            for feature in cluster:  # grows as it goes
+                left.discard(feature)
+                cluster += (self.partners(feature) & left).difference(cluster)
+            yield [feature for feature in self.order if feature in cluster]
 
-        `shares` has a row per column of the encoding. One feature after another takes the value
-        whose probability, added to the best that it leaves to each tied gap, is greatest. A gap
-        that no value fits stays empty.
+    def reconcile(self, cluster: list[int], shares: Floats, gaps: Mask, places: Places) -> None:
+        """Where the likeliest values in `places` break a tie, choose the cluster's gaps afresh.
+
+        The aim is the greatest sum of probabilities, which is the expected number of right
+        answers. It takes the best of a few searches, each in another order of the features.
+        `shares` has a row per column of the encoding. A gap that no value fits is left empty.
         """
-        features = [feature for feature in self.order if gaps[feature].any()]
-        waiting = {feature: self._scores(feature, shares, places) for feature in features}
+        open_features, broken = [x for x in cluster if gaps[x].any()], np.zeros(gaps.shape[1], bool)
+        for feature in open_features:
+            own = np.take_along_axis(self.forbidden(feature, places), places[None, feature], 0)
+            broken |= gaps[feature] & own[0]
+        if not broken.any():
+            return
+        own_shares = {x: shares[self.encoding.span(x), broken] for x in open_features}
+        search = _Search(self, own_shares, gaps[:, broken], places[:, broken])
+        rng = np.random.default_rng(0)
+        others = min(_ORDERS, len(cluster) - 1) - 1
+        orders = [cluster, *(rng.permutation(cluster).tolist() for _ in range(others))]
+        found, sums = zip(*map(search.attempt, orders), strict=True)
+        places[:, broken] = np.choose(np.argmax(sums, axis=0), found)
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    constraints: Constraints
+    shares: Mapping[int, Floats]
+    """Of the features to choose."""
+    gaps: Mask
+    places: Places
+
+    def attempt(self, order: list[int]) -> tuple[Places, Floats]:
+        """The values that this order leads to, and each language's sum of probabilities."""
+        features, places = [x for x in order if x in self.shares], self.places.copy()
+        places[features] = np.where(self.gaps[features], -1, places[features])
+        self._in_turn(features, places)
+        before = None
+        while not np.array_equal(before, places):  # until no cell has a likelier value that fits
+            before = places.copy()
+            for feature in features:
+                scores = self._scores(feature, places)
+                self._settle(feature, scores, scores, places)
+        total = np.zeros(places.shape[1], np.float32)
+        for feature, shares in self.shares.items():
+            own = np.take_along_axis(shares, places[None, feature], 0)[0]
+            total += np.where(places[feature] < 0, -1, own) * self.gaps[feature]
+        return places, total
+
+    def _in_turn(self, features: list[int], places: Places) -> None:
+        """Each takes the value that does best, with the best that it leaves to each tied gap."""
+        restrictions = self.constraints.on
+        waiting = {feature: self._scores(feature, places) for feature in features}
         for feature in features:
             scores = waiting.pop(feature)
             outlook = scores.copy()
-            for restriction in self.on[feature]:
+            for restriction in restrictions[feature]:
                 other, *more = restriction.others
                 if other in waiting and not more:
                     left = waiting[other] + _IMPOSSIBLE * restriction.forbidden[:, :-1, None]
-                    outlook += left.max(axis=1) * gaps[other]
-            self._settle(feature, np.where(scores < 0, -np.inf, outlook), gaps, places)
-            for other in self.partners(feature) & waiting.keys():
-                for restriction in self.on[other]:
+                    outlook += left.max(axis=1) * self.gaps[other]
+            self._settle(feature, scores, outlook, places)
+            for other in self.constraints.partners(feature) & waiting.keys():
+                for restriction in restrictions[other]:
                     if feature in restriction.others:
                         waiting[other][restriction.given(places)] = _IMPOSSIBLE
-        self._polish(features, shares, gaps, places)
 
-    def _polish(self, features: list[int], shares: Floats, gaps: Mask, places: Places) -> None:
-        """Until no cell has a likelier value that the others allow."""
-        before = None
-        while before is None or not np.array_equal(before, places[features]):
-            before = places[features]
-            for feature in features:
-                scores = self._scores(feature, shares, places)
-                self._settle(feature, np.where(scores < 0, -np.inf, scores), gaps, places)
+    def _settle(self, feature: int, scores: Floats, merits: Floats, places: Places) -> None:
+        fits = self.gaps[feature] & (scores >= 0).any(axis=0)
+        places[feature, fits] = np.where(scores >= 0, merits, -np.inf).argmax(axis=0)[fits]
 
-    def _settle(self, feature: int, scores: Floats, gaps: Mask, places: Places) -> None:
-        fits = gaps[feature] & np.isfinite(scores).any(axis=0)
-        places[feature, fits] = scores.argmax(axis=0)[fits]
-
-    def _scores(self, feature: int, shares: Floats, places: Places) -> Floats:
-        own = shares[self.encoding.span(feature)]
-        return np.where(self.forbidden(feature, places), _IMPOSSIBLE, own)
+    def _scores(self, feature: int, places: Places) -> Floats:
+        forbidden = self.constraints.forbidden(feature, places)
+        return np.where(forbidden, _IMPOSSIBLE, self.shares[feature])
 
 
 def places_of(values: NDArray[np.int32], encoding: Encoding) -> Places:

@@ -79,7 +79,7 @@ class _Chooser:
             for rule in self.rules.subtypes:
                 if features[rule.feature]:
                     self._restrict(rule)
-            self._choose(self.answered & (self.note == NO_NOTE) & features[:, None])
+            self._choose(features)
         doubted = (self.note != NO_NOTE) & (self.applies >= _UNLIKELY)
         reasons = {
             Status.OBSERVED: self.known >= 0,
@@ -102,8 +102,9 @@ class _Chooser:
         for feature in constraints.order:
             own, rows = shares[self.encoding.span(feature)], np.flatnonzero(self.answered[feature])
             own[self.wished[feature, rows], rows] += _TRACE
-            own[:] = (own + _TRACE) * ~constraints.forbidden(feature, self.known)
-            own /= own.sum(axis=0).clip(min=_TRACE)
+            allowed = ~constraints.forbidden(feature, self.known)
+            own[:] = (own + _TRACE) * (allowed | ~allowed.any(axis=0))
+            own /= own.sum(axis=0)
         return shares
 
     def _restrict(self, rule: Subtype) -> None:
@@ -118,13 +119,12 @@ class _Chooser:
         note = self.notes.add(f"going by a predicted value: {rule.reason}")
         self.note[rule.feature, left_out & (self.note[rule.feature] == NO_NOTE)] = note
 
-    def _choose(self, gaps: Cells) -> None:
-        constraints, free = self.rules.constraints, gaps.copy()
-        free[constraints.order] = False
-        self.places[free] = self.wished[free]
-        constraints.choose(self.shares, gaps, self.places)
-        unfit = gaps & (self.places < 0)
-        self.note[unfit], self.applies[unfit] = self.notes.add(_NO_FIT), 0
+    def _choose(self, features: NDArray[np.bool_]) -> None:
+        gaps = self.answered & (self.note == NO_NOTE) & features[:, None]
+        self.places[gaps] = self.wished[gaps]
+        for cluster in self.rules.constraints.clusters(features):
+            self.rules.constraints.reconcile(cluster, self.shares, gaps, self.places)
+        self.note[gaps & (self.places < 0)] = self.notes.add(_NO_FIT)
 
     def _note_overruled(self, feature: int, predicted: Cells) -> None:
         """Name a tie that stood against the system's answer, with known cells if any will do."""

@@ -1,7 +1,7 @@
 """Features that are recorded only for one family or one part of the world."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +45,7 @@ class Range(NamedTuple):
 
 
 def find_ranges(database: Task, populations: Cells) -> list[Range]:
-    """The limits of each feature, the widest first, among the languages that might have had it."""
+    """The limits of each feature, the narrowest group first, among the languages that might have had it."""
     search = _Search(database)
     return [found for at, rows in enumerate(populations.T) for found in search.ranges(at, rows)]
 
@@ -59,14 +59,14 @@ class _Search:
             for level in _LEVELS
         }
 
-    def ranges(self, feature: int, rows: Mask) -> Iterator[Range]:
-        """Each must hold among the languages that the earlier ones leave."""
+    def ranges(self, feature: int, rows: Mask) -> list[Range]:
+        """A narrower group must stand out among the languages that the wider ones leave."""
+        region, groups = self._region(feature, rows), []
         for level in _LEVELS:
             if found := self._groups(feature, level, rows):
-                yield found
+                groups.append(found)
                 rows = rows & ~found.excludes(self.database, self.database)
-        if found := self._region(feature, rows):
-            yield found
+        return [*reversed(groups), *filter(None, [region])]
 
     def _groups(self, feature: int, level: str, rows: Mask) -> Range | None:
         """The group that has the feature, or a few with at most half of the languages."""
@@ -85,7 +85,7 @@ class _Search:
         if not (few and rare_elsewhere and chance + choices(len(names), count) < self.bar):
             return None
         groups, only = names[inside].tolist(), "almost only" if loners else "only"
-        reason = f"recorded {only} in the {_LEVELS[level]} {' or '.join(groups)}"
+        reason = f"{only} recorded in the {_LEVELS[level]} {' or '.join(groups)}"
         return Range(feature, reason, level, groups)
 
     def _region(self, feature: int, rows: Mask) -> Range | None:
@@ -99,7 +99,7 @@ class _Search:
         share = np.mean(_nearest(_sample(everyone), ours) <= reach)
         if not reach or share > 0.5 or len(ours) * math.log(max(share, 1 / _SAMPLE)) >= self.bar:
             return None
-        reason = f"recorded only in one region, and nowhere within {reach:,.0f} km of this language"
+        reason = f"only recorded in one region, and nowhere within {reach:,.0f} km of this language"
         return Range(feature, reason, reach=float(reach))
 
 

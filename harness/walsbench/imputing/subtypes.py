@@ -18,6 +18,7 @@ Mask = NDArray[np.bool_]
 
 _STRAYS = 0.25  # the greatest share of a feature's records that may be outside
 _FEWEST_EXPECTED = 3  # records, for their absence to say anything of one value
+_MOST_NAMED = 3  # values in a reason
 
 
 class Subtype(NamedTuple):
@@ -76,10 +77,14 @@ class _Search:
             chance = max(overlap_chance(*x.tolist()) for x in (table, witnesses.sum(axis=1)))
             chance += choices(encoding.sizes[cause], len(numbers))
             if chance < self.bar:
-                yield chance, Subtype(feature, cause, numbers, self._reason(cause, numbers, table))
+                yield chance, Subtype(feature, cause, numbers, self._reason(cause, numbers, table[3]))
 
-    def _reason(self, cause: int, outside: list[int], table: NDArray[np.intp]) -> str:
+    def _reason(self, cause: int, outside: list[int], strays: int) -> str:
         feature = self.database.features[cause]
-        inside = [f'"{x or n}"' for n, x in feature.labels.items() if n not in outside]
-        share = "only" if not table[3] else "almost only"
-        return f"recorded {share} where {feature.name} is {' or '.join(inside)}"
+        inside = [number for number in feature.labels if number not in outside]
+        almost = "almost " if strays else ""
+        for numbers, how in ((inside, "only"), (outside, "never")):
+            if len(numbers) <= _MOST_NAMED:
+                values = " or ".join(f'"{feature.labels[x] or x}"' for x in numbers)
+                return f"{almost}{how} recorded where {feature.name} is {values}"
+        return f"{almost}never recorded where {feature.name} is as in this language"

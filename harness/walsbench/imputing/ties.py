@@ -21,7 +21,7 @@ Tie = tuple[tuple[int, ...], ...]
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
-_FALSE_DISCOVERIES = 0.05  # Benjamini and Hochberg's rate: on noise, the chance of any tie at all
+_FALSE_DISCOVERIES = 0.005  # Benjamini and Hochberg's rate: on noise, the chance of any tie at all
 _PARTNERS = 12  # a feature is tried in threes with this many of its closest associates
 _FEWEST_EXPECTED = 4  # languages in a rectangle, below which its test is not worth making
 
