@@ -19,8 +19,8 @@ from walsbench.tasks.model import UNKNOWN, Task
 
 _FEWEST_TABLES = 40  # for a mean to go by
 _SPARE_TABLES = 10  # to stand in for a language that a draw has left with no fitting value
-_PREDICTORS = 8  # earlier features that shift a feature's odds
-_ASSOCIATED = 3  # standard deviations of chi-squared
+_PREDICTORS = 12  # earlier features that shift a feature's odds
+_ASSOCIATED = 2  # standard deviations of chi-squared
 _RIDGE = 1.0
 _NEWTON_STEPS, _SCALING_STEPS = 100, 6
 _TINY = np.float32(1e-12)

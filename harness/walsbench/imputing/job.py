@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from walsbench.cache import Cache
 from walsbench.imputing.asking import Predictor, content
 from walsbench.imputing.filling import NO_NOTE, Cells, Notes
-from walsbench.imputing.rules import Rules, find_rules
+from walsbench.imputing.rules import Rules, find_rules, without_evidence
+from walsbench.imputing.ties import find_ties
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.world.joining import Joined
 
@@ -72,10 +73,10 @@ class Job:
         return Rules.of(database, found, self.everywhere)
 
     def rules_from(self, database: Task) -> Rules:
-        """The rules of the database with some cells hidden."""
+        """The rules, with the ties of a database in which some cells are hidden."""
         if database is self.joined.database:
             return self.rules
-        return Rules.of(database, find_rules(database, self._own_in_database), self.everywhere)
+        return replace(self.rules, ties=find_ties(without_evidence(database)))
 
     def spread(self, cells: Cells) -> Cells:
         """From the source's columns to the database's."""

@@ -15,8 +15,7 @@ from walsbench.tasks.schemes import cell_folds
 _FOLDS = 5
 _CONFIDENT = 0.8
 _FEWEST_LANGUAGES = 10  # with fewer, a value that the others lack is no surprise
-_CLOSEST = 2  # relatives, of which one is enough to confirm a value
-_CHORUS = 2  # relatives that confirm a value where nothing says which are the closest
+_CLOSEST, _CONFIRMING = 3, 2  # a value that two of the three closest relatives share is no slip
 
 
 def contradicted(job: Job, selected: Cells, notes: Notes) -> Contradicted:
@@ -80,10 +79,8 @@ def _confirmed(database: Task, language: Language, feature: int, value: int) -> 
     place = np.array([[language.latitude, language.longitude]])
     km = distances(place, database.coordinates[holders])[0]
     agree = database.known[holders, feature] == value
-    if np.isinf(km).all():
-        return bool(agree[closeness == closeness.max()].sum() >= _CHORUS)
-    closest = np.lexsort((km, -closeness))[:_CLOSEST]
-    return bool((agree & (closeness > 0))[closest].any())
+    closest = np.lexsort((~agree, km, -closeness))[:_CLOSEST]  # in a draw, those that agree count
+    return bool((agree & (closeness > 0))[closest].sum() >= _CONFIRMING)
 
 
 def _closeness(a: Language, b: Language) -> int:

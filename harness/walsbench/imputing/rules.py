@@ -92,13 +92,19 @@ class Rules:
         return note
 
 
+def without_evidence(database: Task) -> Task:
+    """With no values for the features that are never filled, and so need no rules."""
+    if not any(evidence := [feature.evidence_only for feature in database.features]):
+        return database
+    return replace(database, known=np.where(evidence, UNKNOWN, database.known))
+
+
 def find_rules(database: Task, own: int) -> dict[str, Any]:
     """The rules as JSON values.
 
     The first `own` languages are the user's, and a feature that only they have is judged by them.
     """
-    evidence = [feature.evidence_only for feature in database.features]
-    database = replace(database, known=np.where(evidence, UNKNOWN, database.known))
+    database = without_evidence(database)
     recorded = database.known != UNKNOWN
     population = np.ones(recorded.shape, bool)
     population[own:] = recorded[own:].any(axis=0)

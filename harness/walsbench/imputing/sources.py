@@ -33,4 +33,11 @@ def read_joined(
             roles.append(pair)
     if not isinstance(source, Source):
         source = read_source(source, column=roles, **reading)
-    return join(source, others, languages=languages, matches=matches, all_features=all_features, reading=reading)
+    return join(
+        source,
+        others,
+        languages=languages,
+        matches=matches,
+        all_features=all_features,
+        reading=reading,
+    )

@@ -77,7 +77,10 @@ class _Search:
             chance = max(overlap_chance(*x.tolist()) for x in (table, witnesses.sum(axis=1)))
             chance += choices(encoding.sizes[cause], len(numbers))
             if chance < self.bar:
-                yield chance, Subtype(feature, cause, numbers, self._reason(cause, numbers, table[3]))
+                yield (
+                    chance,
+                    Subtype(feature, cause, numbers, self._reason(cause, numbers, table[3])),
+                )
 
     def _reason(self, cause: int, outside: list[int], strays: int) -> str:
         feature = self.database.features[cause]
