@@ -61,11 +61,11 @@ class Predictor:
     def name(self) -> str:
         return self.system.name or type(self.system).__name__
 
-    @property
+    @cached_property
     def key(self) -> list[object] | None:
         """All that the model depends on, or `None` where nothing can be cached."""
         code = system_key(self.system) if self.keep and offers(self.system, "fit") else None
-        return None if code is None else [code, self._data_key, self.seed]
+        return None if code is None else [code, content(self._seen), self.seed]
 
     @cached_property
     def model(self) -> Model | None:
@@ -78,15 +78,10 @@ class Predictor:
                 return kept
         with self._running(self._seen, f"Fitting {self.name}") as context:
             model = as_model(self.system.fit(self._seen, context), "fit")
-            if key and offers(model, "save"):
-                cache.set_folder(self.key, model.save)  # fitting may have added to the key
+            vars(self).pop("key", None)  # it grows by the files that fitting has read
+            if key and self.key and offers(model, "save"):
+                cache.set_folder(self.key, model.save)
         return model
-
-    def hiding(self, cells: NDArray[np.bool_]) -> "Predictor":
-        """The predictor that never saw these cells of the database's first languages."""
-        known = self.database.known.copy()
-        known[: len(cells)][cells] = UNKNOWN
-        return replace(self, database=replace(self.database, known=known), keep=False)
 
     def ask(self, question: Task, doing: str = "Predicting") -> Reply:
         """Answer a question that has the database's features."""
@@ -118,10 +113,6 @@ class Predictor:
     @cached_property
     def _seen(self) -> Task:
         return replace(without(self.database, self.withheld), asks_gaps=True).blind()
-
-    @cached_property
-    def _data_key(self) -> list[object]:
-        return content(self._seen)
 
     def _load(self, folder: Path) -> Model:
         return as_model(self.system.load(folder, self._seen), "load")

@@ -21,6 +21,8 @@ from walsbench.world.joining import Joined
 
 T = TypeVar("T")
 
+_FEWEST_TO_FORGET = 20_000  # observed cells. With fewer, fitting again is quick and surer.
+
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -84,11 +86,19 @@ class Job:
         wide[:, self.joined.columns] = cells
         return wide
 
-    def without(self, hidden: Cells) -> tuple[Predictor, Task]:
-        """The predictor and the question that have never seen these observed cells."""
-        cells = self.spread(hidden)
+    def without(self, hidden: Cells) -> tuple[Task, Predictor, Task]:
+        """The database, the predictor and the question, with these observed cells unseen."""
+        database, predictor, cells = self.joined.database, self.predictor, self.spread(hidden)
         question = replace(self.question, known=np.where(cells, UNKNOWN, self.question.known))
-        return self.predictor if self.joined.borrowed else self.predictor.hiding(cells), question
+        if self.joined.borrowed:
+            return database, predictor, question
+        known = database.known.copy()
+        known[: self.own][cells] = UNKNOWN
+        database = replace(database, known=known)
+        large = self.observed.sum() >= _FEWEST_TO_FORGET
+        if not (large and predictor.model and predictor.model.forgets):
+            predictor = replace(predictor, database=database, keep=False)
+        return database, predictor, question
 
     def remember(self, what: list[object], compute: Callable[[], T]) -> T:
         """A JSON value that follows from the model and the source. It is cached as models are."""

@@ -45,7 +45,7 @@ class Range(NamedTuple):
 
 
 def find_ranges(database: Task, populations: Cells) -> list[Range]:
-    """The limits of each feature, the narrowest group first, among the languages that might have had it."""
+    """Each feature's limits, the narrowest group first, among the languages that might have it."""
     search = _Search(database)
     return [found for at, rows in enumerate(populations.T) for found in search.ranges(at, rows)]
 

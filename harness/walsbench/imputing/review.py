@@ -48,7 +48,7 @@ def _predicted(job: Job, selected: Cells) -> tuple[NDArray[np.int32], NDArray[np
     for number, hidden in enumerate(
         cell_folds(job.observed & (records >= _FEWEST_LANGUAGES), _FOLDS, rng), 1
     ):
-        predictor, question = job.without(hidden)
+        _, predictor, question = job.without(hidden)
         question = replace(question, asked=job.spread(hidden & selected[: job.own]))
         reply = predictor.ask(question, f"Checking the observed cells ({number} of {_FOLDS})")
         rows, columns = np.nonzero(reply.values != UNKNOWN)

@@ -41,8 +41,10 @@ def verdict(filling: Filling) -> str:
     )
     if overall["Better"] is None and overall["Accuracy"] > overall["Majority"]:
         figures += ", which may be chance"
-        return f"{filling.system} is not shown to do better than the majority answer: {figures}."
-    return f"{filling.system} does no better than the majority answer: {figures}."
+        return (
+            f"{filling.system} is not shown to do better than the majority answer: {figures}.\n\n"
+        )
+    return f"{filling.system} does no better than the majority answer: {figures}.\n\n"
 
 
 def accuracy_table(filling: Filling) -> Table:

@@ -70,9 +70,9 @@ def _rounds(job: Job, undescribed: bool, features: NDArray[np.bool_]) -> list[tu
 
 def _round(job: Job, hidden: Cells, features: NDArray[np.bool_], doing: str) -> Trial:
     """Neither the system nor the search for ties sees the hidden cells."""
-    predictor, question = job.without(hidden)
+    database, predictor, question = job.without(hidden)
     question = replace(question, asked=job.spread(hidden & features))
-    rules = job.rules_from(predictor.database)
+    rules = job.rules_from(database)
     decision = decide(predictor, question, rules, Notes(), doing, alone=True)
     language, column = np.nonzero(question.asked & (decision.status == Status.PREDICTED))
     feature = job.source_features[column]
@@ -83,7 +83,7 @@ def _round(job: Job, hidden: Cells, features: NDArray[np.bool_], doing: str) -> 
         job.joined.source.task.known[language, feature],
         decision.answers.value[language, column],
         decision.answers.probability[language, column],
-        _commonest(predictor.database)[column],
+        _commonest(database)[column],
         _commonest(job.predictor.database)[column],
     )
 

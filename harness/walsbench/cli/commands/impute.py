@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from walsbench.cli.options import echo, force_option, settings_options, show
+from walsbench.cli.options import echo, force_option, settings_options
 from walsbench.cli.source_options import source_options
 from walsbench.errors import UsageError
 
@@ -107,11 +107,13 @@ def impute(
         raise UsageError(f"{'--format' if format else '--draws'} needs --out FILE.")
     if not (out or listing or languages or all_features):
         raise UsageError("Give --out FILE, or --language NAME to see one language.")
+    from walsbench.formats.files import is_standard_output
     from walsbench.imputing import profile, summary
     from walsbench.imputing.fill import Options, fill
     from walsbench.imputing.sources import read_joined
     from walsbench.imputing.writers.saving import Destination
     from walsbench.plugins.registry import is_file
+    from walsbench.reports.render import render
     from walsbench.running.isolation import open_system
 
     options = Options(**{field.name: given.pop(field.name) for field in fields(Options)})
@@ -131,15 +133,15 @@ def impute(
         filling = fill(joined, opened, options)
     destination.save(filling)
 
-    if verdict := summary.verdict(filling):
-        echo(f"{verdict}\n\n")
-    if options.explain:
-        echo(profile.explanations(filling, whole=explain_all))
-    show(
-        [
-            *(() if out or listing else profile.profiles(filling)),
-            summary.accuracy_table(filling),
-            *summary.review_tables(filling),
-            *summary.question_tables(filling),
-        ]
-    )
+    tables = [
+        *(() if out or listing else profile.profiles(filling)),
+        summary.accuracy_table(filling),
+        *summary.review_tables(filling),
+        *summary.question_tables(filling),
+    ]
+    evidence = profile.explanations(filling, whole=explain_all) if options.explain else ""
+    text = summary.verdict(filling) + evidence + render(tables)
+    if out and is_standard_output(out):
+        click.echo(text, nl=False, err=True)
+    else:
+        echo(text)
