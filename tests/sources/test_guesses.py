@@ -131,3 +131,11 @@ def test_a_workbook_that_marks_its_guesses_by_their_look_alone():
 def test_of_several_draws_only_the_original_is_read():
     Path("draws.csv").write_text(".imp,.id,Tone\n0,a,\n0,b,y\n1,a,y\n1,b,y\n")
     assert cells("draws.csv") == {("b", "Tone"): "y"}
+
+
+def test_rows_of_one_name_may_not_swap_their_guesses():
+    write("t.csv", "Language,Order,Tone\nAa,VSO,y\nAa,,n\nBb,SOV,y\nCc,SOV,y\n")
+    walsbench.impute("t.csv", "frequency").save("out.csv", "wide")
+    assert cells("out.csv") == cells("t.csv")
+    with pytest.raises(InputError, match="several rows are called 'Aa'"):
+        read_source(edit("out.csv", lambda frame: frame[::-1]))

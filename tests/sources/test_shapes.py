@@ -197,3 +197,8 @@ def test_the_content_tells_the_format():
 def test_real_tables_raise_no_doubt(data, file, shape, known):
     task = read_source(data / file).task
     assert (task.known.shape, (task.known >= 0).sum()) == (shape, known)
+
+
+def test_a_language_with_a_long_name_and_no_cells_is_no_footnote():
+    rows = [*survey(), ["Saliba (in Papua New Guinea)"]]
+    assert len(read_source(save(rows)).task.languages) == 17

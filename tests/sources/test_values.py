@@ -226,3 +226,8 @@ def test_neither_layout_nor_order_nor_stray_case_changes_the_cells(rng, layout):
     row = rng.choice(rows)
     row[2:] = [f" {text.swapcase()} " for text in row[2:]]
     assert cells(LAYOUTS[layout]([header, *rows])) == CELLS
+
+
+def test_one_described_language_beside_an_empty_one_is_no_inventory():
+    rows = [["Language", *(f"F{n}" for n in range(30))], ["a", *"112" * 10], ["b"]]
+    assert len(cells(save(rows))) == 30

@@ -68,11 +68,9 @@ def _presence_only(
     alone = Counter(form_of(text) for counts in values if len(counts) == 1 for text in counts)
     contrasted = Counter(form_of(text) for counts in values if len(counts) > 1 for text in counts)
     marks = {mark for mark in _PRESENT if alone[mark] >= max(1, _MANY * contrasted[mark])}
-    found = {
-        at
-        for at, (column, counts) in enumerate(zip(columns, values, strict=True))
-        if len(counts) == 1 and counts.total() < languages
-        for text in counts
-        if key(text) in names_of(column.feature) or form_of(text) in marks or not contrasted
-    }
-    return found if sum(values[at].total() for at in found) >= _MANY else set()
+    single = {at: min(x) for at, x in enumerate(values) if len(x) == 1 and x.total() < languages}
+    named = {at for at, text in single.items() if key(text) in names_of(columns[at].feature)}
+    marked = {at for at, text in single.items() if form_of(text) in marks or not contrasted}
+    cells = sum(values[at].total() for at in marked)
+    is_chance = cells < max(_MANY, 3 * len(marked))  # a few languages agree in most things
+    return (named if len(named) > 2 else set()) | (set() if is_chance else marked)

@@ -90,10 +90,19 @@ def guessed_cells(
         guesses |= {
             (x, column): y for x, text in zip(their_rows, texts, strict=True) if (y := meant[text])
         }
-    found = []
+    namesakes: dict[str, list[int]] = {}  # their codes go by their order, which may have changed
+    for at, name in enumerate(() if "code" in table.roles else table["name"]):
+        namesakes.setdefault(name, []).extend([at] if name else [])
+
+    found, names = [], table["name"]
     for (row, column), guess in guesses.items():
         if isinstance(row, int) and isinstance(column, int):
-            found += [(row, column)] * holds(row, column, guess)
+            others = (x for x in namesakes.get(names[row], ()) if (x, column) not in guesses)
+            if holds(row, column, guess):
+                found.append((row, column))
+            elif any(holds(x, column, guess) for x in others):
+                cause = f"several rows are called {names[row]!r}, so their guesses are in doubt"
+                raise InputError(f"{cause}. Name them apart, in the status table too", table.path)
         elif isinstance(column, int) and (new := [x for x in new_rows if holds(x, column, guess)]):
             raise _renamed("language", row, codes[min(new)], table.path)
         elif isinstance(row, int) and (new := [x for x in new_columns if holds(row, x, guess)]):

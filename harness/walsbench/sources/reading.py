@@ -88,9 +88,11 @@ def read_source(
     else:
         read = _read_path(Path(source), sheet, options)
     if not (read.task.known != UNKNOWN).any():
-        guesses = "".join(f". {note}" for note in read.notes if "guesses" in note)
+        reasons = "".join(
+            f" {note}" for note in read.notes if note.startswith("Left out") or "guesses" in note
+        )
         path = read.files[0] if read.files else "DataFrame"
-        raise InputError(f"no cell holds a value{guesses}", path)
+        raise InputError(f"no cell holds a value.{reasons}", path)
     return completed_from_wals(read) if from_wals else read
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, takewhile
+from math import comb, nan
 
 from walsbench.errors import InputError
 from walsbench.formats.cells import key
@@ -15,12 +16,16 @@ from walsbench.formats.table import Table
 _TOTALS = re.compile(r"(grand |sub ?)?totals?\b.*")
 _SUMMARY = {"sum", "count", "counts", "n", "mean", "average", "coverage", "", "known", "missing"}
 _HEADING_ROLES = {"code", "language", "name", "feature", "feature_name"}
+_FOOTNOTE = re.compile(r"[*†].*|[\w ]+: .*|.* .* .*[a-z]\.", re.DOTALL)
+_LANGUAGE_NAME = re.compile(r"[A-Z][^\s\d]+( [A-Z(][^\s\d]+)*")
+_PHRASE = re.compile(r"[^(]* [a-z]+\b.*")
 _FEATURE_ID = re.compile(r"(gb|feature ?|f|q)\d+|\d{1,3}[a-z]|.*\w\?", re.I)
 _GLOTTOCODE = re.compile(r"(?!gb)[a-z]{4}\d{4}")
 _MARGIN = 5
 """How many rows at the top and at the bottom may be something other than languages."""
 _SAMPLE = 200
-_FEWEST_TO_JUDGE = 8
+_FEWEST_TO_JUDGE = 10
+_FEWEST_PAIRS = 30
 
 
 def without_legend(table: Table) -> Table:
@@ -69,9 +74,7 @@ def without_margins(
             aside.append(at)  # the rest of a legend
         elif label and not _MARGIN <= at < count - _MARGIN:
             is_summary = plain(label) in _SUMMARY or _is_heading(label)
-            is_prose = (":" in label or len(label.split()) > 4) and sum(
-                map(bool, table.row(at))
-            ) == 1
+            is_prose = _FOOTNOTE.fullmatch(label) and sum(map(bool, table.row(at))) == 1
             if is_prose or (is_summary and count > 2 and _strangeness(table, at, used) > 0.5):
                 aside.append(at)
     if not aside:
@@ -96,8 +99,8 @@ def refuse_other_shapes(table: Table, labels: Sequence[str], used: Sequence[int]
     if table.layout == "wide" and _is_transposed(table, labels, used):
         cause = "the rows seem to be features. If so, give --layout transposed"
         raise InputError(f"{cause}, and {settle}", table.path, line)
-    categorical = [at for at in used if len(set(table.columns[at])) <= 2 + count / 3]
-    for at in (0, count - 1) if count >= _FEWEST_TO_JUDGE else ():
+    categorical = [at for at in used if _repeats(table.columns[at])]
+    for at in (0, count - 1):
         filled = sum(table.columns[x][at] not in GAPS for x in categorical)
         if filled > 2 and _strangeness(table, at, categorical) > 0.75:
             cause = f"{labels[at]!r} shares no values with the other rows, like a header or totals"
@@ -107,6 +110,12 @@ def refuse_other_shapes(table: Table, labels: Sequence[str], used: Sequence[int]
 
 def _is_heading(label: str) -> bool:
     return role_of(label) in _HEADING_ROLES or is_remark(label)
+
+
+def _repeats(column: Sequence[str]) -> bool:
+    """Whether a column has so many cells and so few values that a new one stands out."""
+    filled = [text for text in column if text not in GAPS]
+    return len(filled) >= _FEWEST_TO_JUDGE and len(set(filled)) <= 2 + len(filled) / 4
 
 
 def _strangeness(table: Table, row: int, columns: Sequence[int]) -> float:
@@ -145,14 +154,19 @@ def _is_transposed(table: Table, labels: Sequence[str], used: Sequence[int]) -> 
         return False
     if mostly(_FEATURE_ID, labels) and not mostly(_FEATURE_ID, headings):
         return True
+    corner = role_of(table.header[min(table.roles.values())])
+    if corner != "language" and mostly(_PHRASE, labels) and mostly(_LANGUAGE_NAME, headings):
+        return True
     columns = [table.columns[at][:_SAMPLE] for at in used[:_SAMPLE]]
+    by_chance = _agreement([[text for column in columns for text in column]])
     by_row, by_column = _agreement(list(zip(*columns, strict=True))), _agreement(columns)
-    enough = len(labels) * len(used) >= 3 * _FEWEST_TO_JUDGE and len(labels) > 2
-    return enough and by_column < min(0.4, by_row / 1.8)
+    times = 2.5 if corner == "language" else 2
+    return len(used) > 4 and by_row > times * by_chance and by_column < 1.3 * by_chance
 
 
 def _agreement(lines: Sequence[Sequence[str]]) -> float:
-    """The chance that two filled cells of one row, or of one column, are equal."""
+    """The chance that two filled cells of a row, or of a column, are equal. NaN if few are."""
     counts = [Counter(x for x in line if x not in GAPS) for line in lines]
-    equal = sum(n * (n - 1) for count in counts for n in count.values())
-    return equal / max(1, sum(count.total() * (count.total() - 1) for count in counts))
+    pairs = sum(comb(count.total(), 2) for count in counts)
+    equal = sum(comb(n, 2) for count in counts for n in count.values())
+    return equal / pairs if pairs >= _FEWEST_PAIRS else nan
