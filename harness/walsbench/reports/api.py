@@ -77,7 +77,7 @@ class Call:
 
     @property
     def is_hosted(self) -> bool:
-        """Whether the files are other people's, so that none may decide what the board is on."""
+        """Whether the files are other people's, so that a board is due whatever they hold."""
         return bool(self.entries or self.live or any(map(is_among_entries, self.paths)))
 
 
@@ -222,7 +222,8 @@ def _rank(
 
         uploads = listed(uploads, Path(call.entries), task.rules, intake)
     with progress_bar("Reading") as progress:
-        fixed = call.is_hosted or call.final or call.split is not None
+        has_teams = call.is_hosted and any(x.team for x in uploads)
+        fixed = has_teams or any((call.split, call.entries, call.live, call.final))
         contenders = read_contenders(uploads, task, intake, fixed, progress)
     if not (contenders or call.is_hosted):
         replace(intake, entries=[]).refuse_if_empty()

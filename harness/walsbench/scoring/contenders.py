@@ -64,7 +64,7 @@ def read_contenders(
     reader, board = EntryReader(task), _kind(task.split)
     claims = {_kind(reader.claimed_split(x)) for x in uploads} - {board}
     own = [x for x in uploads if reader.claimed_split(x) == task.split]
-    reader.read_into(intake, own, all_faults=False, report=report)
+    reader.read_into(intake, own, report, all_faults=False)
     others = [x for x in uploads if reader.claimed_split(x) != task.split]
 
     def of_kind(kind: str) -> list[Upload]:
@@ -81,7 +81,7 @@ def read_contenders(
         others = [x for x in others if _kind(reader.claimed_split(x)) != board]
         others += [entry.upload for entry in intake.entries]
         intake.entries.clear()
-        reader.read_into(intake, moved, all_faults=False, report=report)
+        reader.read_into(intake, moved, report, all_faults=False)
     else:
         board = task.split
     for upload in others:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from walsbench.errors import InputError, WalsbenchError, locate
 from walsbench.formats.files import sha256
 from walsbench.plugins.secrets import hide_in_name
-from walsbench.progress import Report
+from walsbench.progress import Report, progress_bar
 from walsbench.running.record import Record
 from walsbench.scoring.files import File
 from walsbench.scoring.marks import Marks
@@ -126,8 +126,8 @@ class EntryReader:
         self,
         intake: Intake,
         uploads: list[Upload],
+        report: Report,
         all_faults: bool = True,
-        report: Report = lambda *_: None,
     ) -> None:
         for done, upload in enumerate(uploads):
             report(done, len(uploads))
@@ -182,7 +182,8 @@ class EntryReader:
 
 def read_entries(submissions: Submissions, task: Task) -> Intake:
     intake = Intake()
-    EntryReader(task).read_into(intake, find_uploads(submissions))
+    with progress_bar("Reading") as report:
+        EntryReader(task).read_into(intake, find_uploads(submissions), report)
     if not (intake.entries or intake.failures):
         intake.refuse_if_empty()
     return intake
