@@ -104,6 +104,10 @@ def wild_records(demo):
     ]
     for at, claim in enumerate(claims):
         submit(f"entries/eve/{at}.tsv", demo, 0.7, **claim)
+    for version in (1, 2):
+        record = submit(f"entries/eve/deep{version}.tsv", demo, 0.7, settings={"a": "NEST"})
+        text = record.with_suffix(".json").read_text().replace('"NEST"', "[" * 600 + "]" * 600)
+        write(record.with_suffix(".json"), text.replace('version": 2', f'version": {version}'))
 
 
 @pytest.mark.parametrize("intrusion", [dev_runs, folds, seed_folder, namesakes, wild_records])
@@ -129,6 +133,14 @@ def test_dev_runs_rank_by_themselves_unless_the_split_is_given(cli, demo):
     shutil.move("entries", "mine")
     assert board(cli, "mine", *DEMO)["splits"] == ["dev"]
     assert "is on test" in cli("leaderboard", "mine", *DEMO, "--split", "test", status=1).stderr
+
+
+def test_a_gzipped_run_is_not_edited(demo):
+    file = submit("entries/a/run.tsv", demo, 1, settings={"without": ["genealogy"]})
+    write("entries/a/run.tsv.gz", gzip.compress(file.read_bytes()))
+    file.unlink()
+    (system,) = json.loads(walsbench.report("entries", demo, "json"))["systems"]
+    assert (system["edited"], system["settings"]) == (False, {"without": ["genealogy"]})
 
 
 def test_resources_make_a_run_unconstrained_whatever_else_it_claims(demo):

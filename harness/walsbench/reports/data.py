@@ -15,6 +15,7 @@ _ENDS = ("", "_low", "_high")
 _FIRST = ("rank", "name", "track", *(metric + end for metric in ACCURACIES for end in _ENDS))
 _LAST = ("status", "reason", "error", "task", "signature")
 _TESTS = ("difference", "p", "p_corrected")
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def flat_rows(board: Leaderboard) -> list[Row]:
@@ -46,7 +47,7 @@ def _squared(rows: list[Row], shared: Row) -> list[Row]:
     return [
         blank
         | {key: value for key, value in row.items() if key not in _NESTED}
-        | {headings[key]: value for key, value in own.items()}
+        | {headings[key]: _encode(x) if isinstance(x, list) else x for key, x in own.items()}
         | shared
         for row, own in zip(rows, settings, strict=True)
     ]
@@ -70,9 +71,6 @@ def as_json(board: Leaderboard) -> str:
         "passed_over": [vars(x) for x in board.passed_over],
     }
     return _spelt(document, "\n") + "\n"
-
-
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def _spelt(value: Any, margin: str) -> str:

@@ -11,7 +11,8 @@ from walsbench.scoring.significance import Difference
 THIN = 10
 """A part with fewer asked cells than this is thin evidence."""
 
-Setting = str | int | float | bool | None
+Scalar = str | int | float | bool | None
+Setting = Scalar | list[Scalar]
 Status = Literal["late", "over the limit", "replaced", "contrastive", "trial", "control"]
 """Why an entry is not ranked. A trial is a run with `--limit`, and a control an anonymised one."""
 

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from walsbench.errors import InputError, WalsbenchError, locate
 from walsbench.formats.files import sha256
+from walsbench.formats.rows import gunzipped
 from walsbench.plugins.secrets import hide_in_name
 from walsbench.progress import Report, progress_bar
 from walsbench.running.record import Record
@@ -23,6 +25,7 @@ from walsbench.tasks.submission import Distributions, Fault, SubmissionReader
 
 log = logging.getLogger("walsbench")
 TRACKS = ("constrained", "unconstrained")
+_FEW_FILES = 10  # are read in less time than a progress bar takes to start
 _TRACK = re.compile(r"(?<![a-z])((?:un|non|not)[\W_]*)?constrained(?![a-z])")
 
 
@@ -149,6 +152,7 @@ class EntryReader:
         if upload.error:
             raise InputError(upload.error)
         reader, record, data = self._reader(upload), upload.record, upload.file.read()
+        data = gunzipped(data, upload.location, "bytes in a submission")  # as `run` hashed it
         answers, faults, distributions = reader.parse(data, upload.location)
         is_edited = bool(record and record.submission_sha256 != sha256(data))
         if is_edited:
@@ -181,9 +185,10 @@ class EntryReader:
 
 
 def read_entries(submissions: Submissions, task: Task) -> Intake:
-    intake = Intake()
-    with progress_bar("Reading") as report:
-        EntryReader(task).read_into(intake, find_uploads(submissions), report)
+    intake, uploads = Intake(), find_uploads(submissions)
+    is_quick = len(uploads) < _FEW_FILES
+    with nullcontext(lambda *_: None) if is_quick else progress_bar("Reading") as report:
+        EntryReader(task).read_into(intake, uploads, report)
     if not (intake.entries or intake.failures):
         intake.refuse_if_empty()
     return intake

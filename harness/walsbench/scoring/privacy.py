@@ -9,9 +9,9 @@ from typing import Any
 from walsbench.errors import printable
 from walsbench.plugins.secrets import hide, hide_within, looks_secret
 from walsbench.running.record import Record
-from walsbench.scoring.board import Claims, Setting
+from walsbench.scoring.board import Claims, Scalar, Setting
 
-_MOST_SETTINGS, _MOST_CHARACTERS = 50, 1_000
+_MOST_ITEMS, _MOST_CHARACTERS = 50, 1_000
 _MOST = 1e15  # seconds, megabytes, calls or tokens that a record is believed
 
 _START = r"(?:file:/|~[\w.-]*/|\.{1,2}[\\/]|/(?=[^\s/])|[A-Za-z]:[\\/]|\\\\)"
@@ -31,9 +31,15 @@ def public_text(text: str) -> str:
 def claims_of(records: Sequence[Record]) -> Claims:
     """From the records of one run's folds and seeds."""
     first = records[0]
-    settings = dict(list(first.settings.items())[:_MOST_SETTINGS])
+    settings = {
+        key: value[:_MOST_ITEMS] if isinstance(value, list) else value
+        for key, value in list(first.settings.items())[:_MOST_ITEMS]
+    }
     secrets = [str(value) for key, value in settings.items() if looks_secret(key, value)]
-    paths = [x for x in settings.values() if isinstance(x, str) and _PATH.fullmatch(x)]
+    values = (
+        x for value in settings.values() for x in (value if isinstance(value, list) else [value])
+    )
+    paths = [x for x in values if isinstance(x, str) and _PATH.fullmatch(x)]
 
     def public(text: object) -> str:
         spelt = hide(str(text), secrets)
@@ -41,10 +47,13 @@ def claims_of(records: Sequence[Record]) -> Claims:
             spelt = spelt.replace(path, _last_name(path))
         return public_text(spelt)
 
-    def setting(value: Any) -> Setting:
+    def scalar(value: Any) -> Scalar:
         if value is None or (isinstance(value, int | float) and abs(value) < _MOST):
             return value
         return public(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+    def setting(value: Any) -> Setting:
+        return [scalar(x) for x in value] if isinstance(value, list) else scalar(value)
 
     def figures(field: str) -> list[Any]:
         found = [getattr(record, field) for record in records]
@@ -56,7 +65,7 @@ def claims_of(records: Sequence[Record]) -> Claims:
     return Claims(
         description=public(first.description),
         settings={public(key): setting(x) for key, x in hide_within(settings).items()},
-        resources=[public(x) for x in first.resources[:_MOST_SETTINGS]],
+        resources=[public(x) for x in first.resources[:_MOST_ITEMS]],
         command=_public_command(hide(first.command, secrets)),
         seconds=total("seconds") / len(records) if figures("seconds") else None,
         peak_memory_mb=max(figures("peak_memory_mb"), default=None),

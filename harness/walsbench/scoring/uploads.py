@@ -6,19 +6,21 @@ A name depends on the file's own path, never on what other teams send.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import chain, count, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from walsbench.errors import InputError, printable
 from walsbench.plugins.secrets import hide_in_name
-from walsbench.running.layout import PROBABILITIES_SUFFIX, SAMPLE_FOLDER
-from walsbench.running.record import FORMAT, Record
+from walsbench.running.layout import SAMPLE_FOLDER
+from walsbench.running.record import Record
 from walsbench.scoring.bystanders import SUFFIXES, doubt_of, must_stay_closed
+from walsbench.scoring.companions import companions, probabilities_of, record_of
 from walsbench.scoring.files import File, Member, is_litter, members, stem, walk
+from walsbench.scoring.naming import distinctly_named, shown
 from walsbench.tasks.folder import FILES
 
 if TYPE_CHECKING:
@@ -62,6 +64,11 @@ class Upload:
         return hide_in_name(self.file.location)
 
     @property
+    def is_sample(self) -> bool:
+        """Whether it lies in the folder of the fold or seed that its record names."""
+        return any(x in _sample_folders(self.record) for x in self.file.parts[-2:-1])
+
+    @property
     def owner(self) -> str | Path:
         """Equal for the entries of one team. A file or zip outside any team is its own."""
         return self.team or self.root / self.file.parts[0]
@@ -96,23 +103,26 @@ def find_uploads(given: Submissions) -> list[Upload]:
         root, parts = _rooted(path)
         for file in walk(path, parts) if path.is_dir() else [File(path, parts)]:
             files.setdefault(_absolute(file.path), (root, file, not path.is_dir()))
-    companions = _companions(file for _, file, _ in files.values())
+    attached = _companions(file for _, file, _ in files.values())
     uploads = [
         upload
         for root, file, was_named in files.values()
-        if _absolute(file.path) not in companions
+        if _absolute(file.path) not in attached
         for upload in _uploads(file, root, was_named)
     ]
     frames = enumerate((x for x in items if not is_path(x)), 1)
-    return [*_named(uploads), *(x for n, frame in frames for x in _called(f"DataFrame {n}", frame))]
+    return [
+        *distinctly_named(uploads),
+        *(x for n, frame in frames for x in _called(f"DataFrame {n}", frame)),
+    ]
 
 
 def submissions_in(folder: Path, pattern: str = "**/*") -> list[Path]:
     """The files in a folder that look like submissions."""
     found = (File(x, x.relative_to(folder).parts) for x in sorted(folder.glob(pattern)))
     files = [x for x in found if x.path.is_file() and not any(map(is_litter, x.parts))]
-    companions = _companions(files)
-    return [x.path for x in files if not doubt_of(x) and _absolute(x.path) not in companions]
+    attached = _companions(files)
+    return [x.path for x in files if not doubt_of(x) and _absolute(x.path) not in attached]
 
 
 def is_path(item: object) -> bool:
@@ -150,33 +160,6 @@ def _rooted(path: Path) -> tuple[Path, tuple[str, ...]]:
     return root, absolute.relative_to(root).parts
 
 
-def _companions(files: Iterable[File]) -> set[Path]:
-    """Where the records and the probabilities of these files are."""
-    return {
-        _absolute(Path(companion.location))
-        for file in files
-        if file.suffix in SUFFIXES and not file.obstacle
-        for companion in (_record_file(file), _probabilities(file))
-        if companion
-    }
-
-
-def _record_file(file: File) -> File | None:
-    beside = file.beside(f"{stem(file.name)}.json") if file.suffix != ".json" else None
-    return beside if beside and _is_record(beside) else None
-
-
-def _is_record(file: File) -> bool:
-    try:
-        return FORMAT.encode() in file.read().replace(b"\0", b"")
-    except InputError:
-        return False
-
-
-def _probabilities(file: File) -> File | None:
-    return file.beside(stem(file.name) + PROBABILITIES_SUFFIX)
-
-
 def _uploads(file: File, root: Path, was_named: bool) -> list[Upload]:
     """The file, or what it holds if it is a zip. A zip of one submission gives it its name."""
     if file.suffix != ".zip" or file.obstacle:
@@ -186,8 +169,8 @@ def _uploads(file: File, root: Path, was_named: bool) -> list[Upload]:
         inside = members(file)
     except InputError as error:
         return [replace(whole, error=str(error))]
-    companions = _companions(inside)
-    inside = [x for x in inside if _absolute(Path(x.location)) not in companions]
+    attached = _companions(inside)
+    inside = [x for x in inside if _absolute(Path(x.location)) not in attached]
     if not inside:
         return [replace(whole, error=str(InputError("the zip is empty", file.location)))]
     likely = {x for x in inside if not doubt_of(x)}
@@ -212,7 +195,7 @@ def _upload(file: File, root: Path, way: Sequence[str], was_named: bool) -> Uplo
     record, error = None, None
     try:
         if not file.obstacle and (was_named or file.suffix in SUFFIXES):
-            record = _record(file)
+            record = record_of(file)
     except InputError as found:
         error = str(found)
     folders = list(way[:-1])
@@ -222,69 +205,15 @@ def _upload(file: File, root: Path, way: Sequence[str], was_named: bool) -> Uplo
     team = printable(folders[0]) if folders else None
     if doubt and must_stay_closed(file, in_team_folder=bool(team)):
         file = replace(file, obstacle=doubt)
-    name = _shown([*folders, stem(way[-1])])
-    return Upload(file, root, name, team, record, _probabilities(file), error, doubt)
+    name = shown([*folders, stem(way[-1])])
+    return Upload(file, root, name, team, record, probabilities_of(file), error, doubt)
 
 
-def _record(file: File) -> Record | None:
-    if file.suffix == ".json" and _is_record(file):
-        raise InputError("a run record is no submission: name the .tsv beside it", file.location)
-    beside = _record_file(file)
-    return Record.parse(beside.read(), beside.location) if beside else None
+def _companions(files: Iterable[File]) -> set[Path]:
+    return {_absolute(Path(x.location)) for file in files for x in companions(file)}
 
 
 def _sample_folders(record: Record | None) -> list[str]:
     """Those in which `run` may have put the file of this record."""
     folders = (record.split, f"seed-{record.seed}") if record else ()
     return [folder for folder in folders if SAMPLE_FOLDER.fullmatch(folder)]
-
-
-def _shown(parts: Sequence[str]) -> str:
-    return printable(hide_in_name("/".join(parts)))
-
-
-def _named(uploads: list[Upload]) -> list[Upload]:
-    """Give runs that would share a name their extensions, or else their roots' folders."""
-    runs: dict[tuple[object, ...], list[int]] = {}
-    for at in sorted(range(len(uploads)), key=lambda at: _precedence(uploads[at])):
-        upload = uploads[at]
-        way = tuple(x for x in upload.file.parts if not SAMPLE_FOLDER.fullmatch(x))
-        run = (upload.root, upload.name, way if _is_sample(upload) else at)
-        runs.setdefault(run, []).append(at)
-    roots: dict[str, set[Path]] = {}
-    for upload in uploads:
-        roots.setdefault(upload.name, set()).add(upload.root)
-
-    named, taken = list(uploads), set[str]()
-    for files in runs.values():
-        first = uploads[files[0]]
-        prefix = _distinct_tail(first.root, roots[first.name])
-        whole = _shown([*prefix, *first.file.parts])
-        numbered: Iterator[str] = (f"{whole} ({n})" for n in count(2))
-        choices = chain([_shown([*prefix, first.name]), whole], numbered)
-        name = next(x for x in choices if x not in taken)
-        taken.add(name)
-        for at in files:
-            named[at] = replace(uploads[at], name=name)
-    return named
-
-
-def _is_sample(upload: Upload) -> bool:
-    """Whether it lies in the folder of the fold or seed that its record names."""
-    return any(x in _sample_folders(upload.record) for x in upload.file.parts[-2:-1])
-
-
-def _precedence(upload: Upload) -> tuple[object, ...]:
-    suffix = upload.file.suffix
-    order = SUFFIXES.index(suffix) if suffix in SUFFIXES else len(SUFFIXES)
-    in_zip = isinstance(upload.file, Member)
-    return bool(upload.doubt), _is_sample(upload), in_zip, order, upload.file.parts
-
-
-def _distinct_tail(root: Path, roots: set[Path]) -> tuple[str, ...]:
-    """As few of the root's last folders as tell it from the others."""
-    others = roots - {root}
-    if not others:
-        return ()
-    tails = (root.parts[-n:] for n in range(1, len(root.parts)))
-    return next((x for x in tails if all(y.parts[-len(x) :] != x for y in others)), root.parts[1:])
