@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import InputError, WalsbenchError, locate
+from walsbench.formats.distributions import Distributions
 from walsbench.formats.files import sha256
 from walsbench.formats.rows import gunzipped
 from walsbench.plugins.secrets import hide_in_name
@@ -21,7 +22,7 @@ from walsbench.scoring.marks import Marks
 from walsbench.scoring.uploads import Submissions, Upload, find_uploads
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.splits import Splits
-from walsbench.tasks.submission import Distributions, Fault, SubmissionReader
+from walsbench.tasks.submission import Fault, SubmissionReader
 
 log = logging.getLogger("walsbench")
 TRACKS = ("constrained", "unconstrained")
