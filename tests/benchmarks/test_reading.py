@@ -38,7 +38,7 @@ def test_cldf_beside_pycldf(benchmark, measure, data, name, most):
     folder = grambank_as_cldf(data) if name == "grambank" else data / "wals"
     source = "wals" if name == "wals" else folder
     peer, _ = measure([sys.executable, "-c", PEER, folder / METADATA])
-    ours, megabytes = benchmark.pedantic(measure, ([sys.executable, "-c", READ, source], 3))
+    ours, megabytes = benchmark.pedantic(measure, ([sys.executable, "-c", READ, source],))
     print(f"\n{name}: {ours:.2f} s, {megabytes:.0f} MB; pycldf's rows: {peer:.2f} s")
     assert ours / peer <= most
 

@@ -4,27 +4,41 @@ import json
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from walsbench.formats.files import read_text
 from walsbench.sources.cldf import read_cldf
 from walsbench.sources.cldf_tables import FILES, METADATA, Dataset
 from walsbench.sources.options import Options
 from walsbench.sources.source import Source
 from walsbench.tasks.datasets import DATASETS, fetch
+from walsbench.tasks.kept import kept_task
 from walsbench.tasks.languages import with_one_spelling
-from walsbench.tasks.model import Language
+from walsbench.tasks.model import UNKNOWN, Language, Task
 from walsbench.tasks.wals import LANGUAGES, wals_languages, wals_table
 
 
 def read_wals(options: Options) -> Source:
     """The pinned tables need nothing from their metadata, which spares the import of pycldf."""
-    files = FILES | {"LanguageTable": LANGUAGES}
     folder = fetch("wals", [METADATA, *FILES.values(), LANGUAGES])
-    credit = {"dc:title": json.loads(read_text(folder / METADATA))["dc:title"]}
-    tables = {component: wals_table(file) for component, file in files.items()}
-    dataset = Dataset(
-        tables, sorted(folder.iterdir()), folder / METADATA, credit | DATASETS["wals"].credit
+    title = json.loads(read_text(folder / METADATA))["dc:title"]
+
+    def parse() -> Task:
+        files = FILES | {"LanguageTable": LANGUAGES}
+        dataset = Dataset({component: wals_table(file) for component, file in files.items()}, ())
+        task = read_cldf("wals", dataset, options).task
+        return replace(task, gold=np.full_like(task.known, UNKNOWN))  # as `kept_task` expects
+
+    task = replace(kept_task(f"wals, read with {options}", parse), title=title, gold=None)
+    return Source(
+        task,
+        tuple({n: (str(n),) for n in feature.labels} for feature in task.features),
+        files=tuple(sorted(folder.iterdir())),
+        credit={"dc:title": title, **DATASETS["wals"].credit},
+        datasets=("wals",),
+        metadata=folder / METADATA,
+        code_ids={(x.id, str(n)): f"{x.id}-{n}" for x in task.features for n in x.labels},
     )
-    return replace(read_cldf("wals", dataset, options), datasets=("wals",))
 
 
 def completed_from_wals(source: Source) -> Source:
