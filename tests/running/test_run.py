@@ -136,7 +136,7 @@ def test_only_force_replaces_what_run_did_not_write(cli, tiny, suffix, edited):
     before = contents("o")
     assert "--force" in cli(*arguments, "--out", "absent/../o", status=1).stderr
     assert contents("o") == before
-    cli(*arguments, "--force")
+    assert "macro" in cli(*arguments, "--out", "absent/../o", "--force").stdout
     assert contents("o")[file] != before[file] and not Path("absent").exists()
 
 

@@ -132,6 +132,21 @@ def test_the_key_comes_from_the_environment_and_is_never_shown(run, server, monk
     assert KEY not in server.requests[1].authorization
 
 
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        (f"key_variable={KEY}", "not a key"),
+        (f"api_key={KEY}", "Unknown setting"),
+        ("url=localhost:1", "must start with http"),
+        ("url=http://127.0.0.1:1/v1", "--set model=NAME"),
+        ("concurrency=0", "from 1 to"),
+    ],
+)
+def test_a_wrong_setting_is_refused_without_quoting_it(cli, setting, message):
+    output = cli("run", "llm", "--task", "demo", "--set", setting, status=2).output
+    assert message in output and KEY not in output
+
+
 def test_a_wrong_address_is_named(run, server):
     assert "usually ends in /v1" in run(url=server.url.removesuffix("/v1")).cause
     with socket.socket() as closed:

@@ -89,4 +89,4 @@ def _turned(coordinates: NDArray[np.float64], rng: np.random.Generator) -> NDArr
     rotation = orthogonal * np.sign(np.linalg.det(orthogonal))  # and never a mirror image
     x, y, z = (unit_vectors(coordinates) @ rotation).T
     latitude, longitude = np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)
-    return np.degrees(np.stack([latitude, longitude], axis=1), dtype=np.float64)
+    return np.column_stack([np.degrees(latitude), np.degrees(longitude)])

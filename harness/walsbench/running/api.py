@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from walsbench.errors import UsageError, WalsbenchError, locate
+from walsbench.formats.files import resolved
 from walsbench.plugins.system import TIME_LIMIT
 from walsbench.progress import progress_bar, progress_display
 from walsbench.running.cluster import run_on_cluster
@@ -88,7 +89,8 @@ def run(
     splits = Splits(loaded).folds(folds) if folds else [loaded]
     source = loaded.name if isinstance(task, Task) else os.fspath(task)
     sittings = sittings_of(source, splits, range(seed, seed + seeds), limit, anonymise)
-    folder = Path(out) if out else default_folder(splits[0], seeds, sittings[0].limit)
+    folder = Path(out).expanduser() if out else default_folder(splits[0], seeds, sittings[0].limit)
+    folder = resolved(folder) if ".." in folder.parts else folder  # `absent/../x` opens no file
     waiting = []
     for sitting, contender in itertools.product(sittings, contenders):
         seconds = contender.declaration.time_limit if time_limit is None else time_limit
@@ -136,7 +138,7 @@ def _settled(store: Store, resume: bool) -> Run | None:
     job = store.job
     try:
         store.claim()
-        job.checkpoints.parent.mkdir(parents=True, exist_ok=True)
+        job.path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         return Run(job.name, "failed", job.path, locate(str(error.strerror), error.filename))
     except WalsbenchError as error:

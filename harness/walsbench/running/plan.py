@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from walsbench.formats.files import resolved, sha256
+from walsbench.formats.files import sha256
 from walsbench.plugins.settings import spell
 from walsbench.running.anonymising import Disguise, anonymise
 from walsbench.running.contenders import Contender
@@ -100,7 +100,7 @@ class Job:
     @property
     def checkpoints(self) -> Path:
         digest = sha256(json.dumps(self.identity, sort_keys=True).encode())
-        return resolved(self.path.parent) / f".checkpoint-{digest[:16]}"
+        return self.path.parent.absolute() / f".checkpoint-{digest[:16]}"
 
     @property
     def command(self) -> str:

@@ -41,10 +41,12 @@ def read_runs(runs: Place | Iterable[Place]) -> pd.DataFrame:
 def _submissions(place: Path) -> list[Path]:
     if not place.is_dir():
         return [place]
-    found = [file for file in sorted(place.glob("*.tsv")) if file.with_suffix(".json").is_file()]
-    for folder in sorted(place.iterdir()):
-        if folder.is_dir() and SAMPLE_FOLDER.fullmatch(folder.name) and any(folder.iterdir()):
-            found += _submissions(folder)
+    found = [
+        file
+        for file in sorted(place.rglob("*.tsv"))
+        if all(map(SAMPLE_FOLDER.fullmatch, file.parent.relative_to(place).parts))
+        if file.with_suffix(".json").is_file()
+    ]
     if not found:
         raise InputError("there is no run in this folder", place)
     return found
@@ -64,8 +66,8 @@ def _read_run(submission: Path) -> pd.DataFrame:
         frame = pd.read_csv(io.BytesIO(data), compression="gzip", dtype=str, na_filter=False)
     else:
         frame = pd.DataFrame(_answers(data.decode(), submission), columns=list(_COLUMNS))
-    about = {"run": record.name, "split": record.split, "seed": record.seed}
-    return frame.astype(_COLUMNS).assign(**about)[[*about, *_COLUMNS]]
+    frame = frame.astype(_COLUMNS).assign(run=record.name, split=record.split, seed=record.seed)
+    return frame[["run", "split", "seed", *_COLUMNS]]
 
 
 def _answers(text: str, path: Path) -> list[tuple[str, str, int, float]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,8 @@ class Llm(System):
             raise ValueError("url must start with http:// or https://")
         if self.url and not self.model:
             raise ValueError("name the endpoint's model with --set model=NAME")
+        if (name := self.key_variable) and not (name.isupper() or name in os.environ):
+            raise ValueError("key_variable takes the name of an environment variable, not a key")
         if not 1 <= self.concurrency <= _MOST_IN_FLIGHT:
             raise ValueError(f"concurrency must be from 1 to {_MOST_IN_FLIGHT}")
         if self.timeout <= 0 or (self.max_tokens is not None and self.max_tokens < 1):

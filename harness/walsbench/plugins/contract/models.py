@@ -1,10 +1,8 @@
 """What the model of a system with `fit` must do."""
 
-import itertools
-import pickletools
+import pickle
 import tempfile
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -117,10 +115,10 @@ def _require_same(one: NDArray[np.float32], other: NDArray[np.float32], when: st
 
 def _is_pickle(file: Path) -> bool:
     """Whether it is one, as pickle and joblib write, or a zip that holds one, as torch does."""
+    if file.suffix == ".safetensors":  # its numbers can look like anything
+        return False
     if zipfile.is_zipfile(file):
         with zipfile.ZipFile(file) as archive:
             return any(name.endswith(".pkl") for name in archive.namelist())
-    with file.open("rb") as stream, suppress(ValueError):
-        opening = [step.name for step, _, _ in itertools.islice(pickletools.genops(stream), 4)]
-        return opening[0] == "PROTO" and file.suffix != ".safetensors"
-    return False
+    data = file.read_bytes()
+    return data.startswith(pickle.PROTO) and data.endswith(pickle.STOP)
