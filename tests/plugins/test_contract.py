@@ -108,14 +108,15 @@ def test_a_crash_is_shown_once_with_its_line(cli):
 
 def test_check_has_a_time_limit_and_outlives_the_system(cli):
     hangs = write_system("hangs", "time.sleep(100)")
-    assert "time limit of 2 s" in cli("check", hangs, "--time-limit", 2, status=1).stdout
+    assert "time limit of 2 s" in cli("check", hangs, "--time-limit", 2, status=1).output
     with pytest.raises(walsbench.WalsbenchError, match="as it was loaded, its process exited"):
         walsbench.check(write("exits.py", "import os; os._exit(0)"))
 
 
 @pytest.mark.parametrize("system", ["frequency", "knn", "nuig", "text", "ngram", "stacked"])
 def test_every_built_in_system_passes(system):
-    walsbench.check(walsbench.load_system(system))
+    brief = {"nuig": {"epochs": 1, "steps_per_epoch": 2}, "text": {"steps": 2}}
+    walsbench.check(walsbench.load_system(system, **brief.get(system, {})))
 
 
 def test_two_commands_lead_to_the_leaderboard(cli):
