@@ -44,8 +44,7 @@ class Cargo:
             )
         texts, toml = folder_texts(folder), folder / FILES["about"]
         credit = read_about(toml, lambda _: texts[toml.name]).get("credit", "")
-        about = organisers_about(task) | ({"credit": credit} if credit else {})
-        secret_files = texts | {toml.name: tomli_w.dumps(about)}
+        secret_files = texts | {toml.name: tomli_w.dumps(organisers_about(task, credit))}
         return cls(task, secret_files, package_files(task, texts, credit))
 
 

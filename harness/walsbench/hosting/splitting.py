@@ -70,23 +70,11 @@ def split(
     recipe = _recipe(database.task, plan)
     drawn, dropped = make_task(database.task, recipe)
     files = task_files(drawn)
-    checksum = sha256("".join(files.values()).encode())
-    if plan.checksum not in (None, checksum):
-        cause = f"the task cannot be made again: {plan.source} has changed since"
-        if plan.options.get("literal"):
-            cause += ", or walsbench 0.1.0 misread it"
-        raise InputError(cause, plan.toml)
+    record = plan.record(folder, _settled(plan, database, recipe), _checked(plan, files))
+    credit = credit_notice(database.datasets, database.credit)
+    titled = replace(drawn, title=plan.options.get("title", drawn.title), rules=plan.rules)
+    files[FILES["about"]] = tomli_w.dumps({"recipe": record} | organisers_about(titled, credit))
 
-    uses_glottolog = _wants_glottolog(plan) and any(x.lineage for x in database.task.languages)
-    settled = {"glottolog": uses_glottolog} | typed(asdict(recipe) | {"level": None})
-    about = organisers_about(
-        replace(drawn, title=plan.options.get("title", drawn.title), rules=plan.rules)
-    )
-    if credit := credit_notice(database.datasets, database.credit):
-        about["credit"] = credit
-    files[FILES["about"]] = tomli_w.dumps(
-        {"recipe": plan.record(folder, settled, checksum)} | about
-    )
     task = replace(parse_folder(files, folder, resolved(folder).name), secret=True)
     package = zipped(package_files(task, files, credit))
     contents = dict.fromkeys(_WRITTEN) | files | {ARCHIVE: package}
@@ -122,3 +110,21 @@ def _recipe(database: Task, plan: Plan) -> Recipe:
     given = {x.name: plan.options[x.name] for x in fields(Recipe) if x.name in plan.options}
     given = {"seed": secrets.randbits(63), **given, "level": _level_of(plan)}
     return Recipe(**given) if plan.toml else suited_recipe(database, **given)
+
+
+def _settled(plan: Plan, database: Source, recipe: Recipe) -> dict[str, Any]:
+    """What the options left open, so that a record of it depends on no default."""
+    uses_glottolog = _wants_glottolog(plan) and any(x.lineage for x in database.task.languages)
+    as_given = {"level": None}  # a column's name, where the recipe has only `group`
+    return {"glottolog": uses_glottolog} | typed(asdict(recipe) | as_given)
+
+
+def _checked(plan: Plan, files: Mapping[str, str]) -> str:
+    """The checksum of the data files. A task that is made again must have the recorded one."""
+    checksum = sha256("".join(files.values()).encode())
+    if plan.checksum not in (None, checksum):
+        cause = f"the task cannot be made again: {plan.source} has changed since"
+        if plan.options.get("literal"):
+            cause += ", or walsbench 0.1.0 misread it"
+        raise InputError(cause, plan.toml)
+    return checksum

@@ -67,10 +67,10 @@ def public_about(task: Task) -> dict[str, Any]:
     return {name: value for name, value in about.items() if value}
 
 
-def organisers_about(task: Task) -> dict[str, Any]:
-    """The same, with the live languages and the rules."""
+def organisers_about(task: Task, credit: str) -> dict[str, Any]:
+    """The same, with the source's credit, the live languages and the rules."""
     rules = {name: value for name, value in asdict(task.rules).items() if value is not None}
-    more = {"live_languages": sorted(task.live), "rules": rules}
+    more = {"credit": credit, "live_languages": sorted(task.live), "rules": rules}
     return public_about(task) | {name: value for name, value in more.items() if value}
 
 
