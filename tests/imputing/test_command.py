@@ -14,7 +14,7 @@ def test_it_writes_a_long_csv_and_prints_what_to_expect(cli, survey):
     assert header.startswith("Language_ID,Parameter_ID,Value,Probability,Status,Language_Name")
     text = " ".join(result.stdout.split())
     assert f"{survey.isna().sum(axis=None)} predicted" in text
-    assert "No better than the majority answer: F0, F1," in text
+    assert "No better in this test: F0, F1," in text
     assert "Taken as features (10 columns)" in result.stderr
 
 

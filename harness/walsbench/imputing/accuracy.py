@@ -7,18 +7,59 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.imputing.filling import Cells
-from walsbench.imputing.trial import Trial
+from walsbench.imputing.deciding import too_uncertain
+from walsbench.imputing.filling import Cells, Filling, Status
+from walsbench.imputing.job import Job
+from walsbench.imputing.trial import FEWEST_LANGUAGES, Trial, hold_out
+from walsbench.scoring.intervals import Z
+from walsbench.scoring.marks import Marks
+from walsbench.tasks.model import UNKNOWN
 from walsbench.tasks.schemes import BANDS, bands_of
 
 Row = dict[str, Any]
 
-_FEWEST_LANGUAGES = 10  # in a test, for a margin or a verdict
 _RESAMPLES = 1000
 _RAKING_PASSES = 10
 
 
-def by_known(trial: Trial, gaps: Cells, recorded: Cells) -> list[Row]:
+def with_accuracy(filling: Filling, job: Job, min_probability: float) -> Filling:
+    """The filling with the accuracy to expect of its predictions."""
+    gaps, task = filling.having(Status.PREDICTED), filling.source.task
+    if not gaps.any():
+        return filling
+    filled, columns = gaps.sum(axis=0), np.arange(len(task.features))
+    recorded, features = task.known != UNKNOWN, filling.selected.any(axis=0)
+    if job.joined.borrowed and not _testable(job, filled):
+        recorded = job.spread(filling.status == Status.LOOKED_UP) | job.spread(recorded)
+        gaps, features, columns = (
+            job.spread(gaps),
+            job.spread(features[None])[0],
+            job.joined.columns,
+        )
+        job, filling = job.lender(), replace(filling, tested_on=job.joined.database.name)
+
+    features |= job.predictor.key is not None  # a test that is kept must serve every selection
+    undescribed = bool(2 * gaps[~recorded.any(axis=1)].sum() > gaps.sum())
+    trial = hold_out(job, undescribed, features)
+    trial = trial[~too_uncertain(trial.probability, min_probability)]
+    figures = job.remember(
+        ["features", undescribed, features, min_probability],
+        lambda: _by_feature(trial, job.applicable_gaps, job.observed),
+    )
+    by_feature = [
+        {"Parameter_ID": feature.id, "Parameter_Name": feature.name, "Filled": count} | figures[at]
+        for feature, count, at in zip(task.features, filled.tolist(), columns, strict=True)
+        if count
+    ]
+    return replace(filling, accuracy=_by_known(trial, gaps, recorded), by_feature=by_feature)
+
+
+def _testable(job: Job, filled: NDArray[np.intp]) -> bool:
+    """Whether the source has enough languages, and cells of its own for most of the gaps."""
+    return job.own >= FEWEST_LANGUAGES and 2 * filled[job.observed.any(axis=0)].sum() > filled.sum()
+
+
+def _by_known(trial: Trial, gaps: Cells, recorded: Cells) -> list[Row]:
     """A row for all the gaps, and one per band of how many features their language has."""
     trial, weight = _weighted(trial, gaps, recorded)
     rows = [{"Known": "any", "Filled": int(gaps.sum()), **_figures(trial, weight)}]
@@ -29,7 +70,7 @@ def by_known(trial: Trial, gaps: Cells, recorded: Cells) -> list[Row]:
     return rows
 
 
-def by_feature(trial: Trial, gaps: Cells, recorded: Cells) -> list[Row]:
+def _by_feature(trial: Trial, gaps: Cells, recorded: Cells) -> list[Row]:
     """The figures of each feature, in order."""
     trial, weight = _weighted(trial, gaps, recorded, by_feature=False)
     chosen = (trial.feature == feature for feature in range(gaps.shape[1]))
@@ -48,8 +89,9 @@ def _figures(trial: Trial, weight: NDArray[np.float64]) -> Row:
     if marks.confidence is not None:
         row["Probability"] = float(np.average(marks.confidence, weights=weight))
         row["ECE"] = marks.score("ece")
-    if len(np.unique(trial.language)) >= _FEWEST_LANGUAGES:
-        row["Margin"] = marks.estimate(resamples=_RESAMPLES).margin
+    if (languages := len(np.unique(trial.language))) > 1:
+        row["Margin"] = _margin(marks, weight)
+    if languages >= FEWEST_LANGUAGES:
         # Hiding a cell tips an even count against its value, so a coin would beat that majority.
         rivals = majority, replace(marks, predicted=trial.hindsight)
         if marks.micro <= majority.micro and majority.micro < 1:
@@ -57,6 +99,18 @@ def _figures(trial: Trial, weight: NDArray[np.float64]) -> Row:
         elif all(marks.compare(rival, resamples=_RESAMPLES).better for rival in rivals):
             row["Better"] = True
     return row
+
+
+def _margin(marks: Marks, weight: NDArray[np.float64]) -> float:
+    """Half a 95% interval, allowing for the tested languages being each other's evidence.
+
+    Two languages that agree by luck are both got right. Resampling cannot see that, and it can add
+    up to the variance of independent cells once more.
+    """
+    estimate = marks.estimate(resamples=_RESAMPLES)
+    variance = estimate.value * (1 - estimate.value) * np.square(weight / weight.sum()).sum()
+    widest = max(estimate.value, 1 - estimate.value)
+    return min(widest, math.sqrt(estimate.margin**2 + Z**2 * max(0, variance)))
 
 
 def _weighted(
@@ -78,7 +132,7 @@ def _pooled_bands(trial: Trial) -> NDArray[np.intp]:
     """For each band, the nearest that has enough tested languages to speak for it."""
     bands = np.arange(len(BANDS))
     tested = np.array([len(np.unique(trial.language[trial.band == band])) for band in bands])
-    enough = bands[tested >= _FEWEST_LANGUAGES]
+    enough = bands[tested >= FEWEST_LANGUAGES]
     if not len(enough):
         return np.zeros_like(bands)
     return np.asarray(enough[np.abs(bands[:, None] - enough).argmin(axis=1)])

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import UsageError
-from walsbench.imputing import accuracy, questions
+from walsbench.imputing import questions
+from walsbench.imputing.accuracy import with_accuracy
 from walsbench.imputing.asking import Predictor, columns_in
 from walsbench.imputing.deciding import Decision, decide, too_uncertain
 from walsbench.imputing.draws import draw
@@ -24,10 +25,9 @@ from walsbench.imputing.filling import (
 from walsbench.imputing.job import Job
 from walsbench.imputing.review import contradicted
 from walsbench.imputing.selection import select_features
-from walsbench.imputing.trial import hold_out
 from walsbench.plugins.system import System, offers
 from walsbench.progress import progress_bar
-from walsbench.tasks.model import UNKNOWN, Task
+from walsbench.tasks.model import UNKNOWN
 from walsbench.world.joining import Joined
 
 MOST_EXPLAINED = 5000
@@ -103,11 +103,10 @@ class _Run:
         if options.explain:
             self._explain(decision, filling)
         return replace(
-            filling,
-            **self._accuracy(filling),
+            with_accuracy(filling, job, options.min_probability),
             contradicted=contradicted(job, self.selected, self.notes) if options.review else None,
             draws=self._draws(decision) if options.draws else None,
-            questions=self._next_questions(filling) if options.ask_next else (),
+            questions=self._next_questions(decision) if options.ask_next else (),
             notes=list(self.notes),
         )
 
@@ -175,38 +174,6 @@ class _Run:
                 if lines := lines + (decision.explain(at, column, value) or []):
                     filling.note[cell] = self.notes.add("\n".join(lines))
 
-    def _accuracy(self, filling: Filling) -> dict[str, Any]:
-        job, minimum = self.job, self.options.min_probability
-        gaps, recorded = filling.having(Status.PREDICTED), self.source.known != UNKNOWN
-        if not gaps.any():
-            return {}
-        # A test that is kept serves every selection. Any other asks only what this one needs.
-        features = self.selected.any(axis=0) | (job.predictor.key is not None)
-        undescribed = bool(
-            (gaps.any(axis=1) & ~recorded.any(axis=1)).mean() >= gaps.any(axis=1).mean() / 2
-        )
-        trial = hold_out(job, undescribed, features)
-        trial = trial[~too_uncertain(trial.probability, minimum)]
-        figures = job.remember(
-            ["features", undescribed, features, minimum],
-            lambda: accuracy.by_feature(trial, job.applicable_gaps, job.observed),
-        )
-        return {
-            "accuracy": accuracy.by_known(trial, gaps, recorded),
-            "by_feature": [
-                {
-                    "Parameter_ID": feature.id,
-                    "Parameter_Name": feature.name,
-                    "Filled": filled,
-                    **row,
-                }
-                for feature, filled, row in zip(
-                    self.source.features, gaps.sum(axis=0).tolist(), figures, strict=True
-                )
-                if filled
-            ],
-        }
-
     def _draws(self, decision: Decision) -> NDArray[np.int32]:
         joined, count = self.joined, self.options.draws
         tables = np.repeat(joined.question.known[None, :, joined.columns], count, axis=0)
@@ -217,9 +184,9 @@ class _Run:
             tables[:, self.rows] = drawn[:, :, joined.columns]
         return tables
 
-    def _next_questions(self, filling: Filling) -> list[dict[str, Any]]:
-        gaps = filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN)[self.rows]
-        question: Task = replace(self.question, asked=self.job.spread(gaps))
+    def _next_questions(self, decision: Decision) -> list[dict[str, Any]]:
+        gaps = self.question.asked & (decision.status == Status.PREDICTED)
+        question = replace(self.question, asked=gaps)
         ask, rows = self.job.predictor.distributions, []
         with progress_bar("Weighing the questions") as report:
             for at, row in enumerate(self.rows.tolist()):

@@ -100,6 +100,18 @@ class Job:
             predictor = replace(predictor, database=database, keep=False)
         return database, predictor, question
 
+    def lender(self) -> Job:
+        """The job of filling the borrowed database itself."""
+        database = self.joined.database
+        joined = replace(
+            self.joined,
+            source=replace(self.joined.source, task=without_evidence(database)),
+            question=database.question(database.languages),
+            columns=np.arange(len(database.features)),
+            borrowed=False,
+        )
+        return replace(self, joined=joined)
+
     def remember(self, what: list[object], compute: Callable[[], T]) -> T:
         """A JSON value that follows from the model and the source. It is cached as models are."""
         if (model := self.predictor.key) is None:

@@ -28,13 +28,14 @@ _QUESTIONS = (
     Column("Bits", "bits", 2),
 )
 _SHOWN = 20
+_FEWEST_TESTS = 20
 
 
 def verdict(filling: Filling) -> str:
     """The warning that goes before all else, if the table is not shown to be predictable."""
     if not filling.accuracy or (overall := filling.accuracy[0])["Better"]:
         return ""
-    if not overall["Tested"] or overall["Majority"] == 1:
+    if overall["Tested"] < _FEWEST_TESTS or overall["Majority"] == 1:
         return ""
     figures = (
         f"{overall['Accuracy']:.2f} against {overall['Majority']:.2f} on cells like these gaps"
@@ -53,9 +54,10 @@ def accuracy_table(filling: Filling) -> Table:
     rows = [{key: _present(figure) for key, figure in row.items()} for row in filling.accuracy]
     rows = rows[:1] if len(rows) == 2 else rows  # a single band is all the gaps
     if rows:
-        notes.append("The accuracy is that on known cells, hidden the way the gaps lie.")
+        cells = f"cells of {filling.tested_on}" if filling.tested_on else "known cells"
+        notes.append(f"The accuracy is that on {cells}, hidden the way the gaps lie.")
     if any(row["Tested"] and row["Margin"] is None for row in rows):
-        notes.append("A figure without ± rests on too few languages to go by.")
+        notes.append("A figure without ± rests on one language.")
     title = f"{filling.source.task.caption}: the accuracy to expect of {filling.system}"
     return Table(title, _ACCURACY, rows, [*notes, *_feature_notes(filling)])
 
@@ -106,7 +108,7 @@ def _feature_notes(filling: Filling) -> Iterator[str]:
     if better := sum(row["Better"] is True for row in rows):
         yield f"Clearly better than the majority answer: {better:,} of {len(rows):,} features."
     if worse := [row["Parameter_ID"] for row in rows if row["Better"] is False]:
-        yield f"No better than the majority answer: {some(worse, 2 * _SHOWN)}."
+        yield f"No better in this test: {some(worse, 2 * _SHOWN)}."
 
 
 def _first(cells: Cells, ranks: Any) -> list[tuple[int, int]]:

@@ -16,7 +16,11 @@ from walsbench.scoring.marks import Marks
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.schemes import GAP_SHARE, bands_of, hide_like_gaps
 
-_ENOUGH, _MOST_ROUNDS = 5000, 5  # a small database gets more rounds, for as many cells
+FEWEST_LANGUAGES = 10
+"""That a test must reach, for a verdict."""
+
+_ENOUGH, _USUAL_ROUNDS = 5000, 5  # a small database gets more rounds, for as many cells
+_MOST_ROUNDS = 20  # to reach enough languages, where each round hides one or two whole
 _UNDESCRIBED = 0.25  # the empty languages that lend their gaps, as a share of the real ones
 
 
@@ -58,13 +62,17 @@ def _rounds(job: Job, undescribed: bool, features: NDArray[np.bool_]) -> list[tu
         padding = (0, math.ceil(_UNDESCRIBED * len(recorded))), (0, 0)
         recorded, gaps = np.pad(recorded, padding), np.pad(gaps, padding, constant_values=True)
     rng = np.random.default_rng(job.predictor.seed)
-    count = min(_MOST_ROUNDS, math.ceil(_ENOUGH / (GAP_SHARE * recorded.sum())))
-    rounds = []
-    for number in range(1, count + 1):
-        hidden = hide_like_gaps(gaps, recorded, rng)[: job.own]
-        rounds.append(
-            _round(job, hidden, features, f"Testing on known cells ({number} of {count})")
-        )
+    masks: list[Cells] = []
+    usual = min(_USUAL_ROUNDS, math.ceil(_ENOUGH / (GAP_SHARE * recorded.sum())))
+    wanted = min(FEWEST_LANGUAGES, job.observed.any(axis=1).sum())
+    while len(masks) < usual or (
+        len(masks) < _MOST_ROUNDS and np.any(masks, (0, 2)).sum() < wanted
+    ):
+        masks.append(hide_like_gaps(gaps, recorded, rng)[: job.own])
+    rounds = [
+        _round(job, hidden, features, f"Testing on known cells ({number} of {len(masks)})")
+        for number, hidden in enumerate(masks, 1)
+    ]
     return [(x.name, np.concatenate([getattr(y, x.name) for y in rounds])) for x in fields(Trial)]
 
 
