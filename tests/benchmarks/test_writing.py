@@ -1,15 +1,16 @@
-"""Writing all of WALS in each format, against pandas writing the same table."""
+"""Writing all of WALS in each format, against the usual library writing the same cells."""
 
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import pandas as pd
 import pytest
+from pycldf import StructureDataset
 
 import walsbench
 
-PEERS = {  # the file, and the table that pandas is given ready-made
+PEERS = {  # the file, and the table that the peer is given ready-made
     "long": ("out.csv", "cells"),
     "wide": ("out.csv", "cells"),
     "probabilities": ("out.csv", "probabilities"),
@@ -28,10 +29,9 @@ def filled(data):
 
 
 @pytest.mark.parametrize("format", PEERS)
-def test_writing_takes_half_of_pandas_time(benchmark, filled, format):
-    """A CLDF dataset is also read, checked against its schema and copied, and may take twice."""
+def test_writing_takes_half_the_peers_time(benchmark, filled, format):
     path, table = PEERS[format]
-    frame: pd.DataFrame = getattr(filled, table)
+    frame = getattr(filled, table)
     seconds = []
 
     def ours():
@@ -40,8 +40,16 @@ def test_writing_takes_half_of_pandas_time(benchmark, filled, format):
         seconds.append(time.process_time() - start)
 
     benchmark.pedantic(ours, rounds=2)
+    if format == "cldf":
+        dataset = StructureDataset.in_dir("peer")
+        rows = frame.iloc[:, :3].dropna().reset_index(names="ID").to_dict("records")
+        write = partial(dataset.write, ValueTable=rows)
+    elif format == "xlsx":
+        write = partial(frame.to_excel, "peer.xlsx")
+    else:
+        write = partial(frame.to_csv, "peer.csv", index=False)
     start = time.process_time()
-    frame.to_excel("peer.xlsx") if format == "xlsx" else frame.to_csv("peer.csv", index=False)
+    write()
     peer = benchmark.extra_info["peer"] = time.process_time() - start
-    print(f"{format}: ours {min(seconds):.2f} s, pandas {peer:.2f} s")
-    assert min(seconds) < peer * (2 if format == "cldf" else 0.5)
+    print(f"{format}: ours {min(seconds):.2f} s, peer {peer:.2f} s")
+    assert min(seconds) < peer / 2

@@ -98,6 +98,22 @@ def test_guesses_stay_guesses_from_one_format_to_the_next(filled, observed, firs
     assert observed(again) == observed("table.csv")
 
 
+@pytest.mark.parametrize("format", EDITABLE)
+def test_guesses_stay_guesses_in_a_feature_that_is_ignored(filled, observed, format):
+    filled.save(EDITABLE[format], format)
+    again = f"again/{EDITABLE[format]}"
+    impute(EDITABLE[format], "frequency", ignore="Order").save(again, format)
+    assert observed(again) == observed("table.csv")
+
+
+def test_sorting_languages_of_one_name_does_not_turn_a_guess_into_data():
+    table = write("table.csv", TABLE.replace("Welsh", "Uzbek"))
+    impute(table, "frequency").save("out.tsv", "wide")
+    edit_rows("out.tsv", lambda row: None, "\t")
+    with pytest.raises(walsbench.InputError, match="Uzbek"):
+        walsbench.read_source("out.tsv")
+
+
 def test_dataframes_keep_their_guesses_apart(filled, observed):
     wide = filled.wide.sort_values("Language")
     assert observed(wide) == observed(filled.cells) == observed("table.csv")

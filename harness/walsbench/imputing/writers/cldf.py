@@ -10,38 +10,26 @@ from walsbench.formats.output_status import GUESSES, PREDICTED_CODE, PREDICTED_V
 from walsbench.formats.outputs import Content
 from walsbench.imputing.filling import Filling, Status
 from walsbench.imputing.writers.cldf_dataset import GrowingDataset
+from walsbench.imputing.writers.cldf_references import Codes, add_codes, add_features, add_languages
 from walsbench.imputing.writers.long import long_frame
-from walsbench.imputing.writers.spelling import Speller, identifiers, language_frame
 from walsbench.progress import Report
-from walsbench.sources.source import Source, distinct
 from walsbench.tasks.datasets import DATASETS, SHARE_ALIKE
 from walsbench.version import __version__
 
 _MAKER = "walsbench impute"
-_IN_AN_ID = "a-zA-Z0-9_-"
 _OURS = (STATUS, "Probability", PREDICTED_VALUE, PREDICTED_CODE, "Note")
-_LANGUAGE_TERMS = {
-    "ID": "id",
-    "Name": "name",
-    "Latitude": "latitude",
-    "Longitude": "longitude",
-    "Macroarea": "macroarea",
-    "Glottocode": "glottocode",
-    "ISO639P3code": "iso639P3code",
-}
-_FORMS = {"Glottocode": "[a-z0-9]{4}[1-9][0-9]{3}", "ISO639P3code": "[a-z]{3}"}
 _NOT_KNOWN = "not known"  # the status of a source's row that has no value
 
 
 def cldf_contents(filling: Filling, grown: GrowingDataset, report: Report) -> dict[str, Content]:
     """By file name."""
     source = filling.source
-    languages = _add_languages(grown, source)
-    features = _add_features(grown, source)
-    codes = _add_codes(grown, source, features)
+    languages = add_languages(grown, source)
+    features = add_features(grown, source)
+    codes = add_codes(grown, source, features)
     ours = _our_headings(grown)
     if not grown.is_new:
-        _mark_rows(grown, filling, ours)
+        _mark_rows(grown, filling, ours, codes)
 
     cells = filling.having(Status.PREDICTED, Status.LOOKED_UP)
     if grown.is_new:
@@ -51,7 +39,7 @@ def cldf_contents(filling: Filling, grown: GrowingDataset, report: Report) -> di
     own_columns = rows.columns[list(rows.columns).index(PREDICTED_VALUE) + 1 :]
     code = _codes_of(rows, codes)
     new = {
-        "id": _fresh_ids(grown, "ValueTable", len(rows)),
+        "id": grown.fresh_ids("ValueTable", len(rows)),
         "languageReference": rows["Language_ID"].map(languages),
         "parameterReference": rows["Parameter_ID"].map(features),
         "value": rows["Value"],
@@ -68,86 +56,9 @@ def cldf_contents(filling: Filling, grown: GrowingDataset, report: Report) -> di
     return grown.contents(report)
 
 
-def _ids(grown: GrowingDataset, component: str, names: list[str]) -> tuple[dict[str, str], Any]:
-    """Each name's ID, and whether the table lacks it. IDs that the source has stay as they are."""
-    if component not in grown.dataset:
-        return dict(zip(names, names, strict=True)), np.zeros(len(names), bool)
-    present = grown.keys(component)
-    ids = zip(names, identifiers(names, _IN_AN_ID), strict=True)
-    lacking = np.array([name not in present for name in names])
-    return {name: name if name in present else fit for name, fit in ids}, lacking
-
-
-def _add_languages(grown: GrowingDataset, source: Source) -> dict[str, str]:
-    ids, lacking = _ids(grown, "LanguageTable", [x.code for x in source.task.languages])
-    if lacking.any():
-        rows = language_frame(source.task).assign(ID=list(ids.values()))[lacking]
-        for name in rows.columns.intersection(list(_FORMS)):
-            rows[name] = rows[name].where(rows[name].str.fullmatch(_FORMS[name]))
-        if "Longitude" in rows:
-            east = pd.to_numeric(rows["Longitude"])
-            rows["Longitude"] = rows["Longitude"].mask(
-                east.abs() > 180, ((east + 180) % 360 - 180).astype(str)
-            )
-        columns = {name: _LANGUAGE_TERMS.get(name, name) for name in rows.columns}
-        if not grown.is_new:
-            columns = {
-                x: term for x, term in columns.items() if grown.heading("LanguageTable", term)
-            }
-        named = {grown.heading("LanguageTable", term) or x: rows[x] for x, term in columns.items()}
-        grown.append("LanguageTable", named)
-    return ids
-
-
-def _add_features(grown: GrowingDataset, source: Source) -> dict[str, str]:
-    features = source.task.features
-    ids, lacking = _ids(grown, "ParameterTable", [x.id for x in features])
-    if added := [features[at] for at in np.flatnonzero(lacking)]:
-        new = {"id": [ids[x.id] for x in added], "name": [x.name for x in added]}
-        if any(x.area for x in added):
-            new["Area"] = [x.area for x in added]
-        grown.append("ParameterTable", new)
-    return ids
-
-
-def _add_codes(
-    grown: GrowingDataset, source: Source, features: dict[str, str]
-) -> dict[tuple[str, str], str]:
-    """Each value's code, by feature and spelling. One is made for a value that is new."""
-    codes = dict(source.code_ids)
-    if "CodeTable" not in grown.dataset or not (grown.is_new or codes):
-        return codes
-    values = Speller(source).codes()
-    pairs = list(zip(values["Parameter_ID"], values["Value"], strict=True))
-    coded = {feature for feature, _ in codes}
-    given = grown.rows("ValueTable")[grown.heading("ValueTable", "parameterReference")]
-    uncoded = set(given.unique()) - coded
-    new = values[[pair not in codes and pair[0] not in uncoded for pair in pairs]]
-    parameters = new["Parameter_ID"].map(features).tolist()
-    if grown.is_new:
-        readable = map("-".join, zip(parameters, new["Value"], strict=True))
-        ids = identifiers(distinct(list(readable)), _IN_AN_ID)
-    else:
-        ids = _fresh_ids(grown, "CodeTable", len(new))
-    names = new["Value_Name"].where(new["Value_Name"] != "", new["Value"]).tolist()
-    grown.append("CodeTable", {"id": ids, "parameterReference": parameters, "name": names})
-    return codes | dict(zip((pairs[at] for at in new.index), ids, strict=True))
-
-
-def _codes_of(rows: pd.DataFrame, codes: dict[tuple[str, str], str]) -> "pd.Series[Any]":
+def _codes_of(rows: pd.DataFrame, codes: Codes) -> "pd.Series[Any]":
     pairs = zip(rows["Parameter_ID"].tolist(), rows["Value"].tolist(), strict=True)
     return pd.Series(list(map(codes.get, pairs)), rows.index, object)
-
-
-def _fresh_ids(grown: GrowingDataset, component: str, count: int) -> list[str]:
-    """Numbers above any that the table has, which suit an ID of text or of integers."""
-    heading = grown.heading(component, "id")
-    numbers = (int(x) for x in grown.rows(component)[heading].tolist() if x.isdecimal())
-    start = max(numbers, default=0) + 1
-    datatype = grown.dataset[component, heading].datatype
-    if count and datatype and datatype.format:
-        datatype.format = f"[{_IN_AN_ID}]+" if datatype.format == r"[a-zA-Z0-9_\-]+" else None
-    return list(map(str, range(start, start + count)))
 
 
 def _our_headings(grown: GrowingDataset) -> dict[str, str]:
@@ -161,7 +72,7 @@ def _our_headings(grown: GrowingDataset) -> dict[str, str]:
     }
 
 
-def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str]) -> None:
+def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str], codes: Codes) -> None:
     """Give the source's rows their status. An earlier guess is dropped, or was corrected."""
     source, task = filling.source, filling.source.task
     rows = grown.rows("ValueTable")
@@ -185,9 +96,7 @@ def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str]) ->
         if len(spelling) == 1:  # one edit changed the value or its code, and the other follows
             rows.loc[at, value] = spelling[0]
             if code:
-                rows.loc[at, code] = source.code_ids.get(
-                    (task.features[column[at]].id, spelling[0])
-                )
+                rows.loc[at, code] = codes.get((task.features[column[at]].id, spelling[0]))
     rows.loc[observed | ~(read | guessed), ours[STATUS]] = str(Status.OBSERVED)
     rows.loc[read & ~observed & ~guessed, ours[STATUS]] = _NOT_KNOWN
     superseded = np.where(observed, unedited, guessed & read & filling.selected[row, column])
@@ -196,7 +105,8 @@ def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str]) ->
 
 def _credit(dataset: Any, filling: Filling) -> None:
     source, about = filling.source, dataset.properties
-    about.update({**(source.credit or {}), **about})
+    for name, text in (source.credit or {}).items():
+        about.setdefault(name, text)
     title = source.task.caption.partition(", with gaps filled by ")[0]
     about["dc:title"] = f"{title}, with gaps filled by {filling.system}"
     dataset.add_provenance(wasGeneratedBy=[{"dc:title": _MAKER, "dc:description": __version__}])

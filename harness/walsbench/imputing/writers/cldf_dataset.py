@@ -6,6 +6,7 @@ take many times longer, and could respell it.
 
 import json
 import logging
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -91,6 +92,19 @@ class GrowingDataset:
             if key.reference.resource == table.url:
                 heading = key.reference.columnReference[0]
         return set(self.rows(component)[heading].str.strip())
+
+    def fresh_ids(self, component: str, count: int) -> list[str]:
+        """Numbers above any that the table has. A pattern for IDs that bars them is dropped."""
+        column = self.dataset[component, "id"]
+        numbers = (int(x) for x in self.rows(component)[column.header].tolist() if x.isdecimal())
+        start = max(numbers, default=0) + 1
+        ids = list(map(str, range(start, start + count)))
+        pattern = column.datatype and column.datatype.format
+        if isinstance(pattern, str) and not all(
+            re.fullmatch(pattern, x) for x in ids[:1] + ids[-1:]
+        ):
+            column.datatype.format = None
+        return ids
 
     def rows(self, component: str) -> pd.DataFrame:
         if component not in self._rows:

@@ -7,12 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from walsbench.formats.headings import LANGUAGE_ROLES, plain, role_of
-from walsbench.formats.output_status import OTHER_STATUS, PREDICTED_VALUE, STATUS
+from walsbench.formats.output_status import PREDICTED_VALUE, STATUS
 from walsbench.imputing.filling import Filling, Status
 from walsbench.imputing.writers.spelling import STATUSES, Speller, categorical
 from walsbench.sources.source import Sheet
 
 _LEADING = ["Language_ID", "Parameter_ID", "Value", "Probability", STATUS]
+_ONLY_IN_OUR_OUTPUT = (STATUS, "Parameter_Name", "Value_Name")
 _REWRITTEN = {
     *("code", "language", "name", "iso", "glottocode", "feature", "feature_name"),
     *("value", "value_name", "code_id", "guess", "guessed_code_id"),
@@ -83,24 +84,26 @@ def _with_own_columns(
             "Value": values[aside],
         }
         frame = pd.concat([frame, pd.DataFrame(set_aside)], ignore_index=True)
-    rows_language = [*cells[:, 0], *languages[aside]]
+    language_of_row = [*cells[:, 0], *languages[aside]]
 
-    roles = {at: role for role, at in sheet.roles.items()}
-    is_ours = {plain(STATUS), plain("Parameter_Name"), plain("Value_Name")} <= {
-        plain(heading) for heading in sheet.header
-    }
-    if is_ours:
-        ours = {plain(heading) for heading in (*frame.columns, OTHER_STATUS)}
-        own = [at for at, heading in enumerate(sheet.header) if plain(heading) not in ours]
-    else:
-        own = [at for at, x in enumerate(sheet.header) if x and roles.get(at) not in _REWRITTEN]
-    for at in own:
-        heading = sheet.header[at]
-        if roles.get(at) in LANGUAGE_ROLES:
-            column = table[at].groupby(languages).first().reindex(rows_language)
+    about_languages = {at for role, at in sheet.roles.items() if role in LANGUAGE_ROLES}
+    for at, heading in _own_headings(sheet, list(frame.columns)).items():
+        if at in about_languages:
+            column = table[at].groupby(languages).first().reindex(language_of_row)
         else:
             column = table[at].reindex([*rows, *aside])
-        if plain(heading) in map(plain, frame.columns) or role_of(heading) == "code":
-            heading = f"Original_{heading}"
         frame[heading] = column.to_numpy()
     return frame
+
+
+def _own_headings(sheet: Sheet, ours: list[str]) -> dict[int, str]:
+    """By position, the source's columns that ours do not replace, under headings that are free."""
+    taken, present = set(map(plain, ours)), set(map(plain, sheet.header))
+    if set(map(plain, _ONLY_IN_OUR_OUTPUT)) <= present:
+        return {at: x for at, x in enumerate(sheet.header) if x and plain(x) not in taken}
+    replaced = {at for role, at in sheet.roles.items() if role in _REWRITTEN}
+    return {
+        at: f"Original_{x}" if plain(x) in taken or role_of(x) == "code" else x
+        for at, x in enumerate(sheet.header)
+        if x and at not in replaced
+    }
