@@ -202,3 +202,9 @@ def test_real_tables_raise_no_doubt(data, file, shape, known):
 def test_a_language_with_a_long_name_and_no_cells_is_no_footnote():
     rows = [*survey(), ["Saliba (in Papua New Guinea)"]]
     assert len(read_source(save(rows)).task.languages) == 17
+
+
+@pytest.mark.parametrize("heading", ["Continent", "Region", "Branch"])
+def test_geography_and_genealogy_are_no_features(heading):
+    rows = [[*HEADER, heading], *([*row, "AB"[n % 2]] for n, row in enumerate(BODY))]
+    assert cells(save(rows)) == CELLS

@@ -35,7 +35,8 @@ _OF_A_VALUE = {
     "guessed_code_id": "predictedcodeid",
 }
 _REMARKS = (
-    "note comment remark source reference citation subfamily coder description date total unnamed0"
+    "note comment remark source reference citation coder description date total unnamed0 "
+    "subfamily branch subgroup lineage classification region subregion area location speaker"
 )
 
 HEADINGS = {role: words.split() for role, words in (_OF_A_LANGUAGE | _OF_A_VALUE).items()}
@@ -63,4 +64,5 @@ def is_header(fields: Iterable[str], features: Collection[str] = ()) -> bool:
 
 
 def is_remark(heading: str) -> bool:
+    """Whether a column is about the language or the row, but has no role."""
     return plain(heading).removesuffix("s") in _REMARKS.split()

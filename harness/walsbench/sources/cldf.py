@@ -7,12 +7,12 @@ from itertools import zip_longest
 from walsbench.errors import InputError, UsageError
 from walsbench.formats.table import Table, column_of
 from walsbench.limits import refuse_above
-from walsbench.sources.cldf_codes import Codes
+from walsbench.sources.cldf_codes import Code, decode
 from walsbench.sources.cldf_tables import LIST_SEPARATOR, Dataset
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.long import from_rows
 from walsbench.sources.options import Options
-from walsbench.sources.source import Source
+from walsbench.sources.source import Source, listings
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature, Language
 
@@ -36,7 +36,7 @@ def read_cldf(name: str, dataset: Dataset, options: Options) -> Source:
 
     languages, groups = _languages(tables.get("LanguageTable"), table, options)
     features = _features(tables.get("ParameterTable"), table)
-    codes = Codes(table, _codes(tables.get("CodeTable")), features, options)
+    codes = decode(table, _codes(tables.get("CodeTable")), features, options)
     source, _ = from_rows(
         name,
         table.having(value=codes.texts),
@@ -47,8 +47,9 @@ def read_cldf(name: str, dataset: Dataset, options: Options) -> Source:
         codes.labels,
         options,
     )
+    gaps = listings({"Codes that were read as gaps": sorted(set(codes.gaps))}, 10)
     note = f"{groups:,} rows of the language table are genera or families, and were left out."
-    source = source.noting(*[note] * bool(groups), *codes.notes, *guesses_note(len(guessed)))
+    source = source.noting(*[note] * bool(groups), *gaps, *guesses_note(len(guessed)))
     return replace(
         source,
         task=replace(source.task, title=dataset.credit.get("dc:title", "")),
@@ -123,9 +124,7 @@ def _features(table: Table | None, values: Table) -> dict[str, Feature]:
     return {x: Feature(name or x, {}, area, x) for x, name, area in rows}
 
 
-def _codes(table: Table | None) -> dict[str, tuple[str, str]]:
-    """Each code's name and description."""
+def _codes(table: Table | None) -> list[Code]:
     if table is None:
-        return {}
-    named = zip(table.headed("name"), table.headed("description"), strict=True)
-    return dict(zip(_ids(table, "values"), named, strict=True))
+        return []
+    return list(map(Code, _ids(table, "values"), table.headed("name"), table.headed("description")))

@@ -19,7 +19,7 @@ from typing import Any
 from walsbench.errors import InputError, WalsbenchError, some
 from walsbench.formats.delimited import Record
 from walsbench.formats.files import read_bytes, read_text
-from walsbench.formats.headings import is_remark, role_of
+from walsbench.formats.headings import role_of
 from walsbench.formats.table import Table, read_plain, roles_in, table_of
 from walsbench.progress import progress_bar
 from walsbench.tasks.archives import Archive
@@ -39,6 +39,8 @@ _REFERENCES = {
     "parameterReference": ("Parameter_ID", "ParameterTable"),
     "codeReference": ("Code_ID", "CodeTable"),
 }
+_UNPARSED = {"id", "comment", "source", "description", "exampleReference"}
+"""Terms whose fields mostly differ, and which mean the same to us parsed or not."""
 _CREDIT = ("dc:title", "dc:bibliographicCitation", "dc:license")
 
 
@@ -180,7 +182,7 @@ def _table(described: Any, key: Any, folder: Path) -> Table:
 def _parsed(spec: Any, column: Sequence[str]) -> Sequence[str]:
     """With nulls empty, defaults filled in and lists split. What breaks its datatype stays."""
     term = str(spec.propertyUrl).removeprefix(TERMS)
-    if term == "id" or is_remark(term):
+    if term in _UNPARSED:
         return list(map(str.strip, column))
     datatype, meanings = spec.inherit("datatype"), {}
     for text in set(column):

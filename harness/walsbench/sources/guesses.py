@@ -79,34 +79,37 @@ def guessed_cells(
     if not rows.statuses or rows.statuses[0][1][0] != STATUS_CORNER:
         return []
     statuses = _table(rows.statuses, table.path)
-    their_rows = _places(statuses.columns[0], dict(zip(codes, range(len(codes)), strict=True)))
+    their_rows = _places(statuses.columns[0], {code: at for at, code in enumerate(codes)})
     their_columns = _places(statuses.header[1:], {x: at for at, x in enumerate(table.header)} | ids)
-    new_rows = set(range(len(codes))).difference(their_rows)
-    new_columns = set(ids.values()).difference(their_columns)
-
     guesses: dict[tuple[Place, Place], str] = {}
     for column, texts in zip(their_columns, statuses.columns[1:], strict=True):
-        meant = {text: guess_in(text) for text in set(texts)}
+        meant = {text: guess for text in set(texts) if (guess := guess_in(text))}
         guesses |= {
-            (x, column): y for x, text in zip(their_rows, texts, strict=True) if (y := meant[text])
+            (x, column): meant[y] for x, y in zip(their_rows, texts, strict=True) if y in meant
         }
-    namesakes: dict[str, list[int]] = {}  # their codes go by their order, which may have changed
-    for at, name in enumerate(() if "code" in table.roles else table["name"]):
-        namesakes.setdefault(name, []).extend([at] if name else [])
 
-    found, names = [], table["name"]
+    # A guess that is not in its cell may have moved: with a new name, or among rows of one name.
+    new_rows = sorted(set(range(len(codes))).difference(their_rows))
+    new_columns = sorted(set(ids.values()).difference(their_columns))
+    found, names, namesakes = [], table["name"], dict[str, list[int]]()
+    for at, name in enumerate(names):
+        if name and "code" not in table.roles:
+            namesakes.setdefault(name, []).append(at)
     for (row, column), guess in guesses.items():
-        if isinstance(row, int) and isinstance(column, int):
-            others = (x for x in namesakes.get(names[row], ()) if (x, column) not in guesses)
-            if holds(row, column, guess):
+        match row, column:
+            case int(row), int(column) if holds(row, column, guess):
                 found.append((row, column))
-            elif any(holds(x, column, guess) for x in others):
-                cause = f"several rows are called {names[row]!r}, so their guesses are in doubt"
-                raise InputError(f"{cause}. Name them apart, in the status table too", table.path)
-        elif isinstance(column, int) and (new := [x for x in new_rows if holds(x, column, guess)]):
-            raise _renamed("language", row, codes[min(new)], table.path)
-        elif isinstance(row, int) and (new := [x for x in new_columns if holds(row, x, guess)]):
-            raise _renamed("feature", column, table.header[min(new)], table.path)
+            case int(row), int(column):
+                others = (x for x in namesakes.get(names[row], ()) if (x, column) not in guesses)
+                if any(holds(x, column, guess) for x in others):
+                    cause = f"several rows are called {names[row]!r}, which mixes up their guesses"
+                    raise InputError(f"{cause}. Name them apart in both tables", table.path)
+            case str(old), int(column):
+                for at in (x for x in new_rows if holds(x, column, guess)):
+                    raise _renamed("language", old, codes[at], table.path)
+            case int(row), str(old):
+                for at in (x for x in new_columns if holds(row, x, guess)):
+                    raise _renamed("feature", old, table.header[at], table.path)
     return [] if rows.borrowed and len(found) < len(guesses) / 2 else found
 
 
@@ -115,7 +118,7 @@ def _places(names: Sequence[str], places: dict[str, int]) -> list[Place]:
     return [places.get(name, loosely.get(key(name), name)) for name in names]
 
 
-def _renamed(kind: str, old: Place, new: str, path: object) -> InputError:
+def _renamed(kind: str, old: str, new: str, path: object) -> InputError:
     cause = (
         f"its status table has guesses for the {kind} {old!r}, and the table has {new!r} instead"
     )

@@ -1,6 +1,7 @@
 """A linguist's own table: a row per language, and a column per feature."""
 
 import logging
+import re
 from dataclasses import replace
 
 from walsbench.errors import InputError, locate
@@ -23,8 +24,8 @@ log = logging.getLogger("walsbench")
 
 _DRAW = ".imp"
 """Numbers the draws of a multiple imputation, as mice does. Draw 0 has the observations."""
-_ONCE_FEATURES = {"continent", "date", "description", "total"}
-"""Headings that the recipes of format 1 took for features."""
+_LITERAL_REMARK = re.compile("(note|comment|remark|source|reference|citation|subfamily|coder)s?")
+"""The recipes of format 1 took every other remark for a feature, and `Continent` too."""
 
 
 def read_wide(name: str, table: Table, rows: Rows, options: Options) -> Source:
@@ -66,10 +67,8 @@ def _languages_only(table: Table, options: Options) -> tuple[Table, list[int], l
     if _DRAW in table.header:
         draws = table.columns[table.header.index(_DRAW)]
         table = table.take([at for at, draw in enumerate(draws) if draw == "0"])
-    notes, aside = (
-        ["The table has a row per feature."] * (table.layout == "transposed"),
-        list[str](),
-    )
+    notes = ["The table has a row per feature."] if table.layout == "transposed" else []
+    aside: list[str] = []
     if not options.literal and (merged := shape.under_two_headers(table)) is not table:
         table, notes = merged, [*notes, "The header has two rows."]
     table, taken = _with_roles(table, options)
@@ -91,11 +90,9 @@ def _with_roles(table: Table, options: Options) -> tuple[Table, list[int]]:
     """The table with the columns that describe its languages, and those that may be features."""
     given = list(options.columns)
     if options.literal:
-        given += [
-            ("feature", x)
-            for x in table.header
-            if plain(x) in _ONCE_FEATURES and key(x) not in options.ignored
-        ]
+        remarks = (x for x in table.header if is_remark(x) or plain(x) == "continent")
+        remarks = (x for x in remarks if key(x) not in options.ignored)
+        given += [("feature", x) for x in remarks if not _LITERAL_REMARK.fullmatch(plain(x))]
     roles = dict(laid_out(table, "wide", given, options.ignored).roles)
     if names := [roles.pop(role) for role in ("language", "name") if role in roles]:
         named = [column_of(table, x) for role, x in given if role in ("language", "name")]
