@@ -19,6 +19,8 @@ from world import cases
 
 SEEDS = range(3)
 MOST_ECE = 0.03
+PANDAS_SECONDS = 0.3
+ENOUGH_FOR_ECE = 1000  # cells; with fewer, chance alone gives an error near the bound
 
 
 def predictor_of(database):
@@ -43,9 +45,9 @@ def row(name, runs):
     """Print the mean accuracy over seeds, and check the calibration of all cells together."""
     marks, undescribed = (Marks.concatenate(part) for part in zip(*runs, strict=True))
     accuracy = np.mean([run.micro for run, _ in runs])
-    errors = [part.score("ece") for part in (marks, undescribed) if len(part) >= 1000]
+    errors = [part.score("ece") for part in (marks, undescribed) if len(part) >= ENOUGH_FOR_ECE]
     print(f"\n| {name} | {accuracy:.3f} | ECE {', '.join(f'{x:.3f}' for x in errors)} |", end="")
-    return accuracy, max(errors, default=0)
+    return accuracy, max(errors)
 
 
 def test_uriels_real_gaps(benchmark, data):
@@ -137,7 +139,7 @@ def survey_table(wals, languages, features, hidden):
 
 def test_a_survey_with_the_rest_of_wals(data):
     wals, runs = walsbench.read_source("wals"), {"alone": [], "with the rest of WALS": []}
-    for seed in range(12):
+    for seed in range(20):
         languages, features, hidden = survey_of(wals, seed)
         survey = walsbench.read_source(survey_table(wals, languages, features, hidden))
         gold = np.where(hidden, wals.task.known[np.ix_(languages, features)], UNKNOWN)
@@ -158,12 +160,12 @@ def test_a_survey_with_the_rest_of_wals(data):
 
 
 @pytest.fixture
-def pandas_seconds(measure):
-    """The unit of the targets for whole processes: 0.3 s on the machine that they were set on."""
-    return measure([WALSBENCH[0], "-c", "import pandas"], rounds=5)[0]
+def slowness(measure):
+    """How much longer this machine takes to import pandas than the one that the targets are for."""
+    return measure([WALSBENCH[0], "-c", "import pandas"], rounds=5)[0] / PANDAS_SECONDS
 
 
-def test_a_survey_is_quick_once_wals_is_cached(data, measure, pandas_seconds):
+def test_a_survey_is_quick_once_wals_is_cached(data, measure, slowness):
     wals = walsbench.read_source("wals")
     for seed in range(2):
         survey_table(wals, *survey_of(wals, seed)).to_csv(f"survey-{seed}.csv", index=False)
@@ -172,15 +174,15 @@ def test_a_survey_is_quick_once_wals_is_cached(data, measure, pandas_seconds):
         for x in range(2)
     ]
     print(f"\n| a survey with WALS | first {seconds[0]:.1f} s | another {seconds[1]:.1f} s |")
-    assert seconds[1] / pandas_seconds <= 2 / 0.3
+    assert seconds[1] <= 2 * slowness
 
 
-def test_vectors(data, measure, pandas_seconds):
+def test_vectors(data, measure, slowness):
     seconds, megabytes = measure([*WALSBENCH, "vectors", "--out", "all.csv"])
     few = measure([*WALSBENCH, "vectors", "en", "yor", "wels1247", "Tok Pisin"], rounds=5)[0]
     print(f"\n| vectors | all: {seconds:.0f} s, {megabytes:,.0f} MB | a few: {few:.2f} s |")
-    assert seconds / pandas_seconds <= 90 / 0.3 and megabytes <= 3072
-    assert few / pandas_seconds <= 1 / 0.3
+    assert seconds <= 90 * slowness and megabytes <= 3072
+    assert few <= 1 * slowness
 
 
 def test_ten_questions(data):

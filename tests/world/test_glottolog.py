@@ -136,6 +136,10 @@ def test_a_relative_of_creoles_is_no_creole(wals):
     assert (scots.genus, scots.family) == ("Germanic", "Indo-European")
 
 
+def test_a_code_finds_the_row_that_has_only_the_name(data):
+    assert [x.code for x in meant(table(Name=["Welsh", "Basque"]), "cym")] == ["Welsh"]
+
+
 def test_a_dialect_hangs_under_its_language(wals):
     (dialect,) = meant(wals, "Kaibu")
     assert dialect.lineage == ("fasu1242", "kaib1243") and not np.isnan(dialect.latitude)

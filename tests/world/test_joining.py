@@ -126,6 +126,16 @@ def test_a_code_is_a_wals_code_only_under_a_heading_that_says_so(wals):
     assert recorded(join(survey(column, {"Code": ["nan", "jpn"]}), [wals])) == [None, None]
 
 
+def test_a_small_table_adds_its_cells_to_a_large_database(wals):
+    joined = join(wals, [survey({"Tone": ["No tones", None, None, None], "81A": [3, 1, 1, None]})])
+    assert joined.source.task.features == wals.task.features
+    assert np.array_equal(joined.source.task.known, wals.task.known)
+    row = [x.code for x in wals.task.languages].index("wel")
+    column = [x.id for x in wals.task.features].index("13A")
+    assert (wals.task.known[row, column], joined.recorded[row, column]) == (UNKNOWN, 1)
+    assert (joined.recorded != UNKNOWN).sum() == 4  # and none for Northern Zulu or Colloquial Welsh
+
+
 def test_a_small_survey_borrows_the_database_as_it_is(wals):
     joined = join(survey({"Tone": ["No tones", None, None, None], "81A": ["VSO"] * 4}), [wals])
     plain = join(wals).database

@@ -1,7 +1,7 @@
 """Telling which of a source's features are another database's too."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from walsbench.errors import UsageError, some
 from walsbench.formats.cells import key
+from walsbench.formats.headings import plain
 from walsbench.sources.source import Source, Spelling
 from walsbench.tasks.model import UNKNOWN, Feature
-from walsbench.world.headings import heading_keys, own_keys
+from walsbench.world.headings import heading_keys
 
 OWN = "own"
 """What `--column` calls a column that is to be matched with nothing."""
@@ -49,13 +50,13 @@ def match_columns(
     """
     index: dict[str, list[int]] = {}
     for at, feature in enumerate(other.task.features):
-        for name in own_keys(feature):
+        for name in heading_keys(feature):
             index.setdefault(name, []).append(at)
 
     matches, doubts, unconfirmed = [], {}, []
     for ours, feature in enumerate(source.task.features):
         heading = Feature(settled[ours], {}, id=settled[ours]) if ours in settled else feature
-        candidates = list({at: None for x in heading_keys(heading) for at in index.get(x, ())})
+        candidates = next((index[x] for x in heading_keys(heading) if x in index), [])
         if not candidates or settled.get(ours) == OWN:
             continue
         theirs = other.task.features[candidates[0]]
@@ -102,7 +103,8 @@ def _one_each(matches: list[Match]) -> list[Match]:
 
 
 def _has_id(ours: Feature, theirs: Feature) -> bool:
-    return theirs.id != theirs.name and key(theirs.id) in heading_keys(ours)
+    ids = {plain(x.id) for x in (ours, theirs) if x.id != x.name}
+    return bool(ids.intersection(heading_keys(ours), heading_keys(theirs)))
 
 
 def _how_to_settle(ours: Feature, theirs: Feature) -> str:
@@ -119,22 +121,33 @@ def _best_reading(
     column, labels = source.task.known[:, ours], source.task.features[ours].labels
     recorded = their_cells[:, theirs]
     shared = (column != UNKNOWN) & (recorded != UNKNOWN)
+    smaller = other.task.known[:, theirs] if is_smaller(other, source) else column[:0]
     readings = []
     for texts in _ways_to_spell(other.task.features[theirs], other.spellings[theirs]):
         meaning = {key(text): number for number, text in texts.items()}
         for our_texts in (labels, {n: " + ".join(x) for n, x in source.spellings[ours].items()}):
             numbers = {meaning[key(x)]: n for n, x in our_texts.items() if key(x) in meaning}
             by_number = all(_BARE_NUMBER.fullmatch(texts[number]) for number in numbers)
-            fitting = np.isin(column, list(numbers.values())).sum()
-            if fitting < (1 if by_number else _FITTING_SHARE) * (column != UNKNOWN).sum():
+            fitting = max(_share(column, numbers.values()), _share(smaller, numbers.keys()))
+            if fitting < (1 if by_number else _FITTING_SHARE):
                 continue
             spellings = {number: (text,) for number, text in texts.items()}
-            match = Match(ours, theirs, numbers, spellings, by_number and bool(numbers))
+            match = Match(ours, theirs, numbers, spellings, by_number)
             if shared.sum() >= _ENOUGH_TO_COMPARE:
                 agreeing = translated(recorded[shared], numbers) == column[shared]
                 match = replace(match, agreement=float(agreeing.mean()))
             readings.append(match)
     return max(readings, key=lambda match: np.nan_to_num(match.agreement), default=None)
+
+
+def is_smaller(other: Source, source: Source) -> bool:
+    """If so, the source's values are the standard, and the other's need only be among them."""
+    return len(other.task.languages) < len(source.task.languages)
+
+
+def _share(column: NDArray[np.int32], numbers: Iterable[int]) -> float:
+    """Of a column's known cells, those that hold one of these values."""
+    return float(np.isin(column, list(numbers)).sum() / max((column != UNKNOWN).sum(), 1))
 
 
 def _ways_to_spell(feature: Feature, spellings: Mapping[int, Spelling]) -> Iterator[dict[int, str]]:

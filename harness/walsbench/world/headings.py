@@ -18,26 +18,24 @@ _ID_IN_HEADING = re.compile(r"(?<![a-z0-9])(?:wals|x)?(\d{1,3}[a-z]|gb\d{3})(?![
 """As in `81A Order`, `WALS_81A`, `GB020 ARTDef`, or R's `X81A`."""
 
 
-def own_keys(feature: Feature) -> set[str]:
-    """What a database calls its feature. A bare number or letter could be anyone's."""
-    names = {plain(feature.name), plain(feature.id)}
-    return {name for name in names if len(name) > 1 and not name.isdigit()}
-
-
 def heading_keys(feature: Feature) -> list[str]:
-    """The names and IDs that a column's heading may stand for, the surest first."""
+    """What a feature can be recognised by, the surest first.
+
+    A bare number or letter could be anyone's, and so is no key.
+    """
     ids = _ID_IN_HEADING.findall(key(f"{feature.id} {feature.name}"))
-    return ids or [plain(feature.id), plain(feature.name)]
+    keys = dict.fromkeys([*ids, plain(feature.id), plain(feature.name)])
+    return [text for text in keys if len(text) > 1 and not text.isdigit()]
 
 
 def fingerprints(features: Iterable[Feature]) -> list[int]:
-    return sorted({_fingerprint(name) for feature in features for name in own_keys(feature)})
+    return sorted({_fingerprint(text) for feature in features for text in heading_keys(feature)})
 
 
 def headed_as(database: str, features: Sequence[Feature]) -> list[Feature]:
     """The features whose headings are those of `wals`, `grambank` or `uriel`."""
     known = _known_fingerprints()[database]
-    return [x for x in features if known.intersection(map(_fingerprint, heading_keys(x)))]
+    return [x for x in features if known.intersection(fingerprints([x]))]
 
 
 def _fingerprint(name: str) -> int:

@@ -61,12 +61,19 @@ def counterparts(ours: Sequence[Language], other: Task) -> Counterparts:
     uncoded = rows == ABSENT
     names = Counter(key(x.name) for x in theirs)
     pair_by(lambda x: key(x.name) if names[key(x.name)] == 1 else "", _are_namesakes)
-    same = rows.copy()
+    same = _one_variety_each(rows, ours, theirs)
     if any(x.lineage for x in ours) and any(x.lineage for x in theirs):
         whole_language = read_glottolog().whole_language
         pair_by(lambda x: whole_language(x.glottocode), lambda a, b: True)
     pair_by(lambda x: x.iso, lambda a, b: True)
     return Counterparts(same, rows, uncoded & (same != ABSENT))
+
+
+def _one_variety_each(rows: Rows, ours: Sequence[Language], theirs: Sequence[Language]) -> Rows:
+    """Where several of ours share a row, and one has its name, the rest are other varieties."""
+    pairs = zip(ours, rows.tolist(), strict=True)
+    is_namesake = np.array([row != ABSENT and x.name == theirs[row].name for x, row in pairs], bool)
+    return np.where(np.isin(rows, rows[is_namesake]) & ~is_namesake, ABSENT, rows)
 
 
 def _may_be_one(a: Language, b: Language) -> bool:

@@ -13,7 +13,7 @@ from walsbench.formats.cells import key
 from walsbench.sources.glottolog import drawing_on, filled_from
 from walsbench.sources.source import Source, Spelling
 from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
-from walsbench.world.columns import Match, match_columns, translated
+from walsbench.world.columns import Match, is_smaller, match_columns, translated
 from walsbench.world.copies import copied
 from walsbench.world.languages import ABSENT, Counterparts, Rows, cells_at, counterparts
 from walsbench.world.merging import Link, distinctly_named
@@ -31,7 +31,8 @@ def link(
     """The source as the other database extends it, and what that database adds.
 
     A matched feature gains the values that only the other database has. It takes on that
-    database's value numbers too, unless it is among those `linked` to an earlier one.
+    database's value numbers too, unless it is the smaller one, or the feature is among those
+    `linked` to an earlier one.
     """
     theirs = other.task
     if theirs.name == "wals" and _has_wals_codes(source):
@@ -55,7 +56,7 @@ def link(
     source = replace(source, files=(*source.files, *other.files))
     shared, places = {}, {}
     for match in matches:
-        if match.ours not in linked:
+        if match.ours not in linked and not is_smaller(other, source):
             source, match = _under_their_numbers(source, match)
         source, numbers = _with_their_values(source, match, theirs.features[match.theirs])
         shared[match.ours] = translated(theirs.known[:, match.theirs], numbers)
@@ -110,7 +111,8 @@ def _with_their_values(
     spare = count(max([*ours.labels, *theirs.labels]) + 1)
     unseen = [number for number in theirs.labels if number not in match.numbers]
     numbers = {**match.numbers, **{n: next(spare) if n in ours.labels else n for n in unseen}}
-    labels = {**ours.labels, **{numbers[n]: label for n, label in theirs.labels.items()}}
+    explained = {n: x for n, x in ours.labels.items() if (x,) != source.spellings[at][n]}
+    labels = {**ours.labels, **{numbers[n]: x for n, x in theirs.labels.items()}, **explained}
     spellings = {**source.spellings[at], **{numbers[n]: match.spellings[n] for n in unseen}}
     taken = {key(feature.name) for feature in source.task.features}
     is_nameless = key(ours.name) == key(theirs.id) and key(theirs.name) not in taken

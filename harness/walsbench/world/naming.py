@@ -45,9 +45,11 @@ def find_languages(name: str, languages: Sequence[Language]) -> list[Language]:
         refusal = unknown("language", name, choices)
         raise UsageError(f"{refusal} Glottolog, which may have it, cannot be downloaded.") from None
     glottocode = find_glottocode(name, glottolog, [x.name for x in languages])
+    newcomer = glottolog.language(glottocode)
     same = [x for x in languages if x.glottocode == glottocode]
+    namesakes = [x for x in languages if not x.glottocode and key(x.name) == key(newcomer.name)]
     dialects = [x for x in languages if glottolog.whole_language(x.glottocode) == glottocode]
-    return same or dialects or [Relatives(languages).place(glottolog.language(glottocode))]
+    return same or namesakes or dialects or [Relatives(languages).place(newcomer)]
 
 
 def find_glottocode(name: str, glottolog: Glottolog, other_names: Sequence[str] = ()) -> str:
