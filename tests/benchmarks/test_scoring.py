@@ -10,6 +10,8 @@ from scipy import stats
 import walsbench
 from reports.making import submit
 from support import WALSBENCH
+from walsbench.formats.files import sha256
+from walsbench.running.layout import PROBABILITIES_SUFFIX
 from walsbench.scoring.significance import permutation_test
 
 IMPORT_PANDAS = [sys.executable, "-c", "import pandas"]
@@ -32,11 +34,23 @@ def test_score_on_one_file(benchmark, measure, data, probabilities):
     assert ours / peer <= 0.5
 
 
-@pytest.mark.parametrize("out", ["board.txt", "board.json", "board.html"])
-def test_a_board_of_500_entries(benchmark, measure, real_task, out):
+@pytest.mark.parametrize(
+    ("out", "probabilities"),
+    [
+        ("board.txt", False),
+        ("board.json", False),
+        ("board.html", False),
+        pytest.param("board.html", True, marks=pytest.mark.xfail(reason="37 times, in 419 MB")),
+    ],
+)
+def test_a_board_of_500_entries(benchmark, measure, real_task, out, probabilities):
     """The target is 10 s on a machine that imports pandas in 0.6, and 500 MB."""
+    table = walsbench.run("knn", out="in")[0].path.with_suffix(PROBABILITIES_SUFFIX).read_bytes()
+    claims = {"probabilities_sha256": sha256(table) if probabilities else None}
     for at, accuracy in enumerate(np.linspace(0.5, 0.75, 500)):
-        submit(f"entries/team{at // 5}/run{at}.tsv", real_task, accuracy, at, track="constrained")
+        file = submit(f"entries/team{at // 5}/run{at}.tsv", real_task, accuracy, at, **claims)
+        if probabilities:
+            file.with_suffix(PROBABILITIES_SUFFIX).write_bytes(table)
     peer, _ = measure(IMPORT_PANDAS, rounds=3)
     command = [*WALSBENCH, "leaderboard", "entries", "--out", out]
     ours, megabytes = benchmark.pedantic(measure, (command,))

@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import walsbench
 from reports.making import board, submit
@@ -57,6 +59,20 @@ def test_secret_gold_gets_few_digits_and_no_calibration_bins(cli, tiny):
     )
     assert (during["log_loss"], during["calibration"]) == (round(BY_HAND["log_loss"], 3), [])
     assert [x["cells"] for x in after["calibration"]] == [1, 2, 3]
+
+
+ROW = st.tuples(st.sampled_from(LONG.splitlines()[1:]), st.integers(1, 3), st.floats(0, 1))
+
+
+@given(st.lists(ROW, max_size=8, unique_by=lambda x: (x[0].rsplit(",", 2)[0], x[1])))
+def test_a_table_beside_gives_the_same_however_it_is_spelt(tiny, rows):
+    lines = [f"{line.rsplit(',', 2)[0]},{value},{share}" for line, value, share in rows]
+    table = "\n".join(["language,feature,value,probability", *lines, "zzz,Tone,4,0.5\n"])
+    for name, text in (("usual", table), ("semicolons", table.replace(",", ";"))):
+        write(f"in/{name}.tsv", ANSWERS)
+        write(f"in/{name}.probabilities.csv.gz", gzip.compress(text.encode()))
+    one, other = walsbench.score("in", tiny)[["log_loss", "brier", "ece"]].to_numpy().tolist()
+    assert one == pytest.approx(other) and None not in one
 
 
 def test_probabilities_of_another_run_are_not_used(tiny, caplog):

@@ -56,7 +56,7 @@ def overall(entry: Entry) -> Row:
     row |= {"correct": marks.correct, "cells": len(marks), "missing": entry.missing}
     if len(marks):
         row |= {"macro": marks.macro(groups), "micro": marks.micro, "macro_f1": marks.macro_f1}
-    for metric in PROBABILITY_METRICS if len(marks) and entry.distributions else ():
+    for metric in PROBABILITY_METRICS if len(marks) and marks.confidence is not None else ():
         found = marks.estimate(metric, groups)
         row |= {metric: found.value, f"{metric}_low": found.low, f"{metric}_high": found.high}
     return row

@@ -46,7 +46,7 @@ class Contender:
 
     @property
     def gives_probabilities(self) -> bool:
-        return all(file.distributions for file in self.files)
+        return all(file.with_probabilities is not None for file in self.files)
 
     @property
     def limit(self) -> int | None:

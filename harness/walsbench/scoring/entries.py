@@ -19,6 +19,7 @@ from walsbench.progress import Report, progress_bar
 from walsbench.running.record import Record
 from walsbench.scoring.files import File
 from walsbench.scoring.marks import Marks
+from walsbench.scoring.stored import ProbabilityReader
 from walsbench.scoring.uploads import Submissions, Upload, find_uploads
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.splits import Splits
@@ -26,6 +27,7 @@ from walsbench.tasks.submission import Fault, SubmissionReader
 
 log = logging.getLogger("walsbench")
 TRACKS = ("constrained", "unconstrained")
+_Readers = tuple[SubmissionReader, ProbabilityReader]
 _FEW_FILES = 10  # are read in less time than a progress bar takes to start
 _TRACK = re.compile(r"(?<![a-z])((?:un|non|not)[\W_]*)?constrained(?![a-z])")
 
@@ -40,7 +42,8 @@ class Entry:
     answers: NDArray[np.int32]
     """For every asked cell, scored or not."""
     faults: list[Fault]
-    distributions: Distributions | None = None
+    with_probabilities: Marks | None = None
+    """Its marks, if it has distributions. Those themselves are too large to keep for a board."""
 
     @property
     def name(self) -> str:
@@ -75,7 +78,9 @@ class Entry:
 
     @cached_property
     def marks(self) -> Marks:
-        return mark(self.task, self.answers, self.distributions)
+        if self.with_probabilities is not None:
+            return self.with_probabilities
+        return mark(self.task, self.answers)
 
 
 @dataclass(frozen=True)
@@ -121,7 +126,7 @@ class EntryReader:
     def __init__(self, task: Task) -> None:
         self.task, self._splits = task, Splits(task)
         self._tasks: dict[str, Task] = {}
-        self._readers: dict[tuple[str, int | None], SubmissionReader] = {}
+        self._readers: dict[tuple[str, int | None], _Readers] = {}
 
     def claimed_split(self, upload: Upload) -> str:
         return upload.record.split if upload.record else self.task.split
@@ -152,20 +157,25 @@ class EntryReader:
     def _read(self, upload: Upload) -> Entry:
         if upload.error:
             raise InputError(upload.error)
-        reader, record, data = self._reader(upload), upload.record, upload.file.read()
-        data = gunzipped(data, upload.location, "bytes in a submission")  # as `run` hashed it
+        (reader, of_probabilities), record = self._readers_for(upload), upload.record
+        data = gunzipped(upload.file.read(), upload.location, "bytes in a submission")
         answers, faults, distributions = reader.parse(data, upload.location)
         is_edited = bool(record and record.submission_sha256 != sha256(data))
         if is_edited:
             faults.append(Fault("edited", None, "the file differs from the one that `run` wrote"))
         if upload.probabilities and not distributions:
             try:
-                distributions = _read_beside(upload.probabilities, record, reader, is_edited)
+                distributions = _read_beside(
+                    upload.probabilities, record, of_probabilities, is_edited
+                )
             except InputError as error:
                 faults.append(Fault("unused probabilities", None, hide_in_name(str(error))))
-        return Entry(upload, reader.task, answers, faults, distributions)
+        task = reader.task
+        is_marked = distributions and task.gold is not None
+        marks = mark(task, answers, distributions) if is_marked else None
+        return Entry(upload, task, answers, faults, marks)
 
-    def _reader(self, upload: Upload) -> SubmissionReader:
+    def _readers_for(self, upload: Upload) -> _Readers:
         record, task = upload.record, self.task
         split = self.claimed_split(upload) if task.split == "test" else task.split
         if split not in self._tasks:
@@ -181,7 +191,8 @@ class EntryReader:
                 from walsbench.tasks.schemes import sample_asked
 
                 task = sample_asked(task, limit)
-            self._readers[split, limit] = SubmissionReader(task)
+            reader = SubmissionReader(task)
+            self._readers[split, limit] = reader, ProbabilityReader(reader)
         return self._readers[split, limit]
 
 
@@ -251,11 +262,9 @@ def _cause(error: Exception, upload: Upload) -> str:
 
 
 def _read_beside(
-    file: File, record: Record | None, reader: SubmissionReader, is_edited: bool
+    file: File, record: Record | None, reader: ProbabilityReader, is_edited: bool
 ) -> Distributions:
     data = file.read()
     if record and (is_edited or record.probabilities_sha256 != sha256(data)):
         raise InputError("it is not the file that `run` wrote with these answers", file.name)
-    if not (distributions := reader.parse(data, file.name).distributions):
-        raise InputError("it has no probability column", file.name)
-    return distributions
+    return reader.parse(data, file.name)

@@ -61,7 +61,8 @@ class Contributions:
 
         The weights sum to 1. A cell is measured against its group's mean. `strata` is by language.
         """
-        sizes = np.bincount(np.unique(group * len(strata) + language) // len(strata))
+        _, first_cells = np.unique(group * len(strata) + language, return_index=True)
+        sizes = np.bincount(group[first_cells])
         # A language alone in its group is its own mean, so it keeps its whole share as residual.
         totals = np.where(sizes > 1, np.bincount(group, weights), np.inf)
         shares, residuals = np.empty((2, len(values), len(strata)))

@@ -81,8 +81,8 @@ class CalibrationError:
         by_system = found.means.reshape(-1, BINS), moves.reshape(-1, BINS, moves.shape[1])
         for gaps, noise in zip(*by_system, strict=True):
             error = self.value(gaps)
-            added = float(np.quantile(np.abs(noise).sum(axis=0), 1 - ALPHA / 2))
-            taken = float(np.quantile(np.abs(np.sign(gaps) @ noise), 1 - ALPHA))
+            added = _exceeded(np.abs(noise).sum(axis=0), ALPHA / 2)
+            taken = _exceeded(np.abs(np.sign(gaps) @ noise), ALPHA)
             estimates.append(Estimate(error, max(0.0, error - added), min(1.0, error + taken)))
         return estimates
 
@@ -90,6 +90,11 @@ class CalibrationError:
 def confidence_bins(confidence: Floats) -> Indices:
     """The bins are [0, 0.1), [0.1, 0.2) and so on, up to [0.9, 1]."""
     return np.asarray((confidence * BINS).round(6).astype(np.intp).clip(0, BINS - 1))
+
+
+def _exceeded(draws: Floats, share: float) -> float:
+    """The value that only this share of the draws exceeds."""
+    return float(np.sort(draws)[-max(1, round(share * len(draws)))])
 
 
 def _surprisal(marks: Marks) -> Floats:
