@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 
 import walsbench
 from support import write
+from walsbench import UNKNOWN, Context, Language, Marks, load_system
+from walsbench_baselines.knn import vote
 
 VECTORS = "5 2\naaa 1 0\nnan 1 1\nccc 0 1\nxxx 9 1\nyyy 0.1 2\n"
 
@@ -48,3 +51,31 @@ def test_vectors_keyed_by_iso_code_must_be_declared(tiny):
 def test_a_faulty_vector_file_names_the_line(tiny, text, cause):
     (run,) = walsbench.run("knn", tiny, preset="paper", settings={"vectors": write("v.txt", text)})
     assert cause in run.cause
+
+
+@pytest.mark.parametrize(("system", "order"), [("frequency", 1), ("knn", 2)])
+def test_a_model_answers_for_a_new_language(tiny, system, order):
+    database = walsbench.load_task(tiny).blind()
+    question = database.question([Language("new", "", 5, 6, "G2", "F1")])
+    distributions = load_system(system).fit(database, Context()).distributions(question)
+    feature = [x.name for x in database.features].index("Order")
+    assert question.encoding.best(distributions)[0, feature] == order
+    np.testing.assert_allclose(question.encoding.totals(distributions), 1, atol=1e-6)
+
+
+def test_a_language_does_not_vote_on_a_cell_that_the_question_hides(tiny):
+    database = walsbench.load_task(tiny).blind()
+    only_vo = [x for x in database.languages if x.code == "ccc"]
+    question = database.question(only_vo, np.full((1, len(database.features)), UNKNOWN, np.int32))
+    distributions = load_system("knn").fit(database, Context()).distributions(question)
+    feature = [x.name for x in database.features].index("Order")
+    assert question.encoding.best(distributions)[0, feature] == 1
+
+
+def test_knn_loses_little_by_voting_within_regions(demo, monkeypatch):
+    def micro():
+        return Marks.of(load_system("knn").predict(demo.blind(), Context()).values, demo.gold).micro
+
+    whole = micro()
+    monkeypatch.setattr(vote, "LARGEST_REGION", 200)
+    assert micro() > whole - 0.03

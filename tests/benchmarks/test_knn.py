@@ -1,9 +1,10 @@
+import time
 import timeit
 
 from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import KnnImputer
-from walsbench import Context, load_system
+from walsbench import Context, load_system, load_task
 
 
 def test_knn_takes_half_the_time_of_scikit_learn(benchmark, real_task):
@@ -14,3 +15,17 @@ def test_knn_takes_half_the_time_of_scikit_learn(benchmark, real_task):
         peer, ours = seconds(KnnImputer()), benchmark.pedantic(seconds, [load_system("knn")])
     print(f"\nknn: {ours:.2f} s; KNNImputer: {peer:.2f} s")
     assert ours / peer <= 0.5
+
+
+def test_knn_grows_in_proportion():
+    """From one region to ten. Comparing all pairs of languages would take 100 times as long."""
+
+    def seconds(languages):
+        task = load_task(f"demo:{languages}:11").blind()
+        return timeit.timeit(
+            lambda: load_system("knn").predict(task, Context()), timer=time.process_time, number=1
+        )
+
+    small, large = seconds(3400), seconds(34000)
+    print(f"\nknn: {small:.1f} s for 3,400 languages; {large:.1f} s for 34,000")
+    assert large / small <= 12

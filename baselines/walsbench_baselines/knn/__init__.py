@@ -38,17 +38,12 @@ class Knn(System):
     def resources(self) -> tuple[str, ...]:
         return (f"language vectors ({self.vectors.name})",) if self.vectors else ()
 
-    def predict(self, task: walsbench.Task, context: Context) -> walsbench.Prediction:
-        from threadpoolctl import threadpool_limits
-
+    def fit(self, database: walsbench.Task, context: Context) -> walsbench.Model:
         from walsbench_baselines.knn.typology import TypologicalLikeness
         from walsbench_baselines.knn.vectors import VectorLikeness
-        from walsbench_baselines.knn.vote import vote
+        from walsbench_baselines.knn.vote import Vote
 
-        likeness = (
-            VectorLikeness(task, self.vectors, self.vector_codes)
-            if self.vectors
-            else TypologicalLikeness(task, self)
-        )
-        with threadpool_limits(1):  # its matrices are too small to gain from more
-            return vote(task, likeness, self.neighbours, context)
+        if self.vectors:
+            likeness = VectorLikeness(database, self.vectors, self.vector_codes)
+            return Vote(database, likeness, self.neighbours)
+        return Vote(database, TypologicalLikeness(database, self), self.neighbours)

@@ -1,8 +1,10 @@
 """How alike two languages are, from the task's own files."""
 
+from functools import cache
+
 import numpy as np
 
-from walsbench import Task, distances
+from walsbench import Task, distances, have_same
 from walsbench_baselines.knn import Knn
 from walsbench_baselines.knn.vote import Indices, Matrix
 
@@ -12,43 +14,56 @@ _FEW_FEATURES, _FEW_LANGUAGES, _LITTLE_INFORMATION = 5, 30, 0.2
 
 
 class TypologicalLikeness:
-    def __init__(self, task: Task, weights: Knn) -> None:
-        self.task, self.weights, encoding = task, weights, task.encoding
-        self.known = encoding.onehot()
-        self.has = (encoding.column >= 0).astype(np.float32)
-        counts = self.known.sum(axis=0)
-        self.surprise = self.known - self.has[:, encoding.feature] * counts / encoding.totals(
-            counts
-        )
-        self.lineage = task.ids("genus"), task.ids("family")
+    regional = True
 
-    def overall(self, languages: Indices) -> Matrix:
+    def __init__(self, database: Task, weights: Knn) -> None:
+        self.database, self.weights, encoding = database, weights, database.encoding
+        self.known = encoding.onehot()
+        counts = self.known.sum(axis=0)
+        self.shares = counts / np.maximum(encoding.totals(counts), 1)
+        self.related = cache(self._related)
+
+    def overall(self, question: Task, voters: Indices) -> Matrix:
         """Shared values, where a rare one counts for more, and genealogy and distance."""
-        weights, places = self.weights, self.task.coordinates
-        shared = self.surprise[languages] @ self.surprise.T
-        near: Matrix = weights.shared * shared / (self.has[languages] @ self.has.T + _FEW_FEATURES)
-        for weight, ids in zip((weights.genus, weights.family), self.lineage, strict=True):
-            near += weight * (ids[languages, None] == ids)
-        near += weights.nearness * np.exp(
-            -distances(places[languages], places) / weights.kilometres
-        )
+        database, weights = self.database, self.weights
+        we_have, ours = self._surprises(question.encoding.onehot())
+        they_have, theirs = self._surprises(self.known[voters])
+        near: Matrix = weights.shared * (ours @ theirs.T) / (we_have @ they_have.T + _FEW_FEATURES)
+        languages = [database.languages[at] for at in voters]
+        near += weights.genus * have_same("genus", question.languages, languages)
+        near += weights.family * have_same("family", question.languages, languages)
+        kilometres = distances(question.coordinates, database.coordinates[voters])
+        near += weights.nearness * np.exp(-kilometres / weights.kilometres)
         return near
 
-    def about(self, feature: int, languages: Indices, voters: Indices) -> Matrix:
+    def about(self, feature: int, question: Task, rows: Indices, voters: Indices) -> Matrix:
         """Agreement less disagreement on the features that say the most about this one."""
-        encoding, information = self.task.encoding, self._information(feature, voters)
-        related = np.argsort(-information, kind="stable")[:_RELATED_FEATURES]
-        columns = np.flatnonzero(np.isin(encoding.feature, related))
+        encoding, (columns, information) = self.database.encoding, self.related(feature)
         features = encoding.feature[columns]
-        ours = self.known[languages][:, columns] * information[features]
-        theirs = 2 * self.known[np.ix_(voters, columns)] - self.has[np.ix_(voters, features)]
+        ours = (question.encoding.column[rows][:, features] == columns) * information
+        values = encoding.column[voters][:, features]
+        theirs = 2 * (values == columns).astype(np.float32) - (values >= 0)
         total = ours.sum(axis=1, keepdims=True) + _LITTLE_INFORMATION
         agreement: Matrix = self.weights.related * (ours / total) @ theirs.T
         return agreement
 
-    def _information(self, feature: int, voters: Indices) -> Matrix:
+    def _surprises(self, known: Matrix) -> tuple[Matrix, Matrix]:
+        """Which features the languages have, and each of their values less its usual share."""
+        encoding = self.database.encoding
+        has = encoding.by_feature(known)
+        return has, known - has[:, encoding.feature] * self.shares
+
+    def _related(self, feature: int) -> tuple[Indices, Matrix]:
+        """The columns of the features that say most about this one, and how much each says."""
+        encoding, information = self.database.encoding, self._information(feature)
+        related = np.argsort(-information, kind="stable")[:_RELATED_FEATURES]
+        columns = np.flatnonzero(np.isin(encoding.feature, related))
+        return columns, information[encoding.feature[columns]]
+
+    def _information(self, feature: int) -> Matrix:
         """Each feature's mutual information with this one, less what chance would give."""
-        encoding = self.task.encoding
+        encoding = self.database.encoding
+        voters = encoding.column[:, feature] >= 0
         joint = self.known[voters, encoding.span(feature)].T @ self.known[voters] + 1e-9
         ours, theirs = encoding.totals(joint), joint.sum(axis=0)
         nats = (joint * np.log(joint / ours * ours.sum(axis=0) / theirs)).sum(axis=0)

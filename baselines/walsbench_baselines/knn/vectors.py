@@ -1,8 +1,10 @@
 """How alike two languages are, by the cosine of vectors from a file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 import walsbench
 from walsbench import InputError, Task, read_text
@@ -12,29 +14,38 @@ from walsbench_baselines.knn.vote import Indices, Matrix
 class VectorLikeness:
     """A language without a vector neither votes nor gets votes."""
 
-    def __init__(self, task: Task, path: Path, codes: str | None) -> None:
-        vectors = _read(path)
-        keys = walsbench.iso_codes(task) if codes == "iso" else [x.code for x in task.languages]
-        self.absent = np.array([key not in vectors for key in keys])
-        if codes is None and (foreign := len(vectors.keys() - set(keys))) > len(vectors) / 10:
+    regional = False
+
+    def __init__(self, database: Task, path: Path, codes: str | None) -> None:
+        self.vectors, self.codes = _read(path), codes
+        foreign = len(self.vectors.keys() - set(self._keys(database)))
+        if codes is None and foreign > len(self.vectors) / 10:
             raise InputError(
                 f"{foreign:,} of its codes are not the task's. WALS and ISO 639-3 codes collide, "
                 "so say which it has with --set vector_codes=iso or --set vector_codes=task",
                 path,
             )
-        if self.absent.all():
+        if foreign == len(self.vectors):
             raise InputError("it has a vector for none of the task's languages", path)
-        zeros = [0.0] * len(next(iter(vectors.values())))
-        points = np.array([vectors.get(key, zeros) for key in keys])
-        self.points = points / np.linalg.norm(points, axis=1, keepdims=True).clip(min=1e-12)
+        self.points = self._points(database)
 
-    def overall(self, languages: Indices) -> Matrix:
-        cosines: Matrix = (self.points[languages] @ self.points.T).astype(np.float32)
-        cosines[self.absent[languages]] = cosines[:, self.absent] = -np.inf
-        return cosines
+    def overall(self, question: Task, voters: Indices) -> Matrix:
+        cosines = self._points(question) @ self.points[voters].T
+        return np.nan_to_num(cosines, nan=-np.inf).astype(np.float32)
 
-    def about(self, feature: int, languages: Indices, voters: Indices) -> float:
+    def about(self, feature: int, question: Task, rows: Indices, voters: Indices) -> float:
         return 0
+
+    def _keys(self, task: Task) -> Sequence[str]:
+        return (
+            walsbench.iso_codes(task) if self.codes == "iso" else [x.code for x in task.languages]
+        )
+
+    def _points(self, task: Task) -> NDArray[np.float64]:
+        """Unit vectors, and NaN for a language that has none."""
+        absent = [np.nan] * len(next(iter(self.vectors.values())))
+        points = np.array([self.vectors.get(key, absent) for key in self._keys(task)])
+        return np.asarray(points / np.linalg.norm(points, axis=1, keepdims=True).clip(min=1e-12))
 
 
 def _read(path: Path) -> dict[str, list[float]]:
