@@ -1,10 +1,10 @@
-"""General-purpose imputers as systems, to measure ours against. All work on one-hot features."""
+"""General-purpose imputers as systems, to measure ours against."""
 
 import warnings
 
 import numpy as np
 
-from walsbench import Prediction, System
+from walsbench import UNKNOWN, Prediction, System
 
 
 def onehot_and_seen(task):
@@ -68,3 +68,35 @@ class KnnImputer(System):
         table = np.where(seen, ones, np.nan)
         imputer = KNNImputer(n_neighbors=self.neighbours, keep_empty_features=True).fit(table)
         return Prediction.from_scores(task, imputer.transform(table[task.asked.any(axis=1)]))
+
+
+class MissForest(System):
+    """Stekhoven and Bühlmann's (2012) iterated imputation, on scikit-learn's random forests.
+
+    The gaps start at the commonest value. Each round refits a forest per feature, those with the
+    fewest gaps first. It stops when a round changes more cells than the last, which then stands.
+    """
+
+    name = "missforest"
+    trees: int = 100
+    rounds: int = 10
+
+    def predict(self, task, context):
+        from sklearn.ensemble import RandomForestClassifier
+
+        gaps = task.known == UNKNOWN
+        commonest = task.encoding.best(task.encoding.onehot().sum(axis=0, keepdims=True))
+        table, changed = np.where(gaps, commonest, task.known), np.inf
+        features = [x for x in np.argsort(gaps.sum(axis=0), kind="stable") if gaps[:, x].any()]
+        for done in range(self.rounds):
+            context.progress(done, self.rounds)
+            before = table.copy()
+            for feature in features:
+                inputs, missing = np.delete(table, feature, axis=1), gaps[:, feature]
+                forest = RandomForestClassifier(self.trees, random_state=context.seed + done)
+                forest.fit(inputs[~missing], table[~missing, feature])
+                table[missing, feature] = forest.predict(inputs[missing])
+            if (table != before).sum() >= changed:
+                return Prediction(before)
+            changed = (table != before).sum()
+        return Prediction(table)

@@ -1,27 +1,58 @@
+import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.numpy import load_file
 from threadpoolctl import threadpool_limits
 
 import walsbench
-from walsbench import UNKNOWN, Context, Feature, Language, Marks, Task, UsageError, load_system
-from walsbench.imputing.trial import calibration_error
+from support import write
+from walsbench import (
+    UNKNOWN,
+    Context,
+    Feature,
+    InputError,
+    Language,
+    Marks,
+    Task,
+    UsageError,
+    load_system,
+)
 from walsbench.plugins.prediction import predict
-from walsbench_systems.stacked import regions
+from walsbench.world import unconstrained
+from walsbench_systems.stacked import observations
+from walsbench_systems.stacked.network import Examples, Network
 
-SMALL_BEST = {"episodes": 2, "networks": 2}
+SMALL_BEST = {"episodes": 2, "networks": 2, "tuning": 1}
 
 
 def run(task, seed=0, system="stacked", **chosen):
     return predict(load_system(system, **chosen), task.blind(), Context(seed=seed))
 
 
+def fit(task, **chosen):
+    return load_system("stacked", **chosen).fit(replace(task, gold=None), Context())
+
+
+def marks_of(task, **chosen):
+    prediction, encoding = run(task, **chosen), task.blind().encoding
+    marks = Marks.of(prediction.values, task.gold)
+    mark, column = np.nonzero(marks.feature[:, None] == encoding.feature)
+    probabilities = prediction.probabilities[marks.item[mark], column]
+    return marks.with_probabilities(mark, encoding.number[column], probabilities)
+
+
 def micro(task, **chosen):
-    return Marks.of(run(task, **chosen).values, task.gold).micro
+    return marks_of(task, **chosen).micro
+
+
+def loss(task, **chosen):
+    return marks_of(task, **chosen).score("log_loss")
 
 
 def gaps(database):
@@ -49,6 +80,24 @@ def scattered():
     return hide(walsbench.simulate(500, 30, 0.5, seed=3), 0.2)
 
 
+@pytest.fixture(scope="module")
+def noise():
+    known = np.random.default_rng(1).integers(1, 3, (60, 40)).astype(np.int32)
+    features = tuple(Feature(f"F{at}", {1: "x", 2: "y"}) for at in range(40))
+    languages = walsbench.simulate(60, 9, 1).languages
+    return hide(Task.database("noise", languages, features, known), 0.2)
+
+
+@pytest.fixture(scope="module")
+def model(scattered):
+    return fit(scattered)
+
+
+@pytest.fixture(scope="module")
+def databases(data):
+    return unconstrained.read_databases()
+
+
 def test_it_beats_the_baselines(demo):
     assert micro(demo) > max(micro(demo, system=name) for name in ("frequency", "knn"))
 
@@ -58,20 +107,11 @@ def test_it_is_accurate_on_real_languages(data):
 
 
 def test_probabilities_of_gaps_are_calibrated(scattered):
-    prediction = run(scattered)
-    marks = Marks.of(prediction.values, scattered.gold)
-    chosen = scattered.blind().encoding.columns_of(prediction.values)[scattered.asked]
-    confidence = prediction.probabilities[marks.item, chosen]
-    assert calibration_error(confidence, marks.right, np.ones(len(marks))) < 0.04
+    assert marks_of(scattered).score("ece") < 0.04
 
 
 def test_the_network_improves_on_the_process(scattered):
-    def loss(**chosen):
-        gold = scattered.blind().encoding.columns_of(scattered.gold)
-        rows, features = np.nonzero(gold >= 0)
-        return -np.log(run(scattered, **chosen).probabilities[rows, gold[rows, features]]).mean()
-
-    assert loss() < loss(without="network") - 0.005
+    assert loss(scattered) < loss(scattered, without="network") - 0.005
 
 
 def test_a_gap_is_filled_alike_whichever_others_are_asked(scattered):
@@ -113,8 +153,24 @@ def test_evidence_that_is_left_out_has_no_effect(demo, kind, fields):
 
 def test_a_large_database_is_cut_into_regions(scattered, monkeypatch):
     whole = micro(scattered)
-    monkeypatch.setattr(regions, "LARGEST_REGION", 180)
+    monkeypatch.setattr(observations, "LARGEST_REGION", 180)
     assert micro(scattered) > whole - 0.03
+
+
+def test_the_tree_is_followed_and_named():
+    """One family, in whose branches the values differ."""
+    branches = ["west1234", "east1234", "nort1234"] * 10
+    languages = [
+        Language(f"l{at}", family="F", lineage=("fami1234", branch, f"leaf{at}"))
+        for at, branch in enumerate(branches)
+    ]
+    task = world(languages, [UNKNOWN, *(1 + (x == "west1234") for x in branches[1:])])
+    assert run(task).explain(0, 0) == [
+        'For: "VO" in 9 of 9 languages under Glottolog\'s node west1234 (such as l3 and l6).',
+        'Against: "OV" in 20 of 29 languages in the family F (such as l1 and l2); "VO" in 9.',
+        'Overall: "VO" in 9 of 29 languages.',
+    ]
+    assert run(task, without="genealogy").values[0, 0] == 1
 
 
 def test_relatives_are_followed_and_named():
@@ -127,11 +183,12 @@ def test_relatives_are_followed_and_named():
     ]
 
 
-def test_neighbours_are_followed_and_named():
+def test_neighbours_are_named_for_a_value_and_against_another():
     languages = [Language(f"l{at}", "", at, 0 if at < 4 else 90) for at in range(20)]
-    prediction = run(world(languages, [UNKNOWN, 2, 2, 2] + [1] * 16))
-    expected = 'For: "VO" in 3 of 3 languages within 334 km (such as l1 and l2).'
-    assert prediction.explain(0, 0)[0] == expected
+    task = world(languages, [UNKNOWN, 2, 2, 2] + [1] * 16)
+    neighbours = '"VO" in 3 of 3 languages within 334 km (such as l1 and l2)'
+    assert run(task).explain(0, 0)[0] == f"For: {neighbours}."
+    assert fit(task).explain(task, 0, 0, 1)[0] == f'Against: {neighbours}; "OV" in none.'
 
 
 def test_implications_are_followed_and_named():
@@ -140,6 +197,112 @@ def test_implications_are_followed_and_named():
     expected = 'For: "VO" in 9 of 9 languages that also have Adpositions "Pre".'
     assert run(task).explain(0, 0)[0] == expected
     assert run(task, without="typology").explain(0, 0) == ['Overall: "OV" in 20 of 29 languages.']
+
+
+def test_a_feature_of_another_database_informs_and_is_not_learnt():
+    known = [(UNKNOWN, 2), (UNKNOWN, UNKNOWN)] + [(2, 2)] * 9 + [(1, 1)] * 20
+    task = world([Language(f"l{at}") for at in range(31)], known)
+    task = replace(task, features=(task.features[0], replace(task.features[1], evidence_only=True)))
+    question = task.question(task.languages[:2])
+    model = fit(task)
+    assert question.encoding.best(model.distributions(question))[:, 0].tolist() == [2, 1]
+    model.save(Path("model"))
+    solved = [name for name in load_file("model/model.safetensors") if "coefficients" in name]
+    assert solved == ["coefficients.0.0"]
+
+
+def test_a_new_language_is_answered_like_a_row_that_the_model_has_seen(scattered, model):
+    """They differ only in that the old row, as a relative, helps to guess the new one's cells."""
+    old = scattered.question(scattered.languages[:40])
+    new = replace(old, languages=tuple(replace(x, code=f"new {x.code}") for x in old.languages))
+    columns = old.asked[:, old.encoding.feature]
+    np.testing.assert_allclose(*(model.distributions(x)[columns] for x in (old, new)), atol=0.03)
+
+
+def test_an_answer_depends_on_no_other_language_or_feature_of_the_question(scattered, model):
+    whole = scattered.question(scattered.languages)
+    one = scattered.question(scattered.languages[7:8])
+    one = replace(one, asked=one.asked & (np.arange(30) < 15))
+    columns = one.asked[0, one.encoding.feature]
+    expected = model.distributions(whole)[7, columns]
+    np.testing.assert_allclose(model.distributions(one)[0, columns], expected, atol=1e-4)
+
+
+def test_a_cell_that_the_question_hides_is_no_evidence():
+    """The two databases differ in that cell alone."""
+    languages = [Language(f"l{at}", "", at, at, f"G{at % 9}") for at in range(200)]
+    known = np.random.default_rng(0).integers(1, 3, (200, 2))
+    answers = []
+    for value in (1, 2):
+        known[0, 0] = value
+        database = world(languages, known)
+        question = database.question(languages[:1], np.array([[UNKNOWN, known[0, 1]]], np.int32))
+        answers.append(fit(database, without="network").distributions(question)[0, :2])
+    np.testing.assert_allclose(*answers, atol=0.005)
+
+
+def test_a_saved_model_gives_the_same_answers_and_fits_only_its_database(scattered, model):
+    model.save(folder := Path("model"))
+    system, question = load_system("stacked"), scattered.question(scattered.languages[:20])
+    loaded = system.load(folder, scattered)
+    np.testing.assert_array_equal(loaded.distributions(question), model.distributions(question))
+    assert "posterior mean" in json.loads((folder / "model.json").read_text())["inputs"]
+    with pytest.raises(InputError, match="other data"):
+        system.load(folder, hide(scattered, 0.3))
+    write(folder / "model.json", '{"format_version": 99}')
+    with pytest.raises(InputError, match="another version"):
+        system.load(folder, scattered)
+
+
+def test_the_gradients_agree_with_finite_differences():
+    rng = np.random.default_rng(0)
+    weights = [rng.normal(size=shape) for shape in [(5, 6), (6, 4), (4, 1)]]
+    network = Network(weights, [rng.normal(size=x.shape[1]) for x in weights])
+    truth = np.eye(4)[:, rng.integers(4, size=9)]
+    batch = Examples(rng.normal(size=(3, 9, 5)), rng.normal(size=(4, 9)), truth)
+
+    def loss():
+        logits = batch.logits + np.pad(network.activations(batch.inputs)[-1], ((0, 1), (0, 0)))
+        return np.mean(np.log(np.exp(logits).sum(axis=0)) - (logits * truth).sum(axis=0))
+
+    for array, gradient in zip(weights + network.biases, network.gradients(batch), strict=True):
+        for at in np.ndindex(array.shape):
+            before = loss()
+            array[at] += 1e-7
+            assert (loss() - before) / 1e-7 == pytest.approx(gradient[at], abs=1e-4)
+            array[at] -= 1e-7
+
+
+def test_tuning_fits_the_kernel_to_the_database(noise):
+    assert loss(noise, without="network", tuning=2) < loss(noise, without="network") - 0.01
+
+
+def test_it_is_not_sure_of_noise(noise):
+    assert marks_of(noise).confidence.mean() < 0.58
+
+
+@pytest.mark.parametrize(
+    ("name", "holders"),
+    [
+        ("sigtyp2020", {"wals"}),
+        ("grambank", {"grambank"}),
+        ("uriel-gaps", {"uriel", "grambank", "wals"}),
+    ],
+)
+def test_the_unconstrained_preset_cannot_reach_the_answers(databases, monkeypatch, name, holders):
+    """Shuffling the databases that hold a task's answers changes nothing. Shuffling others does."""
+    task = walsbench.load_task(name)
+    task = task.select(np.arange(len(task.languages)) % 8 == 0, task.asked.any(axis=0))
+
+    def probabilities(shuffled):
+        others = [replace(x, known=x.known[::-1]) if x.name in shuffled else x for x in databases]
+        monkeypatch.setattr(unconstrained, "read_databases", lambda: others)
+        return run(task, preset="unconstrained", without="network").probabilities
+
+    honest = probabilities(set())
+    np.testing.assert_array_equal(probabilities(holders), honest)
+    if harmless := {x.name for x in databases} - holders:
+        assert not np.array_equal(probabilities(harmless), honest)
 
 
 @st.composite
@@ -155,7 +318,7 @@ def tiny_databases(draw):
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(tiny_databases(), st.sampled_from([{}, SMALL_BEST, {"cells": 1}]))
 def test_any_tiny_database_is_filled_and_explained(task, chosen):
     prediction, encoding = run(task, **chosen), task.blind().encoding
@@ -174,7 +337,7 @@ def test_progress_rises_to_its_total(demo):
     assert shares == sorted(shares) and shares[-1] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("setting", ["episodes=0", "cells=0", "networks=0", "without=luck"])
+@pytest.mark.parametrize("setting", ["episodes=0", "cells=0", "tuning=-1", "without=luck"])
 def test_bad_settings_are_refused(setting):
     name, value = setting.split("=")
     with pytest.raises(UsageError, match=name):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -15,44 +16,49 @@ Method = Literal["process", "votes", "implications", "second-pass", "network"]
 class Stacked(System):
     """A Gaussian process, votes and implications, weighed by one network for all features."""
 
-    presets = {"best": {"episodes": 10, "copies": 6, "cells": 300_000, "networks": 6}}
+    presets = {
+        "best": {"episodes": 10, "copies": 6, "cells": 300_000, "networks": 6, "tuning": 2},
+        "unconstrained": {"other_databases": True},
+    }
 
-    episodes: int = 4
-    """How many times some languages are held out to make training cells."""
+    episodes: int = 5
+    """How many times, at most, some languages are held out to make training cells."""
     copies: int = 3
     """How many times an episode blanks each held-out language."""
-    cells: int = 48_000
-    """The most training cells."""
+    cells: int = 42_000
+    """No further episode starts once there are about this many training cells."""
     networks: int = 1
     """How many networks are trained and averaged."""
+    tuning: int = 0
+    """How many steps are taken to fit the kernel's weights to this database."""
+    other_databases: bool = False
+    """Whether Glottolog's tree, and the big databases that hold no answers, are evidence too."""
     without: tuple[Literal[Knowledge, Method], ...] = ()
     """What to leave out, for an ablation."""
 
     def __post_init__(self) -> None:
-        for name in ("episodes", "copies", "cells", "networks"):
-            if getattr(self, name) < 1:
-                raise ValueError(f"{name} must be at least 1")
+        for name in ("episodes", "copies", "cells", "networks", "tuning"):
+            if getattr(self, name) < (least := 0 if name == "tuning" else 1):
+                raise ValueError(f"{name} must be at least {least}")
+
+    @property
+    def resources(self) -> tuple[str, ...]:
+        used = ("Glottolog", "whichever of WALS, Grambank and URIEL hold none of the answers")
+        return used if self.other_databases else ()
 
     def fit(self, database: walsbench.Task, context: Context) -> walsbench.Model:
-        import numpy as np
+        from walsbench_systems.stacked.training import fit
 
-        from walsbench_systems.stacked.episodes import rehearse
-        from walsbench_systems.stacked.model import StackedModel
-        from walsbench_systems.stacked.observations import Observations
-        from walsbench_systems.stacked.parameters import Parameters
-
-        rng, observations = (
-            np.random.default_rng(context.seed),
-            Observations(database, self.without),
-        )
-        model = StackedModel(observations, Parameters())
-        count = 0 if "network" in self.without else self.episodes
-        regions = [region.rows for region in model.regions]
-        episodes = rehearse(observations, regions, count, self.copies, self.cells, rng)
-        model.learn(episodes, self.networks, rng, context)
-        return model
+        return self._model(database, lambda evidence: fit(self, evidence, context))
 
     def load(self, folder: Path, database: walsbench.Task) -> walsbench.Model:
         from walsbench_systems.stacked.model import StackedModel
 
-        return StackedModel.load(folder, database, self.without)
+        return self._model(database, lambda x: StackedModel.load(folder, x, self.without))
+
+    def _model(
+        self, database: walsbench.Task, make: Callable[[walsbench.Task], walsbench.Model]
+    ) -> walsbench.Model:
+        from walsbench_systems.stacked.unconstrained import UnconstrainedModel
+
+        return UnconstrainedModel(database, make) if self.other_databases else make(database)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from walsbench_systems.stacked.observations import Floats, Mask, Observations
-from walsbench_systems.stacked.parameters import Parameters
+from walsbench_systems.stacked.parameters import SharedParameters
 
 PSEUDOCOUNT = 0.5
 """Added to each value's count, so that none has a prior of zero."""
@@ -12,14 +12,15 @@ _TINY = 1e-6
 
 
 class Associations:
-    """Counted over the `donors`: languages of the database that have the target."""
+    """Counted over the donors: the languages that have the target, but for the `withheld` ones."""
 
     def __init__(
-        self, observations: Observations, parameters: Parameters, target: int, donors: Mask
+        self, observations: Observations, parameters: SharedParameters, target: int, withheld: Mask
     ) -> None:
         encoding = observations.encoding
-        self.target, self.span, self.donors = target, encoding.span(target), donors
-        self.pairs = observations.cooccurrences(target, donors)
+        self.target, self.span = target, encoding.span(target)
+        self.donors = (encoding.column[:, target] >= 0) & ~withheld
+        self.pairs = observations.cooccurrences(target, self.donors)
         """The target's values by all columns: the donors that have both."""
         counts = self.pairs[:, self.span].sum(axis=1, keepdims=True)
         self.prior: Floats = (counts + PSEUDOCOUNT) / (counts + PSEUDOCOUNT).sum()
@@ -43,11 +44,11 @@ class Associations:
         """Per feature: the share of the donors that have it."""
 
 
-def repetition(observations: Observations, parameters: Parameters) -> Floats:
+def repetition(observations: Observations, parameters: SharedParameters) -> Floats:
     """Per feature, how much the others repeat it: the sum of its squared strengths for them."""
     total = np.zeros(len(observations.encoding.sizes), np.float32)
-    everyone = np.ones(len(observations.known), bool)
+    nobody = np.zeros(len(observations.known), bool)
     for target in np.flatnonzero(observations.encoding.sizes > 1).tolist():
-        associations = Associations(observations, parameters, target, everyone)
+        associations = Associations(observations, parameters, target, nobody)
         total += associations.strength**2 * associations.coverage
     return total

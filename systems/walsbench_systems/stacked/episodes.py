@@ -2,62 +2,74 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from walsbench import blank
-from walsbench_systems.stacked.observations import Columns, Indices, Mask, Observations
+from walsbench_systems.stacked.observations import Indices, Mask, Observations
+from walsbench_systems.stacked.profiles import Queries, Region
 
-PARTS = 5
-"""An episode holds out one language in this many."""
-CHEAP_DONORS = 700
-"""A feature with more donors costs more to fit, and so takes part in fewer episodes."""
+PARTS = 4
+"""An episode holds out one of its region's languages in this many."""
+FEWEST_EPISODES = 3
+"""The training cells are spread over at least so many, if the settings allow."""
+CHEAP_DONORS = 600
+"""A feature with more donors costs more to solve, and so takes part in fewer episodes."""
 
 _FEW_CELLS, _ANY_CELLS = (0.0, 0.2), (0.0, 1.0)  # ranges of the share of a language's cells
+_WHOLLY_HIDDEN = 0.4
 
 
-class Episode(NamedTuple):
-    """The matrices have a row for each time that a language is blanked."""
+class Episode:
+    """Its matrices have a row for each copy of a held-out language, and a column per feature."""
 
-    region: int
-    rows: Indices
-    """The languages' rows in the database."""
-    columns: Columns
-    asked: Mask
+    def __init__(
+        self, observations: Observations, region: int, rows: Indices, hidden: Mask, asked: Mask
+    ) -> None:
+        encoding, features = observations.encoding, hidden.shape[1]
+        self.region, self.asked = region, asked
+        self.targets = np.flatnonzero(asked.any(axis=0))
+        self.languages = [observations.database.languages[at] for at in rows]
+        self.columns = encoding.column[rows]
+        self.answers = (self.columns - encoding.starts[:-1])[:, :features]
+        """The place of each cell's value among those of its feature."""
+        self.columns[:, :features][hidden] = -1
+        self.withheld = np.zeros_like(observations.known)
+        """The cells of the database that are asked."""
+        copies, targets = np.nonzero(asked)
+        self.withheld[rows[copies], targets] = True
+
+    def queries(self, regions: Sequence[Region]) -> Queries:
+        return Queries(regions[self.region], self.languages, self.columns)
 
 
 def rehearse(
-    observations: Observations,
-    regions: Sequence[Indices],
-    episodes: int,
-    copies: int,
-    cells: int,
-    rng: np.random.Generator,
+    observations: Observations, episodes: int, copies: int, cells: int, rng: np.random.Generator
 ) -> list[Episode]:
-    """At most `episodes`, which blank each language `copies` times and ask about `cells` cells."""
-    recorded = observations.known & observations.own
-
-    def held_out() -> Iterator[tuple[int, Indices]]:
-        while True:
-            parts = [np.array_split(rng.permutation(rows), PARTS) for rows in regions]
-            for part in range(PARTS):
-                yield from ((at, parts[at][part]) for at in rng.permutation(len(regions)).tolist())
-
-    made = []
-    for region, languages in islice(held_out(), episodes):
-        rows = np.tile(languages, copies)
-        ways = _blankings(observations, languages, rng)
-        hidden = np.vstack(list(islice(ways, copies)))
-        columns = observations.encoding.column[rows]
-        columns[:, : hidden.shape[1]][hidden] = -1
-
-        donors = recorded[regions[region]].sum(axis=0)
+    """At most `episodes`, which ask about `cells` cells and blank a language `copies` times."""
+    regions, made = observations.region_rows, []
+    most, total = cells / min(episodes, FEWEST_EPISODES) if episodes else 0, 0
+    for region, languages in islice(_held_out(regions, rng), episodes):
+        hidden = np.vstack(list(islice(_blankings(observations, languages, rng), copies)))
+        donors = observations.known[regions[region]].sum(axis=0)
         chances = observations.targets * (CHEAP_DONORS / np.maximum(donors, CHEAP_DONORS)) ** 2
         asked = hidden & (rng.random(len(chances)) < chances)
-        asked &= rng.random(asked.shape) < cells / episodes / max(asked.sum(), 1)
-        made.append(Episode(region, rows, columns, asked))
+        asked &= rng.random(asked.shape) < most / max(asked.sum(), 1)
+        made.append(Episode(observations, region, np.tile(languages, copies), hidden, asked))
+        if (total := total + asked.sum()) > cells - most / 2:
+            break
     return made
+
+
+def _held_out(
+    regions: Sequence[Indices], rng: np.random.Generator
+) -> Iterator[tuple[int, Indices]]:
+    """The regions take turns, and no language comes twice before all have come."""
+    while True:
+        parts = [np.array_split(rng.permutation(rows), PARTS) for rows in regions]
+        for part in range(PARTS):
+            for region in rng.permutation(len(regions)).tolist():
+                yield region, parts[region][part]
 
 
 def _blankings(
@@ -71,5 +83,5 @@ def _blankings(
     while True:
         yield cells & ~recorded[rng.integers(len(recorded), size=len(cells))]  # another's gaps
         yield blank(cells, everyone, rng, _FEW_CELLS)
-        nothing_left = rng.random((len(cells), 1)) < 0.4
-        yield blank(cells, everyone, rng, _ANY_CELLS) | (cells & nothing_left)
+        wholly = rng.random((len(cells), 1)) < _WHOLLY_HIDDEN
+        yield blank(cells, everyone, rng, _ANY_CELLS) | (cells & wholly)

@@ -6,7 +6,7 @@ import numpy as np
 
 from walsbench_systems.stacked.observations import Floats, Indices
 from walsbench_systems.stacked.process import VOTE_POWERS, Process
-from walsbench_systems.stacked.regions import Queries
+from walsbench_systems.stacked.profiles import Queries
 
 FINALISTS = 4
 """How many of a cell's likeliest values the network corrects. The others keep their odds."""
@@ -56,6 +56,7 @@ def gather(process: Process, queries: Queries, rows: Indices) -> Evidence:
         "log values": np.log(len(associations.prior)),
         "prior concentration": (associations.prior**2).sum(),
         "best association": associations.strength.max(),
+        "unexplained variance": process.unexplained.take(finalists),
     }
     if "votes" not in observations.without:
         for power, votes in zip(VOTE_POWERS, forecast.votes, strict=True):

@@ -81,7 +81,7 @@ class Explainer:
         for node in reversed(language.lineage[1:]):
             rows = np.array(self.nodes.get(node, []), np.intp)
             if donors[rows].any():
-                groups.append(_Group(rows[donors[rows]], f"in its branch of the tree ({node})"))
+                groups.append(_Group(rows[donors[rows]], f"under Glottolog's node {node}"))
                 break
         for level in ("genus", "family"):
             name = getattr(language, level)

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench import Language, distances
+from walsbench import Language, distances, have_same
 from walsbench_systems.stacked.observations import Floats, Mask
-from walsbench_systems.stacked.parameters import Parameters
+from walsbench_systems.stacked.parameters import SharedParameters
 
 _LEAST_EXPONENT = -30  # below it come subnormal numbers, which are slow
 
@@ -20,16 +20,19 @@ class Kinship:
         self,
         known: Sequence[Language],
         others: Sequence[Language],
-        parameters: Parameters,
+        parameters: SharedParameters,
         without: Collection[str],
     ) -> None:
         self.parameters = parameters
-        self.itself = _same("code", known, others)
+        self.itself = have_same("code", known, others)
         if "genealogy" in without:
             self.genus = self.family = np.zeros_like(self.itself)
             self.clade: Floats | float = 0.0
         else:
-            self.genus, self.family = _same("genus", known, others), _same("family", known, others)
+            self.genus, self.family = (
+                have_same("genus", known, others),
+                have_same("family", known, others),
+            )
             self.clade = _clades(known, others, self.itself.any(axis=0))
         self.near: Floats | float = 0.0
         self.far: Floats | float = 0.0
@@ -54,15 +57,6 @@ class Kinship:
         guessers += self.near + weights.guess_far * self.far
         guessers[self.itself] = 0
         return guessers
-
-
-def _same(attribute: str, known: Sequence[Language], others: Sequence[Language]) -> Mask:
-    """Whether two languages have the same genus, say. A blank one is like no other."""
-    numbers = {getattr(language, attribute): at for at, language in enumerate(known)}
-    ours = np.array([numbers[getattr(language, attribute)] for language in known], np.int32)
-    numbers.pop("", None)
-    theirs = np.array([numbers.get(getattr(x, attribute), -1) for x in others], np.int32)
-    return np.asarray(ours[:, None] == theirs)
 
 
 def _clades(known: Sequence[Language], others: Sequence[Language], counted: Mask) -> Floats | float:

@@ -11,8 +11,8 @@ import numpy as np
 from walsbench_systems.stacked.evidence import Evidence
 from walsbench_systems.stacked.observations import Floats, Indices, softmax
 
-HIDDEN = (48, 32)
-EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 4, 256, 0.006, 0.1
+HIDDEN = (48,)
+EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 4, 256, 0.01, 0.3
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8  # Adam's usual ones (Kingma and Ba 2015)
 _LEAST_SPREAD, _LEAST_PROBABILITY = 0.05, 1e-12
 

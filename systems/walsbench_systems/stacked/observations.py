@@ -6,13 +6,16 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench import UNKNOWN, Encoding, Task
+from walsbench import UNKNOWN, Encoding, Regions, Task
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Columns = NDArray[np.int32]
 """Languages by features: the one-hot column of each visible cell, and -1 elsewhere."""
+
+LARGEST_REGION = 3500
+"""In languages. It keeps the time in proportion to the size of the database."""
 
 
 class Observations:
@@ -42,6 +45,11 @@ class Observations:
         self.shares: Floats = self.counts / np.maximum(self.encoding.totals(self.counts), 1)
         """Per column, the value's share of the languages that have its feature."""
         self._bits = _pack(ones)
+
+        described = np.flatnonzero(self.known[:, self.own].any(axis=1))
+        self.regions = Regions([database.languages[at] for at in described], LARGEST_REGION)
+        self.region_rows = [described[members] for members in self.regions.members]
+        """For each region, its rows of the database. A language without a cell is in none."""
 
     def columns_of(self, question: Task) -> Columns:
         return self.encoding.columns_of(self._with_hint(question))

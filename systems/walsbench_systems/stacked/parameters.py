@@ -1,78 +1,93 @@
-"""The constants of the Gaussian process. `tuning.py` is the program that fits them."""
+"""The constants of the Gaussian process. `tuning.py` is the program that fits them.
+
+All are positive. Variances are in units of the noise of a well-described language.
+"""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Parameters:
-    """All are positive. Variances are in units of the noise of a well-described language."""
+class SharedParameters:
+    """Those of what is computed once for all features."""
 
-    # The covariance of two languages that holds for every feature.
-    genus: float = 0.13
+    # The kinship of two languages.
+    genus: float = 0.11
     """The variance shared within a genus."""
     family: float = 0.04
     """The variance shared within a family."""
-    nearby_family: float = 0.13
+    nearby_family: float = 0.14
     """More of it, which fades over `far_km`."""
-    tree: float = 0.5
+    tree: float = 0.32
     """The variance shared under a node of the tree."""
-    tree_decay: float = 0.45
+    tree_decay: float = 0.69
     """It falls with this power of the number of languages under the last common node."""
-    near: float = 0.22
+    near: float = 0.18
     """The variance shared by neighbours, which fades over `near_km`."""
-    near_km: float = 120.0
-    far: float = 0.22
+    near_km: float = 130.0
+    far: float = 0.2
     """The variance shared within an area, which fades over `far_km`."""
-    far_km: float = 2200.0
-    overall: float = 0.4
+    far_km: float = 2400.0
+    overall: float = 0.73
     """The variance shared by languages that agree in all their features."""
-    overall_sharpness: float = 2.0
+    overall_sharpness: float = 2.8
     """How fast it fades as they agree less."""
 
-    # The relevance of another feature to the target.
-    chance: float = 0.45
+    # The association of two features.
+    chance: float = 0.44
     """How much of the association that chance would give is taken off."""
     shrinkage: float = 22.0
     """An association that rests on this many languages counts half."""
-    strength_power: float = 1.05
+
+    # The guess at a cell that is not visible.
+    guess: float = 0.48
+    """The weight of what relatives and neighbours suggest for a cell that is not visible."""
+    guess_relatives: float = 2.0
+    """The weight in that guess of a language of the same genus, beside one at the same place."""
+    guess_family: float = 0.046
+    guess_far: float = 0.0081
+    """Of one in the same area. It fades over `far_km`."""
+    guess_shrinkage: float = 1.0
+    """A guess that rests on this much weight counts half."""
+
+
+@dataclass(frozen=True)
+class Parameters(SharedParameters):
+    """With those of one feature's process."""
+
+    # The relevance of another feature to the target.
+    strength_power: float = 0.93
     """How much stronger associations are preferred."""
-    redundancy: float = 0.75
+    redundancy: float = 0.77
     """The discount for a feature that many others repeat."""
-    redundancy_power: float = 1.5
-    rarity_power: float = 0.52
+    redundancy_power: float = 1.4
+    rarity_power: float = 0.53
     """How much more a shared value counts for being rare."""
-    hint: float = 2.5
+    hint: float = 2.4
     """The weight of having a row for a feature, beside that of the feature's value."""
     other_database: float = 1.4
     """The weight of a feature that is only evidence."""
 
-    # A language's profile.
-    guess: float = 0.45
-    """The weight of what relatives and neighbours suggest for a cell that is not visible."""
-    guess_relatives: float = 3.0
-    """The weight in that guess of a language of the same genus, beside one at the same place."""
-    guess_family: float = 0.05
-    guess_far: float = 0.01
-    """Of one in the same area. It fades over `far_km`."""
-    guess_shrinkage: float = 1.7
-    """A guess that rests on this much weight counts half."""
-    thin_profile: float = 0.33
+    # The kernel. A `power` ties a number to how well other features predict the target.
+    thin_profile: float = 0.39
     """A profile of this squared length counts as half described."""
-    thin_profile_power: float = 1.5
+    thin_profile_power: float = 0.71
     """That length is less for a feature that others predict well."""
-
-    # The kernel of one feature. A `power` ties a variance to how well others predict the feature.
-    sharpness: float = 1.9
+    sharpness: float = 1.8
     """How fast the similarity of two profiles fades as their cosine falls."""
-    similar: float = 0.9
+    similar: float = 0.86
     """The variance shared by languages with the same profile."""
-    similar_power: float = 1.8
-    linear: float = 0.14
+    similar_power: float = 1.5
+    linear: float = 0.091
     """The variance of a linear function of the profile. It has the same power."""
-    similar_kin: float = 5.8
+    similar_kin: float = 4.7
     """How many times more kinship counts between languages with the same profile."""
-    similar_kin_power: float = 0.47
-    thin_noise: float = 4.0
+    similar_kin_power: float = 0.33
+    thin_noise: float = 3.8
     """The extra noise of a donor of which nothing relevant is known."""
-    gain: float = 5.5
-    """From the posterior mean to logits."""
+
+    # From the posterior mean to probabilities.
+    softness: float = 0.025
+    """The width of the softplus that keeps a value's share above zero."""
+    share_power: float = 1.1
+    gain: float = 2.3
+    """What the posterior mean adds to the logits besides."""

@@ -7,7 +7,8 @@ import numpy as np
 
 from walsbench_systems.stacked.associations import Associations
 from walsbench_systems.stacked.observations import Floats, Indices, softmax, submatrix
-from walsbench_systems.stacked.regions import Queries, Region
+from walsbench_systems.stacked.parameters import Parameters
+from walsbench_systems.stacked.profiles import Queries, Region
 
 PROFILE_COLUMNS = 128
 """How many of the most relevant values describe a language."""
@@ -16,6 +17,7 @@ VOTE_POWERS = (2, 4, 8)
 
 _LEAST_STRENGTH, _USUAL_STRENGTH = 0.02, 0.3  # of a feature's best single predictor
 _LEAST_RELEVANCE, _RAREST_SHARE = 1e-4, 0.02
+_LEAST_EXPONENT, _TINY = -30, 1e-3
 _BLOCK = 2**16  # entries of the kernel at a time, so that they stay in the processor's cache
 
 
@@ -39,12 +41,13 @@ class Process:
     def __init__(
         self,
         region: Region,
+        parameters: Parameters,
         associations: Associations,
         repetition: Floats,
         coefficients: Floats | None = None,
     ) -> None:
         """It solves for the dual `coefficients`, values by donors, unless they are given."""
-        self.region, self.associations, self.parameters = region, associations, region.parameters
+        self.region, self.associations, self.parameters = region, associations, parameters
         self.donors = np.flatnonzero(associations.donors[region.rows])
         self.values = region.ones[associations.span].take(self.donors, axis=1)
         self.redundancy: Floats = 1 + self.parameters.redundancy * repetition
@@ -52,7 +55,11 @@ class Process:
             float(associations.strength.max()) + _LEAST_STRENGTH
         ) / _USUAL_STRENGTH
         self.columns, self.scales = self._relevant_columns()
-        self.coefficients = self._solve() if coefficients is None else coefficients
+        residuals = self.values - associations.prior
+        self.coefficients = self._solve(residuals) if coefficients is None else coefficients
+        variance = (residuals**2).sum(axis=1) + _TINY
+        self.unexplained: Floats = (residuals * self.coefficients).sum(axis=1) / variance
+        """Per value: how much of its variance among the donors the kernel fails to explain."""
 
     def forecast(self, queries: Queries, rows: Indices) -> Forecast:
         donors, _ = self._unit_profiles(self.region.profiles, self.donors)
@@ -65,22 +72,26 @@ class Process:
             kin_mean += self.coefficients[:, block] @ kinship
             for poll in votes:
                 poll += self.values[:, block] @ np.square(kinship, out=kinship)
-        logits = np.log(self.associations.prior) + self.parameters.gain * mean
-        return Forecast(softmax(logits), mean, kin_mean, votes, described)
+        return Forecast(self._probabilities(mean), mean, kin_mean, votes, described)
 
-    def _solve(self) -> Floats:
+    def _probabilities(self, mean: Floats) -> Floats:
+        """The regression's shares can be negative, and are too flat near 0 and 1."""
+        parameters = self.parameters
+        shares = (self.associations.prior + mean) / parameters.softness
+        positive = np.logaddexp(0, np.maximum(shares, _LEAST_EXPONENT))  # softplus
+        return softmax(parameters.share_power * np.log(positive) + parameters.gain * mean)
+
+    def _solve(self, residuals: Floats) -> Floats:
         from scipy.linalg.lapack import sposv
 
-        residuals, count = self.values - self.associations.prior, len(self.donors)
+        count = len(self.donors)
         if not count or "process" in self.region.observations.without:
             return np.zeros_like(residuals)
         units, described = self._unit_profiles(self.region.profiles, self.donors)
         gram = np.empty((count, count), np.float32)
         for block in _blocks(count, count):
             upto = slice(block.stop)  # the factorisation reads one triangle
-            kinship = submatrix(
-                self.region.itself.covariance, self.donors[block], self.donors[upto]
-            )
+            kinship = submatrix(self.region.covariance, self.donors[block], self.donors[upto])
             gram[block, upto] = self._kernel(units[:, block], units[:, upto], kinship)
         gram[np.diag_indices(count)] += 1 + self.parameters.thin_noise * (1 - described)
         _, coefficients, failed = sposv(gram.T, residuals.T, overwrite_a=True)  # by Cholesky

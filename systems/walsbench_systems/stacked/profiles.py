@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from walsbench import Language, unit_vectors
+from walsbench import Language
 from walsbench_systems.stacked.kinship import Kinship
 from walsbench_systems.stacked.observations import (
     Columns,
@@ -16,10 +16,7 @@ from walsbench_systems.stacked.observations import (
     Observations,
     onehot,
 )
-from walsbench_systems.stacked.parameters import Parameters
-
-LARGEST_REGION = 3500
-"""In languages. It keeps the time in proportion to the size of the database."""
+from walsbench_systems.stacked.parameters import SharedParameters
 
 _RAREST_SHARE, _FEW_CELLS = 0.05, 10  # bound what a rare value or a thin row adds to a cosine
 
@@ -27,24 +24,31 @@ _RAREST_SHARE, _FEW_CELLS = 0.05, 10  # bound what a rare value or a thin row ad
 class Region:
     """Some rows of the database. Its arrays have a column for each of them."""
 
-    def __init__(self, observations: Observations, parameters: Parameters, rows: Indices) -> None:
+    def __init__(
+        self,
+        observations: Observations,
+        parameters: SharedParameters,
+        rows: Indices,
+        profiles: Floats | None = None,
+    ) -> None:
+        """It computes its languages' `profiles` unless they are given."""
         self.observations, self.parameters, self.rows = observations, parameters, rows
         self.languages = [observations.database.languages[at] for at in rows]
         self.columns = observations.encoding.column[rows]
         self.ones = self.onehot(self.columns)
         self.directions = self.directions_of(self.ones)
+        if profiles is None:
+            itself = Queries(self, self.languages, self.columns)
+            profiles, self.covariance = itself.profiles, itself.covariance
+        self.profiles = profiles
 
     def kinship(self, languages: Sequence[Language]) -> Kinship:
         return Kinship(self.languages, languages, self.parameters, self.observations.without)
 
     @cached_property
-    def itself(self) -> Queries:
-        """The region's own languages, as the database has them."""
-        return Queries(self, self.languages, self.columns)
-
-    @cached_property
-    def profiles(self) -> Floats:
-        return self.itself.profiles
+    def covariance(self) -> Floats:
+        """Of its languages with each other. A model that was loaded seldom needs it."""
+        return Queries(self, self.languages, self.columns).covariance
 
     def onehot(self, columns: Columns) -> Floats:
         """Columns by languages."""
@@ -99,40 +103,3 @@ class Queries:
         profiles = self.ones - visible * self.region.observations.shares[:, None]
         profiles[:width] += (1 - visible[:width]) * self._guesses
         return profiles
-
-
-def partition(observations: Observations) -> list[Indices]:
-    """The rows that have cells, halved on the map until each part is a region.
-
-    A genus moves as one.
-    """
-    database = observations.database
-    rows = np.flatnonzero(observations.known[:, observations.own].any(axis=1))
-    genus = database.ids("genus")
-    centres = np.zeros((len(genus), 3))
-    np.add.at(centres, genus, np.nan_to_num(unit_vectors(database.coordinates)))
-    points = centres[genus] / np.bincount(genus)[genus, None]
-
-    def cut(rows: Indices, parts: int) -> list[Indices]:
-        if parts <= 1:
-            return [np.sort(rows)]
-        along = points[rows, points[rows].var(axis=0).argmax()]
-        rows = rows[np.lexsort((genus[rows], along))]
-        half = parts // 2
-        at = len(rows) * half // parts
-        return cut(rows[:at], half) + cut(rows[at:], parts - half)
-
-    return cut(rows, -(-len(rows) // LARGEST_REGION))
-
-
-def locate(regions: Sequence[Region], languages: Sequence[Language]) -> Indices:
-    """Each language's region: the one that has it, or else its closest kin."""
-    homes = {x.code: at for at, region in enumerate(regions) for x in region.languages}
-    found = np.array([homes.get(language.code, -1) for language in languages], np.intp)
-    new = np.flatnonzero(found < 0)
-    for start in range(0, len(new) * (len(regions) > 1), LARGEST_REGION):
-        batch = new[start : start + LARGEST_REGION]
-        others = [languages[at] for at in batch]
-        closest = [region.kinship(others).covariance().max(axis=0) for region in regions]
-        found[batch] = np.argmax(closest, axis=0)
-    return np.maximum(found, 0)

@@ -1,0 +1,135 @@
+"""Fitting `Parameters` to held-out cells, by the log loss of the Gaussian process alone.
+
+`python -m walsbench_systems.stacked.tuning` fits them all and prints them. It sees no gold.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import asdict, astuple, fields, replace
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+import walsbench
+from walsbench_systems.stacked.associations import Associations
+from walsbench_systems.stacked.episodes import rehearse
+from walsbench_systems.stacked.observations import Floats, Observations
+from walsbench_systems.stacked.parameters import Parameters, SharedParameters
+from walsbench_systems.stacked.process import Process
+from walsbench_systems.stacked.processes import Processes, workers
+from walsbench_systems.stacked.profiles import Queries
+
+ADAPTED = ("strength_power", "thin_profile", "similar", "linear", "similar_kin", "gain")
+"""The parameters that differ most between databases."""
+COPIES, CELLS = 3, 12_000
+"""Of the one episode that a database is tuned on."""
+PENALTY = 8.0
+"""On the squared logarithm of each parameter's change. It holds a small database to the start."""
+
+_NUDGE, _LONGEST_STEP, _STEP_LENGTHS = 0.02, 1.0, (1.5, 0.6, 0.2)  # in logarithms of parameters
+_LEAST_PROBABILITY = 1e-6
+
+Losses = Callable[[Parameters], NDArray[np.float64]]
+"""From parameters to the log loss of each held-out cell."""
+
+
+def adapt(
+    observations: Observations, steps: int, rng: np.random.Generator, pool: Executor
+) -> Parameters:
+    """The default parameters, moved towards those that suit this database."""
+    return minimise(held_out_losses(observations, rng, pool), Parameters(), ADAPTED, steps)
+
+
+def minimise(losses: Losses, start: Parameters, names: Sequence[str], steps: int) -> Parameters:
+    """Newton's method on the named parameters' logarithms, with gradients by finite differences.
+
+    The outer product of the cells' gradients stands for the Hessian (Berndt, Hall, Hall and
+    Hausman 1974).
+    """
+
+    def moved(by: NDArray[np.float64]) -> Parameters:
+        factors = zip(names, np.exp(by).tolist(), strict=True)
+        return replace(start, **{name: getattr(start, name) * factor for name, factor in factors})
+
+    change, axes = np.zeros(len(names)), np.eye(len(names))
+    current = losses(start)
+    for _ in range(steps):
+        gradients = np.array(
+            [(losses(moved(change + _NUDGE * x)) - current) / _NUDGE for x in axes]
+        )
+        hessian = gradients @ gradients.T + PENALTY * axes
+        step = -np.linalg.solve(hessian, gradients.sum(axis=1) + PENALTY * change)
+        step /= max(1, np.abs(step).max() / _LONGEST_STEP)
+        for length in _STEP_LENGTHS:
+            tried = losses(moved(change + length * step))
+            if tried.sum() < current.sum():
+                change, current = change + length * step, tried
+                break
+    return moved(change)
+
+
+def held_out_losses(observations: Observations, rng: np.random.Generator, pool: Executor) -> Losses:
+    """On one episode of the database."""
+    (episode,) = rehearse(observations, 1, COPIES, CELLS, rng)
+    targets = episode.targets.tolist()
+
+    @lru_cache(maxsize=1)
+    def prepare(shared: SharedParameters) -> tuple[Queries, list[Associations], Floats]:
+        processes = Processes(observations, Parameters(**asdict(shared)))
+        associations = [
+            Associations(observations, shared, x, episode.withheld[:, x]) for x in targets
+        ]
+        return episode.queries(processes.regions), associations, processes.repetition
+
+    def losses(parameters: Parameters) -> NDArray[np.float64]:
+        shared = SharedParameters(*astuple(parameters)[: len(fields(SharedParameters))])
+        queries, all_associations, repetition = prepare(shared)
+
+        def of_right_values(associations: Associations) -> Floats:
+            rows = np.flatnonzero(episode.asked[:, associations.target])
+            process = Process(queries.region, parameters, associations, repetition)
+            right = episode.answers[rows, associations.target]
+            return process.forecast(queries, rows).probabilities[right, np.arange(len(rows))]
+
+        probabilities = np.concatenate([[], *pool.map(of_right_values, all_associations)])
+        return -np.log(probabilities + _LEAST_PROBABILITY)
+
+    return losses
+
+
+def _databases() -> list[Observations]:
+    """The visible cells of two tasks, under the conditions in which `stacked` is used."""
+    sigtyp, grambank = (walsbench.load_task(name).blind() for name in ("sigtyp2020", "grambank"))
+    gaps = replace(sigtyp, asks_gaps=True)
+    with_tree = {x.code: x for x in walsbench.read_source("grambank").task.languages}
+    languages = tuple(with_tree[language.code] for language in grambank.languages)
+    grambank = replace(grambank, languages=languages, asks_gaps=True)
+    return [
+        Observations(sigtyp, ()),
+        Observations(gaps, ()),
+        Observations(walsbench.with_other_databases(gaps), ()),
+        Observations(grambank, ()),
+        Observations(grambank, ("genealogy", "geography")),
+    ]
+
+
+def main(steps: int = 3) -> None:
+    """Fit all parameters, starting from the present ones."""
+    rng, parameters = np.random.default_rng(0), Parameters()
+    names = [field.name for field in reversed(fields(Parameters))]  # the shared ones last
+    with workers(solving=True) as pool, walsbench.progress_bar("Fitting") as report:
+        trials = [held_out_losses(database, rng, pool) for database in _databases()]
+        for done in range(steps):
+            report(done, steps)
+            parameters = minimise(
+                lambda x: np.concatenate([f(x) for f in trials]), parameters, names, 1
+            )
+            print(
+                "log loss:", *(f"{losses(parameters).mean():.4f}" for losses in trials), flush=True
+            )
+            print({k: float(f"{v:.2g}") for k, v in asdict(parameters).items()}, flush=True)
+
+
+if __name__ == "__main__":
+    main()
