@@ -159,16 +159,16 @@ def test_a_large_database_is_cut_into_regions(scattered, monkeypatch):
 
 def test_the_tree_is_followed_and_named():
     """One family, in whose branches the values differ."""
-    branches = ["west1234", "east1234", "nort1234"] * 10
+    branches = ["west1234", "east1234", "nort1234", "sout1234", "cent1234"] * 5
     languages = [
         Language(f"l{at}", family="F", lineage=("fami1234", branch, f"leaf{at}"))
         for at, branch in enumerate(branches)
     ]
-    task = world(languages, [UNKNOWN, *(1 + (x == "west1234") for x in branches[1:])])
+    task = world(languages, [UNKNOWN, *(1 + (x in ("west1234", "east1234")) for x in branches[1:])])
     assert run(task).explain(0, 0) == [
-        'For: "VO" in 9 of 9 languages under Glottolog\'s node west1234 (such as l3 and l6).',
-        'Against: "OV" in 20 of 29 languages in the family F (such as l1 and l2); "VO" in 9.',
-        'Overall: "VO" in 9 of 29 languages.',
+        'For: "VO" in 4 of 4 languages under Glottolog\'s node west1234 (such as l5 and l10).',
+        'Against: "OV" in 15 of 24 languages in the family F (such as l2 and l3); "VO" in 9.',
+        'Overall: "VO" in 9 of 24 languages.',
     ]
     assert run(task, without="genealogy").values[0, 0] == 1
 
