@@ -139,3 +139,10 @@ def test_rows_of_one_name_may_not_swap_their_guesses():
     assert cells("out.csv") == cells("t.csv")
     with pytest.raises(InputError, match="several rows are called 'Aa'"):
         read_source(edit("out.csv", lambda frame: frame[::-1]))
+
+
+def test_a_feature_that_was_imputed_stays_one_however_wordy_its_values():
+    texts = [f"the {x} comes before the verb" for x in ("subject", "object", "adverb")]
+    save([["Language", "Order"], *zip("abcd", [*texts, ""], strict=True)])
+    walsbench.impute("table.csv", "frequency", column="feature=Order").save("out.csv")
+    assert list(cells("out.csv").values()) == texts

@@ -41,6 +41,9 @@ SAME = {
     "a row per feature, described": turned(
         [["Feature", *HEADER[1:]], ["Description", "", "a", "b", "c", "d"], *BODY]
     ),
+    "a row per feature, numbered": turned(
+        [["ID", *range(5)], ["Feature", *HEADER[1:]], *BODY, ["Source", *["my notes"] * 5]]
+    ),
     "long, with row IDs": [
         ["ID", "NAME", "DOCULECT", "TRAIT", "VALUE"],
         *([n, row[1].lower(), *row] for n, row in enumerate(long(survey())[1:])),

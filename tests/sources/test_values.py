@@ -231,3 +231,9 @@ def test_neither_layout_nor_order_nor_stray_case_changes_the_cells(rng, layout):
 def test_one_described_language_beside_an_empty_one_is_no_inventory():
     rows = [["Language", *(f"F{n}" for n in range(30))], ["a", *"112" * 10], ["b"]]
     assert len(cells(save(rows))) == 30
+
+
+def test_pairs_of_a_language_and_a_phoneme_are_an_inventory():
+    rows = [[f"l{n}", phoneme] for n in range(5) for phoneme in "ptkm"[: 2 + n % 3]]
+    with pytest.raises(InputError, match="only what each language has"):
+        read_source(save([["Language", "Phoneme"], *rows]))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from walsbench.formats.cells import form_of, key
-from walsbench.formats.gaps import suspicion
+from walsbench.formats.gaps import GAP, suspicion
 from walsbench.sources.options import Options, names_of
 from walsbench.sources.source import Cells, listings
 
@@ -19,7 +19,10 @@ _MOST_VALUES = 200
 def categorical(
     columns: Sequence[Cells], values: Sequence[Counter[str]], languages: int, options: Options
 ) -> tuple[list[int], list[str]]:
-    """The columns whose values are categories, and why the others are not."""
+    """The columns whose values are categories, and why the others are not.
+
+    A column with declared codes, or with guesses of ours, is never free text.
+    """
     if options.literal:  # it left out free text only in wide tables, whose features have no IDs yet
         pairs = enumerate(zip(columns, values, strict=True))
         return [at for at, (x, counts) in pairs if x.feature.id or not _hardly_repeat(counts)], []
@@ -28,7 +31,7 @@ def categorical(
     for at, (column, counts) in enumerate(zip(columns, values, strict=True)):
         if options.keeps(column.feature):
             kept.append(at)
-        elif not column.labels and _is_free_text(counts):
+        elif not column.labels and _is_free_text(counts) and GAP not in column.texts:
             free.append(column.feature.name)
         elif at in present:
             lists.append(column.feature.name)

@@ -149,6 +149,8 @@ def _frame_records(frame: pd.DataFrame) -> Iterator[Record]:
 
 def _narrowed(source: Source, options: Options) -> Source:
     """A source whose values are numbered already, without what is ignored or marked as unknown."""
+    if any(role == "group" for role, _ in options.columns):
+        raise UsageError(f"In {source.task.name}, --level takes genus, family or macroarea.")
     if options.columns or options.layout:
         raise UsageError(f"{source.task.name} has a fixed shape: drop --column and --layout.")
     task, features, spellings = source.task, [], []

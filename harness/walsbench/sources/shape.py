@@ -44,7 +44,7 @@ def without_legend(table: Table) -> Table:
 def under_two_headers(table: Table) -> Table:
     """The table under one header, if its first row is a second one.
 
-    Where the upper row names groups of columns, the lower row names the features.
+    Where the upper row names groups of columns, or only numbers them, the lower row names the features.
     """
     if len(table.lines) < 3:
         return table
@@ -55,7 +55,7 @@ def under_two_headers(table: Table) -> Table:
     if not (names_nobody and _strangeness(table, 0, others) > 0.5):
         return table
     heads = [upper[at] for at in others if lower[at]]
-    grouped = "" in heads or len(set(heads)) < len(heads)
+    grouped = "" in heads or len(set(heads)) < len(heads) or "".join(heads).isdecimal()
     pairs = zip(upper, lower, strict=True)
     header = [(b or a) if grouped and not role_of(a) else (a or b) for a, b in pairs]
     rest = table.take(range(1, len(table.lines)))
@@ -68,7 +68,7 @@ def without_margins(
     """The table without its totals, footnotes and further headers, and the labels of those rows."""
     count, aside = len(labels), []
     for at, label in enumerate(labels):
-        if _TOTALS.fullmatch(key(label)) or key(label) in ignored:
+        if _TOTALS.fullmatch(key(label)) or is_remark(label) or key(label) in ignored:
             aside.append(at)
         elif not label and not any(table.columns[x][at] for x in (*used, *table.roles.values())):
             aside.append(at)  # the rest of a legend
@@ -93,6 +93,9 @@ def refuse_other_shapes(table: Table, labels: Sequence[str], used: Sequence[int]
     count, line = len(labels), table.lines[0]
     settle = "--layout wide if each row is a language"
     if _is_long(table, labels, used):
+        if len(table.header) == 2:
+            cause = "it lists only what each language has, with no absence to learn from"
+            raise InputError(f"{cause}. Give {settle}", table.path, line)
         cause = "the table seems to have a row per value. If so, name its columns with --column"
         columns = "language=HEADING, feature=HEADING and value=HEADING"
         raise InputError(f"{cause} {columns}. Give {settle}", table.path, line)
