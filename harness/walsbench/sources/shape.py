@@ -44,7 +44,7 @@ def without_legend(table: Table) -> Table:
 def under_two_headers(table: Table) -> Table:
     """The table under one header, if its first row is a second one.
 
-    Where the upper row names groups of columns, or only numbers them, the lower row names the features.
+    Where the upper row groups or only numbers the columns, the lower row names the features.
     """
     if len(table.lines) < 3:
         return table
