@@ -114,3 +114,29 @@ def test_a_review_finds_planted_errors(bayes):
     first = filled.uncertain.iloc[0]
     assert first["Language_ID"] == "4" and {first["Predicted"], first["Runner_Up"]} == {"x", "y"}
     assert first["Probability"] + first["Runner_Up_Probability"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("placed", [True, False])
+def test_a_review_spares_close_relatives_that_confirm_each_other(placed):
+    table = pd.DataFrame({"Genus": [f"G{n // 10}" for n in range(100)], "Clicks": "no"})
+    table["Family"], table["Tone"] = "One", ["yes", "no"] * 50
+    if placed:
+        table["Latitude"], table["Longitude"] = 0.0, table.index / 2
+    table.loc[[3, 4, 5, 47], "Clicks"] = "yes"
+    found = impute(table.rename_axis("ID"), "frequency", review=True).contradicted
+    assert found["Language_ID"].tolist() == ["47"]
+
+
+def test_another_database_s_values_are_looked_up_and_its_objections_reviewed(survey, bayes):
+    survey["Glottocode"] = [f"abcd{1000 + n}" for n in range(150)]
+    theirs, ours = survey.copy(), survey.copy()
+    theirs.loc[[0, 1], "F0"], ours.loc[[0, 1], "F0"] = "v1", [None, "v2"]
+    theirs.to_csv("theirs.csv", index=False)
+    filled = impute(ours, bayes, with_="theirs.csv", review=True)
+    first = filled.cells.iloc[0]
+    assert first[["Value", "Status", "Note"]].tolist() == ["v1", "looked up", "from theirs"]
+    assert np.isnan(first["Probability"])
+    disputed = filled.contradicted.dropna(subset="Note")
+    assert disputed[["Language_ID", "Observed", "Predicted"]].to_numpy().tolist() == [
+        ["sim2", "v2", "v1"]
+    ]

@@ -70,3 +70,39 @@ def test_a_workbook_that_outgrows_the_disk_is_a_message(survey):
     result = call(*QUICK, "--out", "out.xlsx", preexec_fn=shrink)
     assert result.returncode == 1 and "Traceback" not in result.stderr
     assert "out.xlsx: cannot be written" in result.stderr and not list(Path().glob("*out*"))
+
+
+def test_a_language_without_a_file_is_a_profile_by_area(cli, data):
+    text = cli("impute", "wals", "--language", "Welsh", "--system", "frequency").stdout
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    assert lines.index("Welsh (wel): Phonology") < lines.index("Welsh (wel): Word Order")
+    assert (
+        "13A Tone No tones p = 0.58" in lines
+        and "83A Order of Object and Verb VO observed" in lines
+    )
+    assert "Left empty, not applicable: 10B, 39B," in text and not list(Path().glob("*.csv"))
+
+
+def test_a_table_that_is_no_better_than_the_majority_says_so_first(cli, survey):
+    assert cli(*QUICK, "--language", "sim4").stdout.startswith("frequency does no better than")
+
+
+def test_an_explanation_takes_two_lines_unless_all_is_asked_for(cli, survey):
+    def evidence(option):
+        text = cli("impute", "survey.csv", "--language", "sim4", option).stdout
+        return [line for line in text.splitlines() if line.startswith(("    For", "    Against"))]
+
+    gaps = survey.loc[3].isna().sum()
+    assert 0 < len(evidence("--explain")) <= gaps < len(evidence("--explain-all"))
+
+
+def test_a_constant_feature_is_no_failure(cli, survey):
+    survey["F0"] = ["same", "same", None] * 50
+    survey.to_csv("survey.csv", index=False)
+    text = cli(*QUICK, "--review", "--column", "feature=F0").stdout
+    assert "No better in this test: F1," in text and "F0" not in text
+
+
+def test_a_table_in_a_pipe_is_not_mixed_with_the_summary(survey):
+    result = call(*QUICK, "--out", "/dev/stdout", "--format", "long")
+    assert len(result.stdout.splitlines()) == 1501 and "accuracy to expect" in result.stderr

@@ -24,3 +24,16 @@ def test_features_no_better_than_the_majority_are_told_apart(bayes):
     table = table.where(rng.random(table.shape) < [0.8, 0.8, 0.8, 0.8, 0.01])
     better = impute(table.rename_axis("ID"), bayes).features.set_index("Parameter_ID")["Better"]
     assert better.dropna().to_dict() == {"A": True, "B": True, "C": True}
+
+
+def test_the_margin_covers_a_coin_and_noise_is_not_called_better(bayes):
+    rows, verdicts = [], []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        table = pd.DataFrame(rng.integers(2, size=(16, 15))).add_prefix("F").rename_axis("ID")
+        table.iloc[11:] = None  # a few languages with nothing, so that whole ones are hidden
+        filled = impute(table, bayes, seed=seed, layout="wide")
+        rows.append(filled.accuracy.iloc[0])
+        verdicts += [rows[-1]["Better"], *filled.features["Better"].dropna()]
+    assert sum(abs(row["Accuracy"] - 0.5) <= row["Margin"] < 0.25 for row in rows) >= 11
+    assert verdicts.count(True) <= 0.05 * len(verdicts)

@@ -96,6 +96,8 @@ class Predictor:
             reply = self._consult(self.model, blind, doing)
         listed = asked & (question.encoding.columns_of(reply.values) >= 0)
         shares = reply.distributions
+        if shares is not None:
+            shares = np.where(asked[:, seen.encoding.feature], shares, np.float32(0))
         return Reply(
             np.where(listed, reply.values, UNKNOWN),
             None if shares is None else _widened(shares, seen, question.encoding),
@@ -198,11 +200,19 @@ def _merged(database: Task, question: Task) -> tuple[Task, NDArray[np.intp]]:
     return replace(task, simulated=database.simulated, texts=database.texts, asks_gaps=True), rows
 
 
+def _normalised(shares: NDArray[np.float32], encoding: Encoding) -> NDArray[np.float32]:
+    """What a cell's probabilities leave over goes to the values that got none."""
+    unnamed = (shares == 0).astype(np.float32)
+    each = (1 - encoding.by_feature(shares)).clip(min=0) / encoding.by_feature(unnamed).clip(min=1)
+    shares = shares + unnamed * np.repeat(each, encoding.sizes, axis=1)
+    return np.asarray(shares / encoding.totals(shares))
+
+
 def _widened(shares: NDArray[np.float32], seen: Task, whole: Encoding) -> NDArray[np.float32]:
     """From the columns of the values that the system saw to those of all values."""
     encoding = seen.encoding
     wide = np.zeros((len(shares), whole.width), np.float32)
-    wide[:, columns_in(whole, encoding.feature, encoding.number)] = shares
+    wide[:, columns_in(whole, encoding.feature, encoding.number)] = _normalised(shares, encoding)
     for feature in np.flatnonzero(encoding.sizes == 1):  # the only choice is no certainty
         records = np.count_nonzero(seen.known[:, feature] != UNKNOWN)
         wide[:, whole.span(feature)] *= (records + 1) / (records + 2)  # Laplace's rule

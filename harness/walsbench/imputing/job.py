@@ -87,9 +87,13 @@ class Job:
         return wide
 
     def without(self, hidden: Cells) -> tuple[Task, Predictor, Task]:
-        """The database, the predictor and the question, with these observed cells unseen."""
+        """The database, the predictor and the question, with these observed cells unseen.
+
+        With a borrowed database, `hidden` may hold several rounds, one below the other.
+        """
         database, predictor, cells = self.joined.database, self.predictor, self.spread(hidden)
-        question = replace(self.question, known=np.where(cells, UNKNOWN, self.question.known))
+        shown = np.where(cells, UNKNOWN, np.resize(self.question.known, cells.shape))
+        question = database.question(self.question.languages * (len(cells) // self.own), shown)
         if self.joined.borrowed:
             return database, predictor, question
         known = database.known.copy()

@@ -69,6 +69,8 @@ def _rounds(job: Job, undescribed: bool, features: NDArray[np.bool_]) -> list[tu
         len(masks) < _MOST_ROUNDS and np.any(masks, (0, 2)).sum() < wanted
     ):
         masks.append(hide_like_gaps(gaps, recorded, rng)[: job.own])
+    if job.joined.borrowed and job.predictor.model:  # nothing is refitted, so ask all at once
+        masks = [np.vstack(masks)]
     rounds = [
         _round(job, hidden, features, f"Testing on known cells ({number} of {len(masks)})")
         for number, hidden in enumerate(masks, 1)
@@ -82,15 +84,16 @@ def _round(job: Job, hidden: Cells, features: NDArray[np.bool_], doing: str) -> 
     question = replace(question, asked=job.spread(hidden & features))
     rules = job.rules_from(database)
     decision = decide(predictor, question, rules, Notes(), doing, alone=True)
-    language, column = np.nonzero(question.asked & (decision.status == Status.PREDICTED))
-    feature = job.source_features[column]
+    row, column = np.nonzero(question.asked & (decision.status == Status.PREDICTED))
+    language, feature = row % job.own, job.source_features[column]
+    visible = np.resize(job.observed, hidden.shape) & ~hidden
     return Trial(
         language,
         feature,
-        bands_of(job.observed & ~hidden)[language],
+        bands_of(visible)[row],
         job.joined.source.task.known[language, feature],
-        decision.answers.value[language, column],
-        decision.answers.probability[language, column],
+        decision.answers.value[row, column],
+        decision.answers.probability[row, column],
         _commonest(database)[column],
         _commonest(job.predictor.database)[column],
     )

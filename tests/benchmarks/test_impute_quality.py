@@ -1,0 +1,148 @@
+"""Whether the tables that `impute` fills can be trusted, on real databases."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import walsbench
+from walsbench import UNKNOWN, Marks
+from walsbench.imputing.asking import Predictor
+from walsbench.imputing.filling import Status
+from walsbench.imputing.ties import find_ties
+from walsbench.tasks.schemes import hide_like_gaps
+
+# What WALS's definitions imply, in value numbers. These lists are model-labelled.
+EQUIVALENCES = """14A 1 15A 1234567; 109A 8 109B 5; 37A 5 38A 5; 30A 1 31A 1; 30A 1 32A 1;
+108A 3 108B 4; 113A 1 114A 7; 77A 1 78A 1; 100A 1 102A 1"""
+IMPLICATIONS = """81A 156 83A 1; 136A 23 136B 2; 137A 23 137B 2; 25A 1 23A 1; 25A 1 24A 1;
+25A 2 23A 2; 25A 2 24A 2; 25A 3 23A 3; 25A 4 23A 4; 92A 6 116A 24567; 102A 1234 104A 1;
+18A 45 9A 3; 90A 1 90C 1"""
+CROSSED = {"95A": ("85A", [1, 2]), "96A": ("90A", [2, 1]), "97A": ("87A", [1, 2])}
+"""Each crosses 83A with two values of another feature, and has 5 for all else."""
+
+
+@pytest.fixture(scope="module")
+def wals(data):
+    return walsbench.read_source("wals")
+
+
+def changed(source, known):
+    return replace(source, task=replace(source.task, known=known))
+
+
+def rule_breakers(values, task):
+    table = pd.DataFrame(values, columns=[x.id for x in task.features]).replace(UNKNOWN, np.nan)
+    broken = np.zeros(len(table), bool)
+    for rules, both_ways in ((EQUIVALENCES, True), (IMPLICATIONS, False)):
+        for a, these, b, those in map(str.split, rules.split(";")):
+            first, second = table[a].isin(map(int, these)), table[b].isin(map(int, those))
+            wrong = (first != second) if both_ways else (first & ~second)
+            broken |= wrong & table[[a, b]].notna().all(axis=1)
+    for result, (other, (one, two)) in CROSSED.items():
+        crossed = table["83A"].map({1: 0, 2: 2}) + table[other].map({one: 1, two: 2})
+        known = table[["83A", other, result]].notna().all(axis=1)
+        broken |= known & (crossed.fillna(5) != table[result])
+    return np.asarray(broken)
+
+
+def tie_breakers(ties, values, task):
+    """Ties by languages."""
+    ones = replace(task, known=values).encoding.onehot() > 0
+    return np.array([np.all([ones[:, x].any(axis=1) for x in tie], axis=0) for tie in ties])
+
+
+def likeliest(source, rows=slice(None)):
+    """The system's own answers, from the model that `impute` has just cached."""
+    database = walsbench.impute(source, languages="wel").source.task
+    question = database.question(np.array(database.languages)[rows])
+    return Predictor(walsbench.load_system("stacked"), database).ask(question).values
+
+
+def test_filled_languages_keep_the_rules(benchmark, wals):
+    task, ties = wals.task, find_ties(wals.task)
+    filled = benchmark.pedantic(walsbench.impute, [wals]).filling.value
+    unchecked = np.where(task.known == UNKNOWN, likeliest(wals), task.known)
+    observed, before, after = (
+        rule_breakers(x, task).sum() for x in (task.known, unchecked, filled)
+    )
+    print(f"\n{len(ties)} ties; rules are broken by {before} languages, and then by {after}")
+    assert not observed and after <= 0.02 * len(filled) < before
+    assert not tie_breakers(ties, filled, task).any()
+
+
+def test_the_time_that_ties_take(benchmark, wals, monkeypatch, tmp_path):
+    def seconds(cache):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / cache))
+        start = time.process_time()
+        walsbench.impute("wals").save(f"{cache}.csv")
+        return time.process_time() - start
+
+    walsbench.impute(walsbench.read_source("wals"), "frequency")  # imports all that is needed
+    tied = benchmark.pedantic(seconds, ["tied"])
+    for module in ("rules", "job"):
+        monkeypatch.setattr(f"walsbench.imputing.{module}.find_ties", lambda database: [])
+    more = tied / seconds("free") - 1
+    print(f"\nties take {more:.0%} more time")
+    assert more <= 0.2
+
+
+def test_no_ties_are_invented(benchmark, wals):
+    grambank, rng = walsbench.read_source("grambank").task, np.random.default_rng(0)
+    real = benchmark.pedantic(find_ties, [grambank])
+    shuffled = [
+        len(find_ties(replace(task, known=rng.permuted(task.known, axis=0))))
+        for task in (wals.task, grambank) * 10
+    ]
+    print(f"\n{len(real)} ties in Grambank; {sum(shuffled)} in 20 shuffled databases")
+    assert not real and not any(shuffled)
+
+
+@pytest.mark.parametrize("how", ["as the gaps lie", "at random"])
+def test_hidden_cells(benchmark, wals, how):
+    """A recorded cell applies, so each hidden one that is ruled out is a false alarm."""
+    known, recorded = wals.task.known, wals.task.known != UNKNOWN
+
+    def run(seed):
+        rng = np.random.default_rng(seed)
+        at_random = recorded & (rng.random(known.shape) < 0.1)
+        hidden = at_random if how == "at random" else hide_like_gaps(~recorded, recorded, rng)
+        thinned = changed(wals, np.where(hidden, UNKNOWN, known))
+        filling = walsbench.impute(thinned, seed=0).filling
+        filled = hidden & (filling.status == Status.PREDICTED)
+        marks = Marks.of(filling.value, np.where(filled, known, UNKNOWN))
+        return {
+            "cell by cell": (likeliest(thinned) == known)[filled].mean(),
+            "with ties": marks.micro,
+            "ece": replace(marks, confidence=filling.answers.probability[filled]).score("ece"),
+            "ruled out": (filling.status == Status.NOT_APPLICABLE)[hidden].mean(),
+            "too uncertain": (filling.status == Status.TOO_UNCERTAIN)[hidden].mean(),
+        }
+
+    means = pd.DataFrame(benchmark.pedantic(lambda: [run(seed) for seed in range(3)])).mean()
+    print(f"\n{how}: {means.round(4).to_dict()}")
+    assert means["cell by cell"] - means["with ties"] <= 0.005
+    assert means["ece"] <= 0.03 and means["ruled out"] <= 0.01
+
+
+def test_planted_errors(benchmark, wals):
+    """One cell in 200 gets the value of another language that differs there."""
+    truth = wals.task.known
+
+    def run(seed):
+        known, rng = truth.copy(), np.random.default_rng(seed)
+        for row, column in np.argwhere((known != UNKNOWN) & (rng.random(known.shape) < 0.005)):
+            others = truth[:, column]
+            known[row, column] = rng.choice(others[~np.isin(others, [UNKNOWN, known[row, column]])])
+        found = walsbench.impute(changed(wals, known), review=True).filling.contradicted
+        order = np.argsort(-found.probability[found.cells], kind="stable")
+        hits = (known != truth)[found.cells][order]
+        return (known != truth).sum(), len(hits), hits.sum(), hits[:100].sum()
+
+    runs = benchmark.pedantic(lambda: [run(seed) for seed in range(3)])
+    planted, listed, found, first = np.mean(runs, axis=0)
+    print(f"\n{planted:.0f} planted; {found:.0f} among {listed:.0f} listed;", end=" ")
+    print(f"{first:.0f} among the first 100, by seed {[int(x[3]) for x in runs]}")
+    assert found / listed >= 10 * planted / (truth != UNKNOWN).sum()
