@@ -8,7 +8,7 @@ from walsbench import UsageError, impute
 def drawn(table, system="frequency", count=30, **options):
     """The draws without the source's table. `frequency` knows nothing of how cells go together."""
     frame = impute(table.rename_axis("ID"), system, draws=count, layout="wide", **options).draws
-    frame = frame[frame[".imp"] > 0].astype({name: object for name in frame.columns[2:]})
+    frame = frame[frame[".imp"] > 0].astype(dict.fromkeys(frame.columns[2:], object))
     return frame.assign(**{".id": frame[".id"].astype(int)})
 
 

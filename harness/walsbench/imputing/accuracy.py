@@ -28,7 +28,7 @@ def with_accuracy(filling: Filling, job: Job, min_probability: float) -> Filling
     if not gaps.any():
         return filling
     filled, columns = gaps.sum(axis=0), np.arange(len(task.features))
-    recorded, features = task.known != UNKNOWN, filling.selected.any(axis=0)
+    recorded, features = task.known != UNKNOWN, np.asarray(filling.selected.any(axis=0))
     if job.joined.borrowed and not _testable(job, filled):
         recorded = job.spread(filling.status == Status.LOOKED_UP) | job.spread(recorded)
         gaps, features, columns = (

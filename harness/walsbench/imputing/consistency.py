@@ -111,7 +111,7 @@ class _Search:
         features, places = [x for x in order if x in self.shares], self.places.copy()
         places[features] = np.where(self.gaps[features], -1, places[features])
         self._in_turn(features, places)
-        before = None
+        before = self.places
         while not np.array_equal(before, places):  # until no cell has a likelier value that fits
             before = places.copy()
             for feature in features:

@@ -45,7 +45,7 @@ def decide(
     With `alone`, the system is asked for no other cells than the question's.
     """
     note = rules.exclusions(question, notes)
-    features = rules.related(question.asked.any(axis=0) & (not alone))
+    features = rules.related(np.asarray(question.asked.any(axis=0) & (not alone)))
     related = np.outer(question.asked.any(axis=1), features)
     asked = (question.asked | related) & (question.known == UNKNOWN) & (note == NO_NOTE)
     reply = predictor.ask(replace(question, asked=asked), doing)

@@ -56,7 +56,7 @@ class _Sampler:
         self.shares, self.gaps = decision.distributions.T, decision.answered.T
         self.relatives, self.closeness = Relatives(database, whole), associations(self.encoding)
         self.recorded = places_of(database.known, self.encoding)
-        known = places_of(whole.known[rows], self.encoding).astype(np.int16)
+        known = places_of(whole.known[rows], self.encoding)
         self.places = np.repeat(known[:, None], tables, axis=1)
         """Features by tables by languages."""
         self.stuck = np.zeros(self.places.shape[1:], bool)
@@ -120,16 +120,15 @@ class _Sampler:
             return np.asarray(noise / np.sqrt(counts[:, None] + 1))
 
         logits = np.repeat(error(outcome.sum(axis=0)[:, None]), count, axis=2)
-        for other, ones, slopes in zip(
-            predictors, inputs, _regression(inputs, outcome), strict=True
-        ):
+        coefficients = _regression(inputs, outcome)
+        for other, ones, slopes in zip(predictors, inputs, coefficients, strict=True):
             drawn = np.pad(slopes.T[:, None] + error(outcome.T @ ones), ((0, 0), (0, 0), (0, 1)))
             logits += drawn[:, np.arange(tables)[:, None], places[other]]
         return np.asarray(np.exp(logits - logits.max(axis=0)))
 
 
 def _indicators(places: Places, size: int) -> Floats:
-    return (places[:, None] == np.arange(size)).astype(np.float32)
+    return np.asarray(places[:, None] == np.arange(size), np.float32)
 
 
 def _regression(inputs: list[Floats], outcome: Floats) -> list[Floats]:

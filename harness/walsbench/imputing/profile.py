@@ -84,7 +84,7 @@ def _explanation(filling: Filling, row: int, feature: int, whole: bool) -> list[
 def _basis(filling: Filling, row: int, feature: int) -> str:
     status, probability = filling.status[row, feature], filling.answers.probability[row, feature]
     if status == Status.LOOKED_UP:
-        return filling.notes[filling.note[row, feature]]
+        return filling.notes[int(filling.note[row, feature])]
     if status == Status.OBSERVED or np.isnan(probability):
         return str(Status(status))
     return f"p = {probability:.2f}"

@@ -96,7 +96,7 @@ class _Search:
         if not _FEWEST_PLACES <= len(ours) <= len(everyone) / 2:
             return None
         reach = _REACH * np.quantile(_nearest(_sample(ours), ours, skip=1), _NEARLY_ALL)
-        share = np.mean(_nearest(_sample(everyone), ours) <= reach)
+        share = float(np.mean(_nearest(_sample(everyone), ours) <= reach))
         if not reach or share > 0.5 or len(ours) * math.log(max(share, 1 / _SAMPLE)) >= self.bar:
             return None
         reason = f"only recorded in one region, and nowhere within {reach:,.0f} km of this language"

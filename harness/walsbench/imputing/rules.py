@@ -114,7 +114,7 @@ def find_rules(database: Task, own: int) -> dict[str, Any]:
         within[:, limit.feature] &= ~limit.excludes(database, database)
     subtypes = find_subtypes(database, within)
 
-    explained = {rule.feature for rule in (*ranges, *subtypes)}
+    explained = {x.feature for x in ranges} | {x.feature for x in subtypes}
     counts = zip(recorded.sum(axis=0).tolist(), population.sum(axis=0).tolist(), strict=True)
     scarce = [
         (feature, f"recorded for only {count} of {total:,} languages")

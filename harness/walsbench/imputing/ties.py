@@ -6,7 +6,7 @@ of the common ones that behave as it does.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
@@ -23,7 +23,6 @@ Indices = NDArray[np.intp]
 
 _FALSE_DISCOVERIES = 0.005  # Benjamini and Hochberg's rate: on noise, the chance of any tie at all
 _PARTNERS = 12  # a feature is tried in threes with this many of its closest associates
-_FEWEST_EXPECTED = 4  # languages in a rectangle, below which its test is not worth making
 
 
 def find_ties(database: Task) -> list[Tie]:
@@ -36,16 +35,19 @@ def find_ties(database: Task) -> list[Tie]:
 
 
 class _Search:
-    """The known cells, in the forms that make cross-tables quick. It gives ties their chances."""
+    """The known cells, in the forms that make cross-tables quick."""
 
     def __init__(self, database: Task) -> None:
         self.encoding = encoding = database.encoding
         self.features = np.flatnonzero((encoding.sizes > 1) & (encoding.column >= 0).any(axis=0))
         self.ones, self.groups = encoding.onehot(), kin_groups(database)
         self.column = np.ascontiguousarray(encoding.column.T)
+        self.fewest = 1 + math.log(len(self.features) + 1)
+        """The languages that a rectangle must lack to have a hope among so many tests."""
 
-    def discoveries(self, chances: Mapping[Tie, float], tests: int) -> list[Tie]:
+    def discoveries(self, candidates: set[Tie], tests: int) -> list[Tie]:
         """The significant ties. Those on the same features count as one discovery."""
+        chances = {tie: self._chance(tie) for tie in candidates}
         best: dict[tuple[int, ...], float] = {}
         for tie, chance in chances.items():
             features = self._features(tie)
@@ -54,7 +56,7 @@ class _Search:
         bar = bars[np.sort([*best.values()]) <= bars].max(initial=-np.inf)
         return sorted(tie for tie, chance in chances.items() if chance <= bar)
 
-    def pairs(self) -> dict[Tie, float]:
+    def pairs(self) -> set[Tie]:
         encoding, found = self.encoding, set()
         margins = self.ones.T @ (encoding.column >= 0).astype(np.float32)
         columns = np.arange(encoding.width)
@@ -64,25 +66,40 @@ class _Search:
             lacking = encoding.by_feature((counts == 0) * margins[:, feature])
             expected = margins[span] * lacking / margins[span].sum(axis=0).clip(min=1)
             expected[:, feature] = 0
-            for row, other in np.argwhere(expected >= _FEWEST_EXPECTED):
+            for row, other in np.argwhere(expected >= self.fewest):
                 across = encoding.span(other)
                 found.add(_rectangle(counts[:, across], row, columns[span], columns[across]))
-        return {tie: self._chance(tie) for tie in found}
+        return found
 
-    def triples(self) -> dict[Tie, float]:
-        encoding, closeness = self.encoding, associations(self.encoding)
-        rectangles: set[Tie] = set()
-        functions: dict[Tie, float] = {}
+    def triples(self) -> set[Tie]:
+        closeness, found = associations(self.encoding), set[Tie]()
         for third in self.features if len(self.features) > 2 else ():
             others = self.features[self.features != third]
             partners = others[np.argsort(-closeness[third, others], kind="stable")[:_PARTNERS]]
-            columns = np.flatnonzero(np.isin(encoding.feature, partners))
-            values = np.flatnonzero(encoding.feature == third)
-            parts = (self.ones[self.column[third] == value][:, columns] for value in values)
-            tables = _Tables(np.array([x.T @ x for x in parts]), values, columns, encoding.feature)
-            rectangles.update(tables.rectangles())
-            functions.update(tables.functions())
-        return {tie: self._chance(tie) for tie in rectangles} | functions
+            found.update(self._rectangles_under(third, np.sort(partners)))
+        return found
+
+    def _rectangles_under(self, third: int, partners: Indices) -> Iterator[Tie]:
+        """Those of two partners that are empty under one value of `third`, and not under all."""
+        feature = self.encoding.feature
+        columns, values = (
+            np.flatnonzero(np.isin(feature, partners)),
+            np.flatnonzero(feature == third),
+        )
+        owner = np.searchsorted(partners, feature[columns])
+        member = np.eye(len(partners), dtype=np.float32)[owner]  # sums columns by partner
+        parts = (self.ones[np.ix_(self.column[third] == value, columns)] for value in values)
+        counts = np.array([part.T @ part for part in parts])  # values by columns by columns
+        overall, margins = counts.sum(axis=0), counts @ member
+        empty, sizes = (counts == 0) & (overall > 0), (member.T @ margins)[:, owner]
+        lacking = (empty * margins.swapaxes(1, 2)[:, owner]) @ member
+        expected = margins * lacking / sizes.clip(min=1)
+        elsewhere = (empty * overall) @ member * sizes / sizes.sum(axis=0).clip(min=1)
+        for at, row, other in np.argwhere(np.minimum(expected, elsewhere) >= self.fewest):
+            down, across = owner == owner[row], owner == other
+            table, place = counts[at][down][:, across], down[:row].sum()
+            pair = _rectangle(table, place, columns[down], columns[across])
+            yield tuple(sorted([*pair, (int(values[at]),)]))
 
     def _features(self, tie: Tie) -> tuple[int, ...]:
         return tuple(int(self.encoding.feature[values[0]]) for values in tie)
@@ -109,50 +126,6 @@ class _Search:
         sizes = self.encoding.sizes[features].tolist()
         ways = sum(choices(size, len(values)) for size, values in zip(sizes, tie, strict=True))
         return sorted(chances)[len(chances) // 2] + ways
-
-
-class _Tables:
-    """For each value of one feature, the cross-table of the values of its partners."""
-
-    def __init__(self, counts: Floats, values: Indices, columns: Indices, feature: Indices) -> None:
-        self.counts, self.overall = counts, counts.sum(axis=0)
-        self.values, self.columns = values.tolist(), columns
-        partners, self.owner = np.unique(feature[columns], return_inverse=True)
-        self.member = np.eye(len(partners), dtype=np.float32)[self.owner]
-        """Columns by partners: a product with it sums a table's columns by feature."""
-
-    def rectangles(self) -> Iterator[Tie]:
-        """Those that are empty under one value of the feature, and well filled under the rest."""
-        counts, member, owner = self.counts, self.member, self.owner
-        margins, empty = counts @ member, (counts == 0) & (self.overall > 0)
-        sizes = (member.T @ margins)[:, owner]
-        lacking = (empty * margins.swapaxes(1, 2)[:, owner]) @ member
-        expected = margins * lacking / sizes.clip(min=1)
-        elsewhere = (empty * self.overall) @ member * sizes / sizes.sum(axis=0).clip(min=1)
-        for at, row, other in np.argwhere(np.minimum(expected, elsewhere) >= _FEWEST_EXPECTED):
-            down, across = owner == owner[row], owner == other
-            table, place = counts[at][down][:, across], down[:row].sum()
-            pair = _rectangle(table, place, self.columns[down], self.columns[across])
-            yield tuple(sorted([*pair, (self.values[at],)]))
-
-    def functions(self) -> Iterator[tuple[Tie, float]]:
-        """Where two partners settle the feature and neither does alone, a tie per pair of values.
-
-        The chance is that of the feature's values, given the better partner, over the number of
-        functions that might have fitted them.
-        """
-        member, owner = self.member, self.owner
-        outcomes = (self.counts > 0).sum(axis=0)
-        unsettled, seen = (member.T @ cells @ member for cells in (outcomes > 1, outcomes > 0))
-        margins = self.counts @ member
-        shares = margins / margins.sum(axis=0).clip(min=1)
-        alone = member.T @ (margins * np.log(shares + (margins == 0))).sum(axis=0)
-        chances = np.maximum(alone, alone.T) + seen * math.log(len(self.values))
-        for a, b in np.argwhere(np.triu((unsettled == 0) & (chances < 0), 1)):
-            for row, column in np.argwhere(np.outer(owner == a, owner == b) & (outcomes > 0)):
-                absent = np.flatnonzero(self.counts[:, row, column] == 0)
-                pair = [(int(self.columns[at]),) for at in (row, column)]
-                yield tuple(sorted([*pair, tuple(self.values[x] for x in absent)])), chances[a, b]
 
 
 def _rectangle(table: Floats, row: int, down: Indices, across: Indices) -> Tie:

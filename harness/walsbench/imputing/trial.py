@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.imputing.deciding import decide
-from walsbench.imputing.filling import Cells, Notes, Status
+from walsbench.imputing.filling import DIGITS, Cells, Notes, Status
 from walsbench.imputing.job import Job
 from walsbench.scoring.marks import Marks
 from walsbench.tasks.model import UNKNOWN, Task
@@ -93,7 +93,7 @@ def _round(job: Job, hidden: Cells, features: NDArray[np.bool_], doing: str) -> 
         bands_of(visible)[row],
         job.joined.source.task.known[language, feature],
         decision.answers.value[row, column],
-        decision.answers.probability[row, column],
+        decision.answers.probability[row, column].astype(float).round(DIGITS),
         _commonest(database)[column],
         _commonest(job.predictor.database)[column],
     )
