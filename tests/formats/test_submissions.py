@@ -54,6 +54,9 @@ FORMATS = {
     ),
     "the blinded file, filled in": BLINDED.replace("?", "{}").format(1, 1, 2, 1, 1, 2).encode(),
     "placeholders": table("language,feature,value,prediction", [(x, y, 0, n) for x, y, n in CELLS]),
+    "as NumPy saves numbers": table(
+        "language,feature,value", [(x, y, f"{n:e}") for x, y, n in CELLS]
+    ),
     "row numbers": table("id,language,feature,value", [(n, *x) for n, x in enumerate(CELLS)]),
     "transposed": b",xxx,yyy,zzz\nOrder,1,2,1\nTone,1,NA,1\nIndefinite_Articles,,,2\n",
 }

@@ -56,7 +56,7 @@ def test_exact_keeps_phonemes_apart():
     assert set(labels(read_source(file, exact=True), "Stop").values()) == {"t", "T", "tʰ", "th"}
 
 
-@pytest.mark.parametrize("spelling", ["{}.0", "{},0"])
+@pytest.mark.parametrize("spelling", ["{}.0", "{},0", "{}.000e+00"])
 def test_whole_numbers_in_any_format_are_the_value_numbers(spelling):
     source = read_source(
         save(with_column("N", [spelling.format(n) for n in (0, 3)]), delimiter=";")

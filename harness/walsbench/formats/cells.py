@@ -15,7 +15,7 @@ _TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x2212: "-", 0x200B: ""}
 _LAST_STOP = re.compile(r"(?<=\w)\.$")
 _IDLE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
-NUMBER = re.compile(r"([+-]?)([0-9]+)(?:(?:\.|,(?!\d{3}$))([0-9]+))?")
+NUMBER = re.compile(r"([+-]?)([0-9]+)(?:(?:\.|,(?!\d{3}$))([0-9]+)(?:e\+0+)?)?")
 """With a decimal point or comma. `1,000` may be a thousand."""
 _CODE = "(?:09|0A|0D|22|25|3D|7C)"
 _ALWAYS = rf'[\t\n\r]|^"|%(?={_CODE})'
@@ -23,7 +23,7 @@ _IN_COLUMN = re.compile(rf"{_ALWAYS}|(?<!^)=")
 _IN_NAME = re.compile(rf"{_ALWAYS}|[|=]")
 _IN_LABEL = re.compile(rf"{_ALWAYS}|\||=(?=\s*[\d?])")
 _ESCAPED = re.compile(f"%{_CODE}")
-_NUMBERED = re.compile(r"([0-9]{1,9})(?:\.0+)?(?:(?:\s+|_)(.*))?", re.DOTALL)
+_NUMBERED = re.compile(r"([0-9]{1,9})(?:\.0+(?:[eE]\+0+)?)?(?:(?:\s+|_)(.*))?", re.DOTALL)
 _CELL_AFTER_TAB = re.compile(r"\t(?=[^\t=]+=\s*[\d?])")
 _SIGN_BEFORE_VALUE = re.compile(r"=(?=\s*[\d?])")
 
