@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from walsbench import UsageError, impute
+from walsbench import Model, System, UsageError, impute
 
 
 def drawn(table, system="frequency", count=30, **options):
@@ -74,3 +74,22 @@ def test_the_seed_decides_the_draws_and_a_selection_does_not(orders):
 def test_draws_take_no_minimum_probability(orders):
     with pytest.raises(UsageError, match="no minimum probability"):
         drawn(orders, min_probability=0.5)
+
+
+def test_a_model_s_own_draws_are_used_and_held_to_the_ties(orders):
+    class Contrary(Model):
+        """Always draws the last value, but the first for `Copy`, against its tie to `Marking`."""
+
+        def distributions(self, question):
+            return np.full((len(question.languages), question.encoding.width), 0.5)
+
+        def sample(self, question, rng):
+            values = [1 if feature.name == "Copy" else 2 for feature in question.features]
+            return np.tile(values, (len(question.languages), 1))
+
+    class Sampling(System):
+        def fit(self, database, context):
+            return Contrary()
+
+    gaps = drawn(orders, Sampling(), count=2).query("`.id` < 100")
+    assert set(gaps["Verb"]) == {"last"} and (gaps["Marking"] == gaps["Copy"]).all()

@@ -11,7 +11,7 @@ from walsbench.imputing.deciding import too_uncertain
 from walsbench.imputing.filling import Cells, Filling, Status
 from walsbench.imputing.job import Job
 from walsbench.imputing.trial import FEWEST_LANGUAGES, Trial, hold_out
-from walsbench.scoring.intervals import Z
+from walsbench.scoring.intervals import ALPHA, Z
 from walsbench.scoring.marks import Marks
 from walsbench.tasks.model import UNKNOWN
 from walsbench.tasks.schemes import BANDS, bands_of
@@ -96,9 +96,16 @@ def _figures(trial: Trial, weight: NDArray[np.float64]) -> Row:
         rivals = majority, replace(marks, predicted=trial.hindsight)
         if marks.micro <= majority.micro and majority.micro < 1:
             row["Better"] = False
-        elif all(marks.compare(rival, resamples=_RESAMPLES).better for rival in rivals):
+        elif all(_beats(marks, rival) for rival in rivals):
             row["Better"] = True
     return row
+
+
+def _beats(marks: Marks, rival: Marks) -> bool:
+    """By a one-tailed paired test."""
+    if marks.micro <= rival.micro:
+        return False
+    return marks.compare(rival, resamples=_RESAMPLES).p / 2 < ALPHA
 
 
 def _margin(marks: Marks, weight: NDArray[np.float64]) -> float:

@@ -85,11 +85,9 @@ class Predictor:
 
     def ask(self, question: Task, doing: str = "Predicting") -> Reply:
         """Answer a question that has the database's features."""
-        seen = self._seen
-        asked = question.asked & (seen.encoding.sizes > 0)
-        if not asked.any():
+        seen, blind = self._seen, self._blind(question)
+        if not (asked := blind.asked).any():
             return Reply(np.full(asked.shape, UNKNOWN, np.int32))
-        blind = replace(without(question, self.withheld), features=seen.features, asked=asked)
         if self.model is None:
             reply = self._predict(blind, doing)
         else:
@@ -104,6 +102,17 @@ class Predictor:
             reply.explain,
         )
 
+    def sample(self, question: Task, rng: np.random.Generator) -> NDArray[np.int32] | None:
+        """The model's own joint draw of the asked cells, if it makes any."""
+        if self.model is None or not offers(self.model, "sample"):
+            return None
+        blind = self._blind(question)
+        with self._guarded():
+            values = self.model.sample(blind, rng)
+            if values is not None and (blind.encoding.columns_of(values) < 0)[blind.asked].any():
+                raise WalsbenchError("it drew a value that its feature does not have")
+        return None if values is None else np.where(blind.asked, values, UNKNOWN)
+
     def distributions(self, question: Task) -> NDArray[np.float32]:
         """The same, for a caller that cannot do without probabilities."""
         if (found := self.ask(question).distributions) is not None:
@@ -115,6 +124,11 @@ class Predictor:
     @cached_property
     def _seen(self) -> Task:
         return replace(without(self.database, self.withheld), asks_gaps=True).blind()
+
+    def _blind(self, question: Task) -> Task:
+        """The question with the inventories that the system knows, and without what is withheld."""
+        asked = question.asked & (self._seen.encoding.sizes > 0)
+        return replace(without(question, self.withheld), features=self._seen.features, asked=asked)
 
     def _load(self, folder: Path) -> Model:
         return as_model(self.system.load(folder, self._seen), "load")

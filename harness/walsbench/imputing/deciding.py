@@ -41,8 +41,8 @@ def decide(
 ) -> Decision:
     """Ask for the gaps that may apply, and for all that bear on them, and choose the values.
 
-    A cell's answer so does not depend on what else the question asks.
-    With `alone`, the system is asked for no other cells than the question's.
+    That way a cell's answer does not depend on what else the question asks. With `alone`, the
+    system is asked for the question's cells only.
     """
     note = rules.exclusions(question, notes)
     features = rules.related(np.asarray(question.asked.any(axis=0) & (not alone)))
@@ -52,6 +52,14 @@ def decide(
     if reply.distributions is None:
         rules = replace(rules, ties=())  # nothing says which value should give way
     return _Chooser(question, reply, rules, note, notes).decision()
+
+
+def made_consistent(question: Task, drawn: NDArray[np.int32], rules: Rules) -> NDArray[np.int32]:
+    """A drawn table, changed as little as the rules allow."""
+    notes, ones = Notes(), replace(question, known=drawn).encoding.onehot()
+    note = rules.exclusions(question, notes)
+    decision = _Chooser(question, Reply(drawn, ones), rules, note, notes).decision()
+    return np.where(decision.status == Status.PREDICTED, decision.answers.value, question.known)
 
 
 def too_uncertain(probability: NDArray[np.floating], minimum: float) -> Cells:

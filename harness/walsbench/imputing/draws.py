@@ -6,19 +6,22 @@ a cell's odds as they do in the database, and rule out what a tie forbids. The o
 until their mean over the tables is the system's distribution again.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
+from walsbench.imputing.asking import without
 from walsbench.imputing.chance import associations
 from walsbench.imputing.consistency import Floats, Places, places_of, values_of
-from walsbench.imputing.deciding import Decision
+from walsbench.imputing.deciding import Decision, made_consistent
+from walsbench.imputing.job import Job
 from walsbench.imputing.relatives import Relatives
-from walsbench.imputing.rules import Rules
 from walsbench.progress import progress_bar
-from walsbench.tasks.model import UNKNOWN, Task
+from walsbench.tasks.model import UNKNOWN
 
 _FEWEST_TABLES = 40  # for a mean to go by
-_SPARE_TABLES = 10  # to stand in for a language that a draw has left with no fitting value
+_SPARE_TABLES = 0.5  # per table, for the languages that a draw leaves with no fitting value
 _PREDICTORS = 12  # earlier features that shift a feature's odds
 _ASSOCIATED = 2  # standard deviations of chi-squared
 _RIDGE = 1.0
@@ -26,14 +29,19 @@ _NEWTON_STEPS, _SCALING_STEPS = 100, 6
 _TINY = np.float32(1e-12)
 
 
-def draw(
-    whole: Task, rows: NDArray[np.intp], decision: Decision, rules: Rules, count: int, seed: int
-) -> NDArray[np.int32]:
-    """Draws by languages by features, for the `rows` of the question that were decided."""
-    sampler = _Sampler(
-        whole, rows, decision, rules, max(_FEWEST_TABLES, count + _SPARE_TABLES), seed
-    )
+def draw(job: Job, decision: Decision, count: int) -> NDArray[np.int32]:
+    """Draws by selected languages by the database's features. A model may make its own."""
+    whole, rows = job.joined.question, np.flatnonzero(job.joined.selected)
+    question = whole.question([whole.languages[at] for at in rows], whole.known[rows])
+    question = replace(question, asked=decision.answered)
+    rng, tables = np.random.default_rng(job.predictor.seed), []
     with progress_bar("Drawing") as report:
+        while len(tables) < count and (drawn := job.predictor.sample(question, rng)) is not None:
+            tables.append(made_consistent(question, drawn, job.rules))
+            report(len(tables), count)
+        if len(tables) == count:
+            return np.array(tables)
+        sampler = _Sampler(job, decision, max(_FEWEST_TABLES, round(count * (1 + _SPARE_TABLES))))
         for done, feature in enumerate(sampler.order):
             report(done, len(sampler.order))
             sampler.draw(feature, sampler.order[:done])
@@ -41,22 +49,16 @@ def draw(
 
 
 class _Sampler:
-    def __init__(
-        self,
-        whole: Task,
-        rows: NDArray[np.intp],
-        decision: Decision,
-        rules: Rules,
-        tables: int,
-        seed: int,
-    ) -> None:
+    def __init__(self, job: Job, decision: Decision, tables: int) -> None:
         assert decision.distributions is not None
-        database = rules.database
-        self.rules, self.rows, self.seed, self.encoding = rules, rows, seed, database.encoding
+        rules, database, whole = job.rules, job.joined.database, job.joined.question
+        self.rules, self.seed, self.encoding = rules, job.predictor.seed, database.encoding
+        self.rows = np.flatnonzero(job.joined.selected)
+        database, whole = (without(x, job.predictor.withheld) for x in (database, whole))
         self.shares, self.gaps = decision.distributions.T, decision.answered.T
         self.relatives, self.closeness = Relatives(database, whole), associations(self.encoding)
         self.recorded = places_of(database.known, self.encoding)
-        known = places_of(whole.known[rows], self.encoding)
+        known = places_of(whole.known[self.rows], self.encoding)
         self.places = np.repeat(known[:, None], tables, axis=1)
         """Features by tables by languages."""
         self.stuck = np.zeros(self.places.shape[1:], bool)
@@ -88,7 +90,7 @@ class _Sampler:
         steps = shares.cumsum(axis=0)
         drawn = (steps < uniforms.clip(_TINY, 1) * steps[-1]).sum(axis=0)
         self.places[feature][:, gaps] = np.where(fits, drawn, -1)
-        self.stuck[:, gaps] |= applies & ~fits
+        self.stuck[:, gaps] |= applies & ~fits & fits.any(axis=0)
 
     def tables(self, count: int) -> NDArray[np.int32]:
         """A language that got stuck in one table takes its values from a later one."""

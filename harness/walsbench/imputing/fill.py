@@ -1,14 +1,13 @@
 """The steps of `impute`, from a source that has been read to its filling."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import UsageError
-from walsbench.imputing import questions
 from walsbench.imputing.accuracy import with_accuracy
 from walsbench.imputing.asking import Predictor, columns_in
 from walsbench.imputing.deciding import Decision, decide, too_uncertain
@@ -23,6 +22,7 @@ from walsbench.imputing.filling import (
     Status,
 )
 from walsbench.imputing.job import Job
+from walsbench.imputing.questions import ask_next
 from walsbench.imputing.review import contradicted
 from walsbench.imputing.selection import select_features
 from walsbench.plugins.system import System, offers
@@ -31,7 +31,7 @@ from walsbench.tasks.model import UNKNOWN
 from walsbench.world.joining import Joined
 
 MOST_EXPLAINED = 5000
-MOST_DRAWN_CELLS = 200_000_000
+MOST_DRAWN_CELLS = 100_000_000
 MOST_LANGUAGES_TO_ASK_ABOUT = 50
 
 
@@ -61,9 +61,8 @@ class Options:
 def fill(joined: Joined, system: System, options: Options) -> Filling:
     """Fill the selected gaps, test the accuracy, and do what else the options ask."""
     withheld = tuple(kind.strip() for text in options.without for kind in text.split(","))
-    job = Job(
-        joined, Predictor(system, joined.database, options.seed, withheld), options.everywhere
-    )
+    predictor = Predictor(system, joined.database, options.seed, withheld)
+    job = Job(joined, predictor, options.everywhere)
     features = select_features(joined.source.task, options.features)
     run = _Run(job, np.outer(joined.selected, features), options)
     run.refuse_too_much()
@@ -124,13 +123,9 @@ class _Run:
     def _in_source(self, decision: Decision) -> Filling:
         """The decision in the source's rows and columns, with the cells that were looked up."""
         joined, known = self.joined, self.source.known
-        blank = Answers.none(known.shape)
-        answers = Answers(
-            *(
-                self._placed(getattr(decision.answers, x.name), getattr(blank, x.name))
-                for x in fields(Answers)
-            )
-        )
+        answers = Answers.none(known.shape)
+        for name, matrix in vars(decision.answers).items():
+            self._placed(matrix, getattr(answers, name))
         status = self._placed(decision.status, np.full(known.shape, Status.NO_DATA, np.int8))
         note = self._placed(decision.note, np.full(known.shape, NO_NOTE, np.int32))
         doubtful = too_uncertain(answers.probability, self.options.min_probability)
@@ -178,23 +173,18 @@ class _Run:
         joined, count = self.joined, self.options.draws
         tables = np.repeat(joined.question.known[None, :, joined.columns], count, axis=0)
         if decision.answered.any():
-            drawn = draw(
-                joined.question, self.rows, decision, self.job.rules, count, self.options.seed
-            )
-            tables[:, self.rows] = drawn[:, :, joined.columns]
+            tables[:, self.rows] = draw(self.job, decision, count)[:, :, joined.columns]
         return tables
 
     def _next_questions(self, decision: Decision) -> list[dict[str, Any]]:
         gaps = self.question.asked & (decision.status == Status.PREDICTED)
         question = replace(self.question, asked=gaps)
-        ask, rows = self.job.predictor.distributions, []
+        ask, count, rows = self.job.predictor.distributions, self.options.ask_next, []
         with progress_bar("Weighing the questions") as report:
             for at, row in enumerate(self.rows.tolist()):
                 report(at, len(self.rows))
                 language = self.source.languages[row]
-                for rank, found in enumerate(
-                    questions.ask_next(ask, question, at, self.options.ask_next), 1
-                ):
+                for rank, found in enumerate(ask_next(ask, question, at, count), 1):
                     feature = self.source.features[self.job.source_features[found.feature]]
                     entry = language.code, language.name, rank, feature.id, feature.name, found.bits
                     rows.append(dict(zip(QUESTION_COLUMNS, entry, strict=True)))
