@@ -53,7 +53,8 @@ def notes(joined):
 def test_a_column_is_matched_by_its_id_or_name(wals, heading):
     joined = join(survey({heading: ["VSO", "SOV", None, None]}), [wals])
     assert recorded(joined) == ["VSO", "SOV", "SVO", "OVS"]
-    assert set(joined.recorded_by[:, 0]) == {"wals"} and "81A = Order of Subject" in notes(joined)
+    assert set(joined.recorded_by[:, 0]) == {"wals"}
+    assert "81A" in notes(joined).partition("These columns are features of wals:")[2]
 
 
 @pytest.mark.parametrize(
@@ -168,6 +169,7 @@ def test_all_features_gives_one_language_a_whole_profile(wals):
         "Tone",
         "Consonant Inventories",
     ]
+    assert joined.source.spellings[2][1] == ("Small",)  # a label, as in the source's own columns
     with pytest.raises(UsageError, match="give --with"):
         join(source, all_features=True)
 

@@ -37,9 +37,9 @@ class Counterparts:
 def counterparts(ours: Sequence[Language], other: Task) -> Counterparts:
     """Pair by Glottocode, then by ISO code, then by a name that only one of their rows has.
 
-    A source's own code counts only together with the name, since the same three letters mean one
-    language in WALS and another in ISO 639-3. Where several rows fit, one of the same name goes
-    first, and then the best described.
+    A source's own code counts only together with the name or genus, since the same three letters
+    mean one language in WALS and another in ISO 639-3. Where several rows fit, one of the same name
+    goes first, and then the best described.
     """
     theirs = other.languages
     order = np.argsort(-(other.known != UNKNOWN).sum(axis=1), kind="stable").tolist()
@@ -58,6 +58,7 @@ def counterparts(ours: Sequence[Language], other: Task) -> Counterparts:
     pair_by(lambda x: x.name and (x.code, key(x.name)), _may_be_one)
     pair_by(lambda x: x.glottocode, _may_be_one)
     pair_by(lambda x: x.iso, _may_be_one)
+    pair_by(lambda x: x.genus and (x.code, x.genus), _may_be_one)
     uncoded = rows == ABSENT
     names = Counter(key(x.name) for x in theirs)
     pair_by(lambda x: key(x.name) if names[key(x.name)] == 1 else "", _are_namesakes)

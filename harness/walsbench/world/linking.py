@@ -65,7 +65,9 @@ def link(
         adopted = np.flatnonzero(evidence).tolist()
         for ours, at in enumerate(adopted, len(source.task.features)):
             shared[ours], places[ours] = theirs.known[:, at], at
-        source, evidence = _with_features(source, other, adopted), np.zeros_like(evidence)
+        by_label = any(not match.by_number for match in matches)
+        source = _with_features(source, other, adopted, by_label)
+        evidence = np.zeros_like(evidence)
     return source, Link(theirs, evidence, shared, places)
 
 
@@ -140,8 +142,11 @@ def _replaced(items: Sequence[T], at: int, item: T) -> tuple[T, ...]:
     return (*items[:at], item, *items[at + 1 :])
 
 
-def _with_features(source: Source, other: Source, adopted: Sequence[int]) -> Source:
-    """The source with an empty column for each of these features of the other database."""
+def _with_features(source: Source, other: Source, adopted: Sequence[int], by_label: bool) -> Source:
+    """The source with an empty column for each of these features of the other database.
+
+    Their values are spelt as they are there, or `by_label`.
+    """
     task, padding = source.task, ((0, 0), (0, len(adopted)))
     task = replace(
         task,
@@ -149,8 +154,9 @@ def _with_features(source: Source, other: Source, adopted: Sequence[int]) -> Sou
         known=np.pad(task.known, padding, constant_values=UNKNOWN),
         asked=np.pad(task.asked, padding),
     )
-    spellings = (*source.spellings, *(other.spellings[at] for at in adopted))
-    return replace(source, task=task, spellings=spellings)
+    labels = ({n: (x,) for n, x in other.task.features[at].labels.items()} for at in adopted)
+    spellings = labels if by_label else (other.spellings[at] for at in adopted)
+    return replace(source, task=task, spellings=(*source.spellings, *spellings))
 
 
 def _languages_note(ours: Sequence[Language], other: str, rows: Counterparts) -> str:
@@ -173,7 +179,8 @@ def _features_notes(
 ) -> Iterator[str]:
     if matches:
         pairs = ((ours.features[x.ours], theirs.features[x.theirs]) for x in matches)
-        lines = ("  " + " = ".join(dict.fromkeys((a.name, b.id, b.name))) for a, b in pairs)
+        names = ({key(x): x for x in (a.name, b.id, b.name)}.values() for a, b in pairs)
+        lines = ("  " + " = ".join(synonyms) for synonyms in names)
         yield "\n".join([f"These columns are features of {theirs.name}:", *lines])
     if copies.any():
         ids = some(theirs.features[at].id for at in np.flatnonzero(copies))
