@@ -42,16 +42,19 @@ def with_accuracy(filling: Filling, job: Job, min_probability: float) -> Filling
     undescribed = bool(2 * gaps[~recorded.any(axis=1)].sum() > gaps.sum())
     trial = hold_out(job, undescribed, features)
     trial = trial[~too_uncertain(trial.probability, min_probability)]
-    figures = job.remember(
+    overall, figures = job.remember(
         ["features", undescribed, features, min_probability],
-        lambda: _by_feature(trial, job.applicable_gaps, job.observed),
+        lambda: _whole_table(trial, job.applicable_gaps, job.observed),
     )
     by_feature = [
         {"Parameter_ID": feature.id, "Parameter_Name": feature.name, "Filled": count} | figures[at]
         for feature, count, at in zip(task.features, filled.tolist(), columns, strict=True)
         if count
     ]
-    return replace(filling, accuracy=_by_known(trial, gaps, recorded), by_feature=by_feature)
+    accuracy = _by_known(trial, gaps, recorded)
+    if filling.selected.all() or not overall["Tested"]:
+        overall = accuracy[0]
+    return replace(filling, accuracy=accuracy, by_feature=by_feature, overall=overall)
 
 
 def _testable(job: Job, filled: NDArray[np.intp]) -> bool:
@@ -70,11 +73,12 @@ def _by_known(trial: Trial, gaps: Cells, recorded: Cells) -> list[Row]:
     return rows
 
 
-def _by_feature(trial: Trial, gaps: Cells, recorded: Cells) -> list[Row]:
-    """The figures of each feature, in order."""
+def _whole_table(trial: Trial, gaps: Cells, recorded: Cells) -> tuple[Row, list[Row]]:
+    """The figures of all its gaps, and those of each feature in order."""
+    overall = _figures(*_weighted(trial, gaps, recorded))
     trial, weight = _weighted(trial, gaps, recorded, by_feature=False)
     chosen = (trial.feature == feature for feature in range(gaps.shape[1]))
-    return [_figures(trial[own], weight[own]) for own in chosen]
+    return overall, [_figures(trial[own], weight[own]) for own in chosen]
 
 
 def _figures(trial: Trial, weight: NDArray[np.float64]) -> Row:

@@ -103,6 +103,8 @@ class Filling:
     """Rows with the `ACCURACY_COLUMNS`: all gaps, then by how many features a language has."""
     by_feature: Sequence[Mapping[str, Any]] = ()
     """Rows with the `FEATURE_COLUMNS`. `Better` is `None` where the tests were too few to tell."""
+    overall: Mapping[str, Any] | None = None
+    """The figures for the gaps of the whole table, whatever was selected."""
     tested_on: str = ""
     """The other database whose cells were hidden, where the source has too few for a test."""
     contradicted: Contradicted | None = None

@@ -33,13 +33,11 @@ _FEWEST_TESTS = 20
 
 def verdict(filling: Filling) -> str:
     """The warning that goes before all else, if the table is not shown to be predictable."""
-    if not filling.accuracy or (overall := filling.accuracy[0])["Better"]:
+    if (overall := filling.overall) is None or overall["Better"]:
         return ""
     if overall["Tested"] < _FEWEST_TESTS or overall["Majority"] == 1:
         return ""
-    figures = (
-        f"{overall['Accuracy']:.2f} against {overall['Majority']:.2f} on cells like these gaps"
-    )
+    figures = f"{overall['Accuracy']:.2f} against {overall['Majority']:.2f} on this table"
     if overall["Better"] is None and overall["Accuracy"] > overall["Majority"]:
         figures += ", which may be chance"
         return (
