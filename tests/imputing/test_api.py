@@ -1,8 +1,24 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
-from walsbench import Prediction, System, UsageError, WalsbenchError, impute, load_system
+from walsbench import (
+    UNKNOWN,
+    Feature,
+    Language,
+    Prediction,
+    Source,
+    System,
+    Task,
+    UsageError,
+    WalsbenchError,
+    impute,
+    load_system,
+)
+from walsbench.imputing.filling import NO_NOTE
 
 
 def test_gaps_are_filled_and_observed_cells_stay(survey, bayes):
@@ -140,3 +156,25 @@ def test_another_database_s_values_are_looked_up_and_its_objections_reviewed(sur
     assert disputed[["Language_ID", "Observed", "Predicted"]].to_numpy().tolist() == [
         ["sim2", "v2", "v1"]
     ]
+
+
+@given(
+    arrays(np.int32, st.tuples(st.integers(1, 14), st.integers(1, 4)), elements=st.integers(-1, 2)),
+    st.booleans(),
+)
+def test_any_small_table_is_filled_with_its_own_values(known, related):
+    assume((known != UNKNOWN).any())
+    genera = [f"G{at % 2}" * related for at in range(len(known))]
+    languages = tuple(Language(f"L{at}", genus=genus) for at, genus in enumerate(genera))
+    inventories = [sorted(set(column) - {UNKNOWN}) for column in known.T.tolist()]
+    features = tuple(
+        Feature(f"F{at}", dict.fromkeys(x, ""), id=f"F{at}") for at, x in enumerate(inventories)
+    )
+    spellings = tuple({n: (str(n),) for n in numbers} for numbers in inventories)
+    source = Source(Task.database("small", languages, features, known), spellings)
+    filling = impute(source, "frequency", draws=2, review=True).filling
+    for table in (filling.value, *filling.draws):
+        assert (table == known)[known != UNKNOWN].all()
+        assert [sorted(set(x) - {UNKNOWN}) for x in table.T.tolist()] == inventories
+    empty = (filling.value == UNKNOWN) & (filling.note == NO_NOTE)
+    assert not empty[:, [bool(x) for x in inventories]].any()

@@ -78,6 +78,14 @@ def test_a_feature_of_one_region_stays_near_it(continent, bayes):
     assert set(cells["Status"][40:]) == {"not applicable"} and "one region" in cells["Note"][40]
 
 
+def test_a_regional_feature_skips_the_region_s_other_families(continent, bayes):
+    continent.loc[:39, "Family"] = [f"Highland {at % 5}" for at in range(40)]
+    continent.loc[[0, 1], "Family"] = "Lowland", "Highland 1"
+    continent.loc[(continent.index >= 40) | (continent.index < 2), "Suffix"] = None
+    cells = cells_of(continent, bayes, "Suffix")
+    assert cells["Status"][:2].tolist() == ["not applicable", "predicted"]
+
+
 def test_a_handful_of_records_is_not_extended_to_hundreds(continent, bayes):
     continent.loc[continent.index % 40 > 0, "Suffix"] = None
     assert cells_of(continent, bayes, "Suffix")["Note"][1] == "recorded for only 5 of 200 languages"

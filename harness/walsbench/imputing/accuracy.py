@@ -20,22 +20,24 @@ Row = dict[str, Any]
 
 _RESAMPLES = 1000
 _RAKING_PASSES = 10
+_UNTESTED: Row = {
+    "Tested": 0,
+    **dict.fromkeys(("Accuracy", "Margin", "Majority", "Probability", "ECE"), math.nan),
+    "Better": None,
+}
 
 
 def with_accuracy(filling: Filling, job: Job, min_probability: float) -> Filling:
     """The filling with the accuracy to expect of its predictions."""
     gaps, task = filling.having(Status.PREDICTED), filling.source.task
     if not gaps.any():
-        return filling
+        return replace(filling, accuracy=[{"Known": "any", "Filled": 0, **_UNTESTED}])
     filled, columns = gaps.sum(axis=0), np.arange(len(task.features))
     recorded, features = task.known != UNKNOWN, np.asarray(filling.selected.any(axis=0))
     if job.joined.borrowed and not _testable(job, filled):
         recorded = job.spread(filling.status == Status.LOOKED_UP) | job.spread(recorded)
-        gaps, features, columns = (
-            job.spread(gaps),
-            job.spread(features[None])[0],
-            job.joined.columns,
-        )
+        gaps, features = job.spread(gaps), job.spread(features[None])[0]
+        columns = job.joined.columns
         job, filling = job.lender(), replace(filling, tested_on=job.joined.database.name)
 
     features |= job.predictor.key is not None  # a test that is kept must serve every selection
@@ -82,9 +84,7 @@ def _whole_table(trial: Trial, gaps: Cells, recorded: Cells) -> tuple[Row, list[
 
 
 def _figures(trial: Trial, weight: NDArray[np.float64]) -> Row:
-    row: Row = {"Tested": len(weight)}
-    row |= dict.fromkeys(("Accuracy", "Margin", "Majority", "Probability", "ECE"), math.nan)
-    row["Better"] = None
+    row = _UNTESTED | {"Tested": len(weight)}
     if not len(weight):
         return row
     marks = trial.marks(weight)

@@ -1,6 +1,7 @@
 """How likely a pattern in the known cells is to be an accident. Chances are natural logarithms."""
 
 from collections import Counter
+from collections.abc import Iterator
 from math import lgamma, log
 
 import numpy as np
@@ -9,10 +10,13 @@ from numpy.typing import NDArray
 from walsbench.tasks.encoding import Encoding
 from walsbench.tasks.model import Task
 
+Floats = NDArray[np.float32]
+
 RARE = 0.1
 """Of a feature's usual rate of recording. It does not apply to languages at or below this."""
 
 _FALSE_ALARM = 0.001
+_FEATURES_AT_ONCE = 64
 
 
 def significance_bar(database: Task) -> float:
@@ -47,19 +51,29 @@ def choices(count: int, chosen: int) -> float:
     return lgamma(count + 1) - lgamma(chosen + 1) - lgamma(count - chosen + 1)
 
 
-def associations(encoding: Encoding) -> NDArray[np.float32]:
+def cross_tables(encoding: Encoding) -> Iterator[tuple[int, Floats, Floats, Floats]]:
+    """Each feature with its cross-tables against all features, side by side, and their margins.
+
+    The counts are its values by all columns. The row sums are its values by features, and the
+    column sums are one per column.
+    """
+    ones, features = encoding.onehot(), np.flatnonzero(encoding.sizes).tolist()
+    for start in range(0, len(features), _FEATURES_AT_ONCE):
+        some = features[start : start + _FEATURES_AT_ONCE]
+        block = ones[:, encoding.starts[some[0]] : encoding.starts[some[-1] + 1]].T @ ones
+        tables = np.split(block, np.cumsum(encoding.sizes[some])[:-1])
+        for feature, counts in zip(some, tables, strict=True):
+            yield feature, counts, encoding.by_feature(counts), counts.sum(axis=0)
+
+
+def associations(encoding: Encoding) -> Floats:
     """Per pair of features, by how many standard deviations their chi-squared exceeds chance."""
-    ones, recorded = encoding.onehot(), encoding.column >= 0
-    margins = ones.T @ recorded  # a value's count among the languages that have another feature
-    statistic = np.zeros((len(encoding.sizes),) * 2, np.float32)
-    for feature in np.flatnonzero(encoding.sizes):
-        span, having = encoding.span(feature), ones[recorded[:, feature]]
-        products = margins[span][:, encoding.feature] * margins[:, feature]
-        terms = (having[:, span].T @ having) ** 2 / products.clip(min=1)
-        statistic[feature] = margins[span].sum(axis=0) * (
-            encoding.by_feature(terms.sum(axis=0)) - 1
-        )
-    np.fill_diagonal(statistic, 0)
-    free = (encoding.by_feature((margins > 0).T.astype(np.float32)) - 1).clip(min=0)
-    freedom = free * free.T
-    return np.asarray((statistic - freedom) / np.sqrt(2 * freedom + 1))
+    excess = np.zeros((len(encoding.sizes),) * 2, np.float32)
+    for feature, counts, rows, columns in cross_tables(encoding):
+        terms = counts**2 / (rows[:, encoding.feature] * columns).clip(min=1)
+        statistic = rows.sum(axis=0) * (encoding.by_feature(terms.sum(axis=0)) - 1)
+        present = (rows > 0).sum(axis=0), encoding.by_feature((columns > 0).astype(np.float32))
+        freedom = (present[0] - 1).clip(min=0) * (present[1] - 1).clip(min=0)
+        excess[feature] = (statistic - freedom) / np.sqrt(2 * freedom + 1)
+    np.fill_diagonal(excess, 0)
+    return excess

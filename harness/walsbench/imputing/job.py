@@ -16,6 +16,7 @@ from walsbench.imputing.asking import Predictor, content
 from walsbench.imputing.filling import NO_NOTE, Cells, Notes
 from walsbench.imputing.rules import Rules, find_rules, without_evidence
 from walsbench.imputing.ties import find_ties
+from walsbench.progress import progress_bar
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.world.joining import Joined
 
@@ -78,7 +79,8 @@ class Job:
         """The rules, with the ties of a database in which some cells are hidden."""
         if database is self.joined.database:
             return self.rules
-        return replace(self.rules, ties=find_ties(without_evidence(database)))
+        with progress_bar("Finding ties"):
+            return replace(self.rules, ties=find_ties(without_evidence(database)))
 
     def spread(self, cells: Cells) -> Cells:
         """From the source's columns to the database's."""

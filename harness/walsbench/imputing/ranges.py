@@ -66,7 +66,7 @@ class _Search:
             if found := self._groups(feature, level, rows):
                 groups.append(found)
                 rows = rows & ~found.excludes(self.database, self.database)
-        return [*reversed(groups), *filter(None, [region])]
+        return [*reversed(groups), *region]
 
     def _groups(self, feature: int, level: str, rows: Mask) -> Range | None:
         """The group that has the feature, or a few with at most half of the languages."""
@@ -88,19 +88,28 @@ class _Search:
         reason = f"{only} recorded in the {_LEVELS[level]} {' or '.join(groups)}"
         return Range(feature, reason, level, groups)
 
-    def _region(self, feature: int, rows: Mask) -> Range | None:
-        """The surroundings of the feature's languages, if at most half of all are there."""
+    def _region(self, feature: int, rows: Mask) -> list[Range]:
+        """The surroundings of the feature's languages, if at most half of all are there.
+
+        A regional feature often concerns only some of the region's families, so it keeps to those.
+        """
+        recorded = self.database.known[:, feature] != UNKNOWN
         placed = rows & ~np.isnan(self.points[:, 0])
         everyone = self.points[placed]
-        ours = self.points[placed & (self.database.known[:, feature] != UNKNOWN)]
+        ours = self.points[placed & recorded]
         if not _FEWEST_PLACES <= len(ours) <= len(everyone) / 2:
-            return None
+            return []
         reach = _REACH * np.quantile(_nearest(_sample(ours), ours, skip=1), _NEARLY_ALL)
         share = float(np.mean(_nearest(_sample(everyone), ours) <= reach))
         if not reach or share > 0.5 or len(ours) * math.log(max(share, 1 / _SAMPLE)) >= self.bar:
-            return None
-        reason = f"only recorded in one region, and nowhere within {reach:,.0f} km of this language"
-        return Range(feature, reason, reach=float(reach))
+            return []
+        names, family = self.levels["family"]
+        families = sorted({"", *names[family[recorded]].tolist()})
+        reason = "only recorded in one region, and"
+        return [
+            Range(feature, f"{reason} nowhere within {reach:,.0f} km of here", reach=float(reach)),
+            Range(feature, f"{reason} for no language of this family", "family", families),
+        ]
 
 
 def _sample(points: Points) -> Points:

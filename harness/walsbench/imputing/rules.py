@@ -16,6 +16,7 @@ from walsbench.imputing.filling import NO_NOTE, Notes
 from walsbench.imputing.ranges import Range, find_ranges
 from walsbench.imputing.subtypes import Subtype, find_subtypes
 from walsbench.imputing.ties import Tie, find_ties
+from walsbench.progress import progress_bar
 from walsbench.tasks.model import UNKNOWN, Task
 
 Mask = NDArray[np.bool_]
@@ -99,6 +100,7 @@ def without_evidence(database: Task) -> Task:
     return replace(database, known=np.where(evidence, UNKNOWN, database.known))
 
 
+@progress_bar("Finding ties, and where features apply")
 def find_rules(database: Task, own: int) -> dict[str, Any]:
     """The rules as JSON values.
 

@@ -51,7 +51,7 @@ def accuracy_table(filling: Filling) -> Table:
     notes = ["Cells: " + ", ".join(f"{n:,} {status!s}" for status, n in counts.items() if n) + "."]
     rows = [{key: _present(figure) for key, figure in row.items()} for row in filling.accuracy]
     rows = rows[:1] if len(rows) == 2 else rows  # a single band is all the gaps
-    if rows:
+    if counts[Status.PREDICTED]:
         cells = f"cells of {filling.tested_on}" if filling.tested_on else "known cells"
         notes.append(f"The accuracy is that on {cells}, hidden the way the gaps lie.")
     if any(row["Tested"] and row["Margin"] is None for row in rows):

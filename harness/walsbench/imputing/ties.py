@@ -12,13 +12,19 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.imputing.chance import associations, choices, kin_groups, overlap_chance
+from walsbench.imputing.chance import (
+    Floats,
+    associations,
+    choices,
+    cross_tables,
+    kin_groups,
+    overlap_chance,
+)
 from walsbench.tasks.model import Task
 
 Tie = tuple[tuple[int, ...], ...]
 """Per feature, a set of its values, as columns of the database's encoding."""
 
-Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
 _FALSE_DISCOVERIES = 0.005  # Benjamini and Hochberg's rate: on noise, the chance of any tie at all
@@ -58,13 +64,10 @@ class _Search:
 
     def pairs(self) -> set[Tie]:
         encoding, found = self.encoding, set()
-        margins = self.ones.T @ (encoding.column >= 0).astype(np.float32)
         columns = np.arange(encoding.width)
-        for feature in self.features:
-            span, having = encoding.span(feature), self.ones[self.column[feature] >= 0]
-            counts = having[:, span].T @ having
-            lacking = encoding.by_feature((counts == 0) * margins[:, feature])
-            expected = margins[span] * lacking / margins[span].sum(axis=0).clip(min=1)
+        for feature, counts, row_sums, column_sums in cross_tables(encoding):
+            span, lacking = encoding.span(feature), encoding.by_feature((counts == 0) * column_sums)
+            expected = row_sums * lacking / row_sums.sum(axis=0).clip(min=1)
             expected[:, feature] = 0
             for row, other in np.argwhere(expected >= self.fewest):
                 across = encoding.span(other)
