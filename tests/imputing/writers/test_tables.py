@@ -95,3 +95,9 @@ def test_a_predicted_cell_has_its_probability_its_runner_up_and_a_drop_down(
         x.loc[guess["Language_ID"], guess["Parameter_ID"]] for x in sheets.values()
     )
     assert status.endswith(f"): {cell.value}") and runner_up == guess["Runner_Up"]
+
+
+def test_a_wide_table_keeps_all_the_values_of_a_cell_with_a_majority(offline):
+    rows = "language,feature,value,frequency\na,p,x,80\na,p,y,20\nb,p,x,100\nc,p,y,100\nd,p,,\n"
+    filled = impute(write("t.csv", rows), "frequency")
+    assert list(filled.wide["p"]) == ["x;y", "x", "y", "x"]

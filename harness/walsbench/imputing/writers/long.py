@@ -45,12 +45,9 @@ def _single_values(filling: Filling, speller: Speller) -> tuple[NDArray[np.intp]
     task = speller.task
     contents = list(zip(task.encoding.feature.tolist(), speller.spellings, strict=True))
     content = task.encoding.columns_of(filling.value)
-    rows = {language.code: at for at, language in enumerate(task.languages)}
-    columns = {feature.id: at for at, feature in enumerate(task.features)}
-    for (language, feature), spelling in filling.source.mixed.items():
-        if language in rows and feature in columns:  # more than the majority that was learnt from
-            content[rows[language], columns[feature]] = len(contents)
-            contents.append((columns[feature], spelling))
+    for (language, feature), spelling in speller.mixed_cells().items():
+        content[language, feature] = len(contents)
+        contents.append((feature, spelling))
 
     inventories = [speller.inventory(at) for at in range(len(task.features))]
     values = [value for _, spelling in contents for value in spelling]

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from walsbench.imputing.filling import DIGITS, Cells, Status
-from walsbench.sources.source import Source
+from walsbench.sources.source import Source, Spelling
 from walsbench.tasks.model import Task
 
 STATUSES = [str(status) for status in Status]
@@ -33,7 +33,7 @@ class Speller:
     """
 
     def __init__(self, source: Source) -> None:
-        self.task = source.task
+        self.task, self._mixed = source.task, source.mixed
         pairs = [(at, number) for at, x in enumerate(self.task.features) for number in x.labels]
         self.spellings = [source.spellings[at][number] for at, number in pairs]
         self.texts = [";".join(spelling) for spelling in self.spellings]
@@ -51,6 +51,16 @@ class Speller:
     def grid(self, values: NDArray[np.int32]) -> NDArray[np.object_]:
         """A matrix of value numbers as text, which is empty where there is no value."""
         return np.array([*self.texts, ""], object)[self.task.encoding.columns_of(values)]
+
+    def mixed_cells(self) -> dict[tuple[int, int], Spelling]:
+        """By row and column, all the values of the cells of which the task has the majority."""
+        rows = {language.code: at for at, language in enumerate(self.task.languages)}
+        columns = {feature.id: at for at, feature in enumerate(self.task.features)}
+        return {
+            (rows[language], columns[feature]): spelling
+            for (language, feature), spelling in self._mixed.items()
+            if language in rows and feature in columns
+        }
 
     def frame(self, cells: Cells, **matrices: NDArray[Any]) -> pd.DataFrame:
         """A row per cell. A matrix of value numbers gives two columns: spelling and name."""

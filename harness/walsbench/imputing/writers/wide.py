@@ -58,7 +58,10 @@ def wide_grid(filling: Filling) -> Grid:
     texts[_heading_row(above, sheet.header), width:] = header[width:]
     body = np.arange(len(task.languages)) + len(above)
     columns = np.array([*sheet.features, *range(width, width + len(added))], np.intp)
-    values, before = Speller(source).grid(filling.value), texts[np.ix_(body, columns)]
+    speller = Speller(source)
+    values, before = speller.grid(filling.value), texts[np.ix_(body, columns)]
+    for cell, spelling in speller.mixed_cells().items():
+        values[cell] = ";".join(spelling)
     stands = (values == "") | ((filling.status == Status.OBSERVED) & (before != ""))
     texts[np.ix_(body, columns)] = np.where(stands, before, values)
 
