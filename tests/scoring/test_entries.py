@@ -275,3 +275,16 @@ def test_a_report_replaces_only_an_earlier_one(cli, demo):
     assert "--force" in cli(*call, mine, status=1).stderr
     cli(*call, mine, "--force")
     assert "ann/run" in mine.read_text("utf-8")
+
+
+def test_records_of_folds_move_no_team_off_the_test_set_whatever_the_folder_is_called(demo):
+    submit("entries/ann/run.tsv", demo, 0.7)
+    folds(demo)
+    assert fates(demo, Path("entries").rename("inbox"))["ann/run"] == "ranked"
+
+
+def test_a_track_may_be_glued_to_a_name(tiny):
+    for name in ("myunconstrained", "run_constrained", "run1unconstrained"):
+        write(f"entries/ann/{name}.tsv", ANSWERS)
+    rows = walsbench.leaderboard("entries", tiny)
+    assert list(rows.query("track == 'constrained'")["name"]) == ["ann/run_constrained"]

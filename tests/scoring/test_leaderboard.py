@@ -213,3 +213,14 @@ def test_losing_the_cells_after_a_stray_tab_gives_the_published_baseline(cli, da
     theirs = next(x for x in result["published"] if x["name"] == "frequency baseline")
     groups = {x["group"]: x["accuracy"]["a"] for x in result["breakdowns"]["group"]}
     assert groups == pytest.approx(theirs["groups"], abs=0.01)
+
+
+def test_a_further_fold_of_one_system_fails_no_other(cli, demo):
+    for name, folds in (("a", 2), ("b", 3)):
+        for fold in range(1, folds + 1):
+            task = walsbench.load_task(demo, f"fold-{fold}")
+            submit(f"s/fold-{fold}/{name}.tsv", task, 0.7, track="constrained")
+    result = board(cli, "s", *DEMO)
+    assert result["splits"] == ["fold-1", "fold-2"]
+    assert sorted((x["name"], x["runs"]) for x in result["systems"]) == [("a", 2), ("b", 2)]
+    assert column(result["passed_over"], "file") == ["fold-3/b.tsv"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -59,7 +60,8 @@ def read_contenders(
     """The systems that can be compared, by name. `intake` gets every file's fate.
 
     The board is on the task's own split. Unless that is fixed, it moves to dev or folds where no
-    file answers the own split, and to folds where most systems lie in folders of folds.
+    file answers the own split, and to folds where most systems lie in folders of folds and no
+    team answers the own split.
     """
     reader, board = EntryReader(task), _kind(task.split)
     claims = {_kind(reader.claimed_split(x)) for x in uploads} - {board}
@@ -72,9 +74,10 @@ def read_contenders(
 
     if claims and not split_is_fixed and task.split == "test":
         in_folds = {x.name for x in of_kind("folds") if x.file.parts[0] == reader.claimed_split(x)}
+        of_teams = any(x.upload.team for x in intake.entries)
         if not intake.entries:
             board = max(sorted(claims), key=lambda kind: len({x.name for x in of_kind(kind)}))
-        elif len(in_folds) > len({x.name for x in intake.entries}):
+        elif not of_teams and len(in_folds) > len({x.name for x in intake.entries}):
             board = "folds"
     if board != _kind(task.split):
         moved = of_kind(board)
@@ -95,20 +98,31 @@ def _kind(split: str) -> str:
 
 
 def _complete(intake: Intake) -> list[Contender]:
-    """The systems that answer every fold, with the same code."""
+    """The systems that answer all the board's folds, with the same code."""
     runs: dict[str, list[Entry]] = {}
     for entry in sorted(intake.entries, key=lambda x: (len(x.task.split), x.task.split)):
         runs.setdefault(entry.name, []).append(entry)
-    splits = dict.fromkeys(entry.task.split for files in runs.values() for entry in files)
+    splits = _usual_splits(list(map(Contender, runs.values())))
     contenders = []
     for name, files in sorted(runs.items()):
-        contender = Contender(files)
+        contender = Contender([file for file in files if file.task.split in splits])
         if lacking := [x for x in splits if x not in contender.tasks]:
             cause = f"{name} lacks {some(lacking)}, which other systems answer"
         elif len({(x.code_sha256, x.limit) for x in contender.records}) > 1:
             cause = f"the code of {name} changed between its folds or seeds: run them all again"
         else:
             contenders.append(contender)
+            intake.passed_over += [
+                Failure.of(x.upload, f"too few of the other systems answer {x.task.split}")
+                for x in files
+                if x.task.split not in splits
+            ]
             continue
         intake.failures += [Failure.of(file.upload, cause) for file in files]
     return contenders
+
+
+def _usual_splits(systems: list[Contender]) -> list[str]:
+    """Those that most systems answer, so that one system's further fold fails no other."""
+    counts = Counter(split for system in systems for split in system.tasks)
+    return [split for split, count in counts.items() if 2 * count > len(systems)] or list(counts)

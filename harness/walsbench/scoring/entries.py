@@ -29,7 +29,7 @@ log = logging.getLogger("walsbench")
 TRACKS = ("constrained", "unconstrained")
 _Readers = tuple[SubmissionReader, ProbabilityReader]
 _FEW_FILES = 10  # are read in less time than a progress bar takes to start
-_TRACK = re.compile(r"(?<![a-z])((?:un|non|not)[\W_]*)?constrained(?![a-z])")
+_TRACK = re.compile(r"(?:((?<!r)un|(?<![a-z])(?:un|non|not)[\W_]*)|(?<![a-z]))constrained(?![a-z])")
 
 
 @dataclass(frozen=True, eq=False)
