@@ -97,7 +97,9 @@ def _figures(trial: Trial, weight: NDArray[np.float64]) -> Row:
         row["Margin"] = _margin(marks, weight)
     if languages >= FEWEST_LANGUAGES:
         # Hiding a cell tips an even count against its value, so a coin would beat that majority.
-        rivals = majority, replace(marks, predicted=trial.hindsight)
+        rivals = [majority]
+        if (trial.hindsight != trial.majority).any():
+            rivals.append(replace(marks, predicted=trial.hindsight))
         if marks.micro <= majority.micro and majority.micro < 1:
             row["Better"] = False
         elif all(_beats(marks, rival) for rival in rivals):

@@ -31,7 +31,10 @@ class Restriction:
     """Its values by those of each other, whose last place stands for no value and is all false."""
 
     def given(self, places: Places | Mapping[int, Places]) -> Mask:
-        return self.forbidden[:, *(places[other] for other in self.others)]
+        """The forbidden values by languages."""
+        values = tuple(places[other] for other in self.others)
+        index = np.ravel_multi_index(values, self.forbidden.shape[1:], mode="wrap")
+        return self.forbidden.reshape(len(self.forbidden), -1).take(index, axis=1)
 
 
 class Constraints:
@@ -89,8 +92,8 @@ class Constraints:
             broken |= gaps[feature] & own[0]
         if not broken.any():
             return
-        own_shares = {x: shares[self.encoding.span(x), broken] for x in open_features}
-        search = _Search(self, own_shares, gaps[:, broken], places[:, broken])
+        own_shares = {x: shares[self.encoding.span(x)].compress(broken, 1) for x in open_features}
+        search = _Search(self, own_shares, gaps.compress(broken, 1), places.compress(broken, 1))
         rng = np.random.default_rng(0)
         others = min(_ORDERS, len(cluster) - 1) - 1
         orders = [cluster, *(rng.permutation(cluster).tolist() for _ in range(others))]
