@@ -3,6 +3,8 @@
 import gzip
 import io
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -143,3 +145,19 @@ def test_probabilities(parse, rows, answer, expected, faults):
 def test_the_probabilities_of_each_cell_sum_to_one(parse, rows):
     cell, _, probability = parse(with_probabilities(rows)).distributions
     assert np.bincount(cell, probability) == pytest.approx([1] * len(CELLS))
+
+
+def test_answers_under_an_unknown_heading_beside_placeholders_are_not_missed(parse):
+    def beside_ones(heading, texts):
+        rows = [(x, y, 1, text) for (x, y, _), text in zip(CELLS, texts, strict=True)]
+        return parse(table(f"language,feature,value,{heading}", rows)).answers.tolist()
+
+    assert beside_ones("pred", RIGHT) == RIGHT
+    with pytest.raises(InputError, match="If 'mine' holds the answers"):
+        beside_ones("mine", RIGHT)
+    assert beside_ones("domain", [feature == "Tone" for _, feature, _ in CELLS]) == [1] * 6
+
+
+def test_a_tar_archive_is_called_one(parse, tiny):
+    with pytest.raises(InputError, match="a tar archive"):
+        parse(Path(shutil.make_archive("runs", "gztar", tiny)).read_bytes())

@@ -146,3 +146,26 @@ def test_a_feature_that_was_imputed_stays_one_however_wordy_its_values():
     save([["Language", "Order"], *zip("abcd", [*texts, ""], strict=True)])
     walsbench.impute("table.csv", "frequency", column="feature=Order").save("out.csv")
     assert list(cells("out.csv").values()) == texts
+
+
+def test_a_guess_may_be_changed_by_its_name(filled):
+    filled.save("out.csv")
+    other = next(x for x in ("SOV", "SVO") if x != filled.wide["Order"][0])
+    assert cells(edit("out.csv", set_gap(Value_Name=other.lower()))) == CELLS | {GAP: other}
+    assert cells(edit("out.csv", set_gap(Value_Name="OSV"))) == CHANGED
+
+
+@pytest.mark.parametrize("name", ["first.csv", "first.xlsx"])
+def test_the_guesses_of_an_ignored_row_are_not_written_back(filled, name):
+    filled.save(name, "wide")
+    walsbench.impute(name, "frequency", ignore="Lect 0").save("second.csv", "wide")
+    assert cells("second.csv") == CELLS
+
+
+def test_a_status_table_counts_under_another_corner_and_behind_row_numbers(filled):
+    filled.save("out.csv", "wide")
+    statuses = pd.read_csv("out.status.csv")
+    statuses.to_csv("out.status.csv")
+    assert cells("out.csv") == CELLS
+    statuses.rename(columns={"Language_ID": "Language"}).to_csv("out.status.csv", index=False)
+    assert cells("out.csv") == CELLS

@@ -101,6 +101,16 @@ def test_a_table_that_may_be_transposed(cli, rows):
     assert read_source("table.csv", layout="wide").task.known.shape == (12, 5)
 
 
+@pytest.mark.parametrize("named", [False, True])
+def test_numbered_rows_under_the_names_of_languages_may_be_features(named):
+    rng, names = random.Random(0), [f"{x}ish" for x in "ABCDEFGHIJKL"]
+    rows = [["ID", *["Name"] * named, *names]]
+    rows += [[n, *[f"has trait {n}"] * named, *rng.choices("ABCD", k=12)] for n in range(20)]
+    with pytest.raises(InputError, match="--layout transposed"):
+        read_source(save(rows))
+    assert read_source("table.csv", layout="transposed").task.known.shape == (12, 20)
+
+
 @pytest.mark.parametrize("numbered", [False, True])
 def test_a_long_table_under_other_headings(cli, numbered):
     rows = long(survey(), ["Tongue", "Item", "State"])
@@ -124,7 +134,7 @@ def test_a_coder_sheet_is_one_language():
 
 def test_a_row_unlike_the_others():
     file = save([HEADER, *BODY, ["Gesamt", "", 13, 13, 13, 13]])
-    with pytest.raises(InputError, match=r"table.csv:18: 'Gesamt' .* --ignore"):
+    with pytest.raises(InputError, match=r"table.csv:18: the row 'Gesamt' .* --ignore"):
         read_source(file)
     assert cells(file, ignore="Gesamt") == CELLS
     assert len(read_source(file, layout="wide").task.languages) == 17

@@ -237,3 +237,11 @@ def test_pairs_of_a_language_and_a_phoneme_are_an_inventory():
     rows = [[f"l{n}", phoneme] for n in range(5) for phoneme in "ptkm"[: 2 + n % 3]]
     with pytest.raises(InputError, match="only what each language has"):
         read_source(save([["Language", "Phoneme"], *rows]))
+
+
+@pytest.mark.parametrize(
+    "mark", ["#WERT!", "#¡REF!", "#NOM?", "#NV", "1/2/26", "02.01.26", "n/k", "UNK", "(?)"]
+)
+def test_other_countries_errors_and_dates_and_rarer_marks_are_doubted(mark):
+    with pytest.raises(InputError, match="looks like"):
+        read_source(save(with_gaps_as(mark)))

@@ -70,10 +70,31 @@ def _long(table: Table) -> Answers:
     """A column of predictions counts before one of values, which may hold placeholders."""
     roles = ("value",) if "status" in table.roles else ("prediction", "guess", "value")
     role = next((x for x in roles if any(table[x])), "value")
+    if role == "value" and len(set(table[role])) == 1:
+        _refuse_placeholders(table)
     if not all(table[role]):
         table = table.take([at for at, text in enumerate(table[role]) if text])
     items = list(zip(table["feature"], table[role], strict=True))
     return Answers(table.lines, _languages(table), items, _probabilities(table))
+
+
+def _refuse_placeholders(table: Table) -> None:
+    """Where all values are the same, another column may hold the answers."""
+    languages = _languages(table)
+
+    def goes_by(column: Sequence[str], keys: Sequence[object]) -> bool:
+        return len(set(zip(keys, column, strict=True))) == len(set(keys))
+
+    for heading, column in zip(table.header, table.columns, strict=True):
+        is_free = heading and not (role_of(heading) or is_remark(heading))
+        repeats = len(set(column)) < len(column) / 2
+        if (
+            is_free
+            and repeats
+            and not any(goes_by(column, x) for x in (languages, table["feature"]))
+        ):
+            cause = f"all its values are {table['value'][0]!r}. If {heading!r} holds the answers"
+            raise InputError(f"{cause}, head it 'prediction', and else remove it", table.path)
 
 
 def _languages(table: Table) -> list[tuple[str, str, str]]:

@@ -14,12 +14,13 @@ UNCALCULATED = "#FORMULA!"
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _KINDS = {
-    "a mark for a gap": r"(?-i:NA|na|NaN|nan)|#?n[/.] ?a\.?|<na>|null|n\. ?d\.?|tbd|missing"
-    r"|unknown|unclear|not[ _]known|no[ _](data|information)|\?+|[-_.–—…]+",
+    "a mark for a gap": r"(?-i:NA|na|NaN|nan)|#?n[/.] ?[adk]\.?|<na>|null|tbd|todo|missing"
+    r"|unk(nown)?|unclear|not[ _](known|applicable|available)|no[ _](data|info(rmation)?)"
+    r"|\(?\?+\)?|[-_.–—…]+",
     "a formula that was never calculated": UNCALCULATED,
-    "a spreadsheet's error": r"#(ref!|value!|div/0!|name\?|num!|null!|spill!|calc!)|err:\d{3}",
+    "a spreadsheet's error": r"#[¡¿]?[\w/]{3,}[!?]|#nv|err:\d{3}",  # in any language
     "a value that a spreadsheet turned into a date": r"\d{4}-\d\d-\d\d( [\d:]{8})?|\d\d:\d\d:00"
-    rf"|\d\d?[/.]\d\d?[/.]20\d\d|\d\d?(-|\. ?){_MONTH}|{_MONTH}-\d\d",
+    rf"|\d\d?[/.]\d\d?[/.](20\d|[23])\d|\d\d?(-|\. ?){_MONTH}|{_MONTH}-\d\d",
 }
 GAP_MARK = next(iter(_KINDS))
 

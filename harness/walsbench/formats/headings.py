@@ -25,7 +25,7 @@ _OF_A_VALUE = {
     "feature": "parameterid featureid grambankid feature parameter trait",
     "feature_name": "parametername featurename",
     "value": "value",
-    "prediction": "prediction predicted answer",
+    "prediction": "prediction predictions predicted pred ypred predictedlabel answer",
     "value_name": "valuename",
     "code_id": "codeid",
     "probability": "probability prob",

@@ -15,6 +15,7 @@ from walsbench.formats.spreadsheet import as_text
 from walsbench.limits import LIMITS, refuse_above
 
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_TAR, _TAR_OFFSET = (b"ustar\0", b"ustar  \0"), 257
 _GUARDED = re.compile(r"""'(?<![^\s,;"]')\s*[-=+@]""")  # the apostrophe first, for a fast search
 _JSON_OBJECT = re.compile(r'[\s\[]*\{\s*"')
 
@@ -44,6 +45,8 @@ def rows_of(data: bytes, path: object, sheet: str | None = None, limit: str = "b
     data = gunzipped(data, path, limit)
     if data.startswith(_OLD_EXCEL):
         raise InputError("an old or encrypted Excel file: save it as xlsx or CSV", path)
+    if data.startswith(_TAR, _TAR_OFFSET):
+        raise InputError("a tar archive: unpack it", path)
     if data.startswith(_ZIP):
         from walsbench.formats.workbook import read_workbook
 

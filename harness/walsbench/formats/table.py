@@ -26,8 +26,6 @@ LAYOUTS = ("wide", "long", "transposed")
 _HEAD = 30
 _CELLS_AT_ONCE = 2**11
 _VALUE_ROLES = {"value", "prediction", "guess"}
-_BARE = ("id", "name")
-"""Headings that do not say whose ID or name the column holds."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +59,10 @@ class Table:
         """The column whose heading has this plain form, or else an empty one."""
         pairs = zip(self.header, self.columns, strict=True)
         return next((x for heading, x in pairs if plain(heading) == word), self[""])
+
+    def is_bare(self, role: str) -> bool:
+        """Whether the role's heading does not say whose ID or name the column holds."""
+        return plain(self.header[self.roles[role]]) in ("id", "name")
 
     def row(self, at: int) -> list[str]:
         return [column[at] for column in self.columns]
@@ -157,7 +159,7 @@ def laid_out(
     if "feature_name" in roles:
         roles.setdefault("feature", roles["feature_name"])
     table = replace(table, roles=roles)
-    bare = [x for x in IDENTIFIERS if x in roles.keys() - named.keys() and _is_bare(table, x)]
+    bare = [x for x in IDENTIFIERS if x in roles.keys() - named.keys() and table.is_bare(x)]
     specific = [x for x in IDENTIFIERS if x in roles and x not in bare]
 
     looks_long = "value" in named or ("feature" in roles and roles.keys() & _VALUE_ROLES)
@@ -204,10 +206,6 @@ def _turned(table: Table) -> Table:
     line = table.lines[0] - 1 if table.lines else 1
     turned = table_of(first, ((line, row) for row in rest if any(row)), table.path)
     return replace(turned, header=["Language", *first[1:]])
-
-
-def _is_bare(table: Table, role: str) -> bool:
-    return plain(table.header[table.roles[role]]) in _BARE
 
 
 def _is_distinct(column: Sequence[str]) -> bool:

@@ -49,7 +49,7 @@ def read_cldf(name: str, dataset: Dataset, options: Options) -> Source:
     )
     gaps = listings({"Codes that were read as gaps": sorted(set(codes.gaps))}, 10)
     note = f"{groups:,} rows of the language table are genera or families, and were left out."
-    source = source.noting(*[note] * bool(groups), *gaps, *guesses_note(len(guessed)))
+    source = source.noting(*[note] * bool(groups), *gaps, *guesses_note(guessed))
     return replace(
         source,
         task=replace(source.task, title=dataset.credit.get("dc:title", "")),

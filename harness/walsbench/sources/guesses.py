@@ -5,6 +5,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from walsbench.errors import InputError
 from walsbench.formats.cells import form_of, key
@@ -21,8 +22,8 @@ def guesses_note(count: int) -> list[str]:
     return [f"{count:,} values are marked as guesses, and were read as gaps."] if count else []
 
 
-def without_guessed_rows(table: Table, exact: bool) -> tuple[Table, list[int]]:
-    """A long table with gaps in place of its guesses, and the rows that held those.
+def without_guessed_rows(table: Table, exact: bool) -> tuple[Table, int]:
+    """A long table with gaps in place of its guesses, and how many those were.
 
     Where the user has changed a guess's value or its code, the other of the two is cleared.
     """
@@ -31,9 +32,10 @@ def without_guessed_rows(table: Table, exact: bool) -> tuple[Table, list[int]]:
     else:
         rows = [at for at, probability in enumerate(table["probability"]) if probability]
     if not rows:
-        return table, []
+        return table, 0
     form = str if exact else form_of
-    values, codes, guessed = list(table["value"]), list(table["code_id"]), []
+    values, codes, guessed = list(table["value"]), list(table["code_id"]), 0
+    renamed = _renamed_guesses(table, rows)
     guesses = table["guess"] if "guess" in table.roles else _unrecorded_guesses(table)
     guessed_codes = table["guessed_code_id" if "guessed_code_id" in table.roles else "code_id"]
     for at in rows:
@@ -41,10 +43,29 @@ def without_guessed_rows(table: Table, exact: bool) -> tuple[Table, list[int]]:
             codes[at] = "" if codes[at] == guessed_codes[at] else codes[at]
         elif codes[at] and codes[at] != guessed_codes[at]:
             values[at] = ""
+        elif at in renamed:
+            values[at] = renamed[at]
         else:
             values[at], codes[at] = GAP, ""
-            guessed.append(at)
+            guessed += 1
     return table.having(value=values, code_id=codes), guessed
+
+
+def _renamed_guesses(table: Table, rows: Sequence[int]) -> dict[int, str]:
+    """Of these rows of guesses, those whose `Value_Name` was changed, with the value so named."""
+    if not table.roles.keys() >= {"value_name", "guess"}:
+        return {}
+    cells = list(zip(table["feature"], table["value"], table["value_name"], strict=True))
+    observed = {x for x, guess in zip(cells, table["guess"], strict=True) if not guess}
+    values = {(feature, value) for feature, value, _ in observed}
+    by_name = {(feature, key(name)): value for feature, value, name in sorted(observed)}
+    renamed = {}
+    for at in (at for at in rows if cells[at] not in observed):
+        feature, value, name = cells[at]
+        meant = by_name.get((feature, key(name)), name)
+        if name and (feature, value) in values and meant != value:
+            renamed[at] = meant
+    return renamed
 
 
 def _unrecorded_guesses(table: Table) -> list[str]:
@@ -62,13 +83,29 @@ def _unrecorded_guesses(table: Table) -> list[str]:
     return list(map(guess, rows))
 
 
-def guessed_cells(
+def marks_guesses(rows: Rows) -> bool:
+    """Whether a wide table comes with guesses. A sheet called `Status` may be the user's own."""
+    return bool(rows.italics) or any(any(map(guess_in, fields)) for _, fields in rows.statuses)
+
+
+def without_guessed_cells(
     table: Table, rows: Rows, codes: Sequence[str], ids: dict[str, int], exact: bool
-) -> list[tuple[int, int]]:
-    """The row and column of each cell of a wide table that still holds its guess.
+) -> tuple[Table, int]:
+    """A wide table with gaps in place of its guesses, and how many those were.
 
     `codes` has each row's language, and `ids` the column of each feature.
     """
+    guessed = _guessed_cells(table, rows, codes, ids, exact)
+    columns = [list(column) for column in table.columns]
+    for row, column in guessed:
+        columns[column][row] = GAP
+    return replace(table, columns=columns), len(guessed)
+
+
+def _guessed_cells(
+    table: Table, rows: Rows, codes: Sequence[str], ids: dict[str, int], exact: bool
+) -> list[tuple[int, int]]:
+    """The row and column of each cell that still holds its guess."""
     form = str if exact else form_of
 
     def holds(row: int, column: int, guess: str) -> bool:
@@ -76,13 +113,12 @@ def guessed_cells(
 
     if rows.italics:
         return [cell for cell, guess in _by_look(table, rows, codes, ids) if holds(*cell, guess)]
-    if not rows.statuses or rows.statuses[0][1][0] != STATUS_CORNER:
-        return []
     statuses = _table(rows.statuses, table.path)
-    their_rows = _places(statuses.columns[0], {code: at for at, code in enumerate(codes)})
-    their_columns = _places(statuses.header[1:], {x: at for at, x in enumerate(table.header)} | ids)
+    corner = statuses.header.index(STATUS_CORNER) if STATUS_CORNER in statuses.header else 0
+    their_rows = _places(statuses.columns[corner], {code: at for at, code in enumerate(codes)})
+    their_columns = _places(statuses.header, {x: at for at, x in enumerate(table.header)} | ids)
     guesses: dict[tuple[Place, Place], str] = {}
-    for column, texts in zip(their_columns, statuses.columns[1:], strict=True):
+    for column, texts in zip(their_columns, statuses.columns, strict=True):
         meant = {text: guess for text in set(texts) if (guess := guess_in(text))}
         guesses |= {
             (x, column): meant[y] for x, y in zip(their_rows, texts, strict=True) if y in meant
@@ -106,10 +142,10 @@ def guessed_cells(
                     raise InputError(f"{cause}. Name them apart in both tables", table.path)
             case str(old), int(column):
                 for at in (x for x in new_rows if holds(x, column, guess)):
-                    raise _renamed("language", old, codes[at], table.path)
+                    raise _name_error("language", old, codes[at], table.path)
             case int(row), str(old):
                 for at in (x for x in new_columns if holds(row, x, guess)):
-                    raise _renamed("feature", old, table.header[at], table.path)
+                    raise _name_error("feature", old, table.header[at], table.path)
     return [] if rows.borrowed and len(found) < len(guesses) / 2 else found
 
 
@@ -118,7 +154,7 @@ def _places(names: Sequence[str], places: dict[str, int]) -> list[Place]:
     return [places.get(name, loosely.get(key(name), name)) for name in names]
 
 
-def _renamed(kind: str, old: str, new: str, path: object) -> InputError:
+def _name_error(kind: str, old: str, new: str, path: object) -> InputError:
     cause = (
         f"its status table has guesses for the {kind} {old!r}, and the table has {new!r} instead"
     )

@@ -44,15 +44,12 @@ def read_long(name: str, table: Table, delimiter: str, options: Options) -> Sour
     source, kept = from_rows(name, table, languages, who, features, what, {}, options)
     notes = listings({"The table has a row per value, with the columns": table.described})
     notes += [f"It describes one language, called {name!r}."] * (role is None)
-    shown = list(table["value"])
-    for at in guessed:
-        shown[at] = ""
     places = {old: new for new, old in enumerate(kept)}
     cells = [
         (language, places.get(feature, -1)) for language, feature in zip(who, what, strict=True)
     ]
-    sheet = replace(sheet_of(table.having(value=shown), delimiter), cells=cells)
-    return replace(source, sheet=sheet, notes=(*notes, *guesses_note(len(guessed)), *source.notes))
+    sheet = replace(sheet_of(table, delimiter), cells=cells)
+    return replace(source, sheet=sheet, notes=(*notes, *guesses_note(guessed), *source.notes))
 
 
 def from_rows(

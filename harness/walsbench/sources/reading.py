@@ -78,6 +78,8 @@ def read_source(
         literal,
     )
     if not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "attrs"):
+            raise UsageError(f"A source is a name, a path or a DataFrame, not {type(source)}.")
         statuses = list(records(source.attrs.get(STATUS_ATTRIBUTE, ""), "DataFrame"))
         rows = Rows(_frame_records(source), statuses=statuses)
         read = _read_rows("DataFrame", rows, "DataFrame", options)

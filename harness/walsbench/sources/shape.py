@@ -8,7 +8,7 @@ from itertools import combinations, takewhile
 from math import comb, nan
 
 from walsbench.errors import InputError
-from walsbench.formats.cells import key
+from walsbench.formats.cells import NUMBER, key
 from walsbench.formats.gaps import GAPS
 from walsbench.formats.headings import IDENTIFIERS, is_remark, plain, role_of
 from walsbench.formats.table import Table
@@ -106,7 +106,9 @@ def refuse_other_shapes(table: Table, labels: Sequence[str], used: Sequence[int]
     for at in (0, count - 1):
         filled = sum(table.columns[x][at] not in GAPS for x in categorical)
         if filled > 2 and _strangeness(table, at, categorical) > 0.75:
-            cause = f"{labels[at]!r} shares no values with the other rows, like a header or totals"
+            cause = (
+                f"the row {labels[at]!r} shares no values with the others, like a header or totals"
+            )
             advice = f"Give --ignore with that name to leave it out, or {settle}"
             raise InputError(f"{cause}. {advice}", table.path, table.lines[at])
 
@@ -153,18 +155,21 @@ def _is_transposed(table: Table, labels: Sequence[str], used: Sequence[int]) -> 
 
     if mostly(_GLOTTOCODE, headings) or {"family", "genus", "latitude"} & set(map(plain, labels)):
         return True
-    if len(table.roles) > 1:
+    if len(table.roles) > 1 and not all(table.is_bare(role) for role in table.roles):
         return False
     if mostly(_FEATURE_ID, labels) and not mostly(_FEATURE_ID, headings):
         return True
     corner = role_of(table.header[min(table.roles.values())])
-    if corner != "language" and mostly(_PHRASE, labels) and mostly(_LANGUAGE_NAME, headings):
+    has_names_across = corner != "language" and mostly(_LANGUAGE_NAME, headings)
+    if has_names_across and mostly(_PHRASE, labels):
         return True
     columns = [table.columns[at][:_SAMPLE] for at in used[:_SAMPLE]]
     by_chance = _agreement([[text for column in columns for text in column]])
     by_row, by_column = _agreement(list(zip(*columns, strict=True))), _agreement(columns)
-    times = 2.5 if corner == "language" else 2
-    return len(used) > 4 and by_row > times * by_chance and by_column < 1.3 * by_chance
+    columns_are_alike = len(used) > 4 and by_column < 1.3 * by_chance
+    rows_differ = by_row > (2.5 if corner == "language" else 2) * by_chance
+    only_numbered = has_names_across and len(used) >= _FEWEST_TO_JUDGE and mostly(NUMBER, labels)
+    return columns_are_alike and (rows_differ or only_numbered)
 
 
 def _agreement(lines: Sequence[Sequence[str]]) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from walsbench.errors import some
+from walsbench.formats.gaps import GAP
 from walsbench.formats.table import Table
 from walsbench.tasks.model import Feature, Task
 
@@ -93,15 +94,19 @@ def sheet_of(table: Table, delimiter: str, features: Sequence[int] = ()) -> Shee
     commas = marks.count(",") + (delimiter == ";") / 2
     return Sheet(
         table.header,
-        list(zip(*table.columns, strict=True)),
+        list(zip(*map(_blanked, table.columns), strict=True)),
         features,
         table.layout,
-        table.above,
-        table.below,
+        list(map(_blanked, table.above)),
+        list(map(_blanked, table.below)),
         table.roles,
         delimiter=delimiter,
         decimal="," if delimiter != "," and commas > marks.count(".") else ".",
     )
+
+
+def _blanked(texts: Sequence[str]) -> Sequence[str]:
+    return [text.replace(GAP, "") for text in texts] if GAP in texts else texts
 
 
 def distinct(

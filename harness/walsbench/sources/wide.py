@@ -4,21 +4,20 @@ import logging
 import re
 from dataclasses import replace
 
-from walsbench.errors import InputError, locate
+from walsbench.errors import InputError, locate, some
 from walsbench.formats.cells import key
 from walsbench.formats.delimited import Rows
-from walsbench.formats.gaps import GAP
 from walsbench.formats.headings import IDENTIFIERS, LANGUAGE_ROLES, is_remark, plain, role_of
 from walsbench.formats.output_status import STATUS_CORNER, guess_in
 from walsbench.formats.table import Table, column_of, laid_out, no_language_column
 from walsbench.limits import refuse_larger_table
 from walsbench.sources import shape
-from walsbench.sources.guesses import guessed_cells, guesses_note
+from walsbench.sources.guesses import guesses_note, marks_guesses, without_guessed_cells
 from walsbench.sources.options import Options
 from walsbench.sources.source import Cells, Source, distinct, listings, sheet_of
 from walsbench.sources.values import database
 from walsbench.tasks.languages import languages_in
-from walsbench.tasks.model import Feature, Language
+from walsbench.tasks.model import Feature
 
 log = logging.getLogger("walsbench")
 
@@ -30,22 +29,15 @@ _LITERAL_REMARK = re.compile("(note|comment|remark|source|reference|citation|sub
 
 def read_wide(name: str, table: Table, rows: Rows, options: Options) -> Source:
     """Every column that is not about the language, a remark, free text or ignored is a feature."""
-    table, taken, notes = _languages_only(table, options)
+    table, taken, notes = _languages_only(table, rows, options)
     refuse_larger_table(len(table.lines), len(taken), table.path)
     if table.short:
         cause = f"{len(table.short):,} row(s) end early. Their last columns were taken as unknown"
         log.warning("%s", locate(cause, table.path, table.short[0]))
-    titles = [x if key(x) else f"column {at + 1}" for at, x in enumerate(table.header)]
-    languages = _languages(table)
-
-    ids = dict(zip(distinct([titles[at] for at in taken], key), taken, strict=True))
-    guessed = guessed_cells(table, rows, [x.code for x in languages], ids, options.exact)
-    texts, shown = ([list(column) for column in table.columns] for _ in range(2))
-    for row, column in guessed:
-        texts[column][row], shown[column][row] = GAP, ""
-    cells = [
-        Cells(Feature(titles[x], {}), range(len(languages)), texts[x], table.lines) for x in taken
-    ]
+    titles, every = _titles(table), range(len(table.lines))
+    pairs = zip(languages_in(table), _codes(table), strict=True)
+    languages = [replace(language, code=code) for language, code in pairs]
+    cells = [Cells(Feature(titles[x], {}), every, table.columns[x], table.lines) for x in taken]
     source, kept = database(name, languages, cells, options, table.path)
 
     features = [taken[at] for at in kept]
@@ -55,23 +47,29 @@ def read_wide(name: str, table: Table, rows: Rows, options: Options) -> Source:
         f"Taken as features ({len(features):,} columns)": [titles[at] for at in features],
         "Not taken as features": [titles[at] for at in sorted(others) if any(table.columns[at])],
     }
-    notes = [*listings(columns), *notes, *guesses_note(len(guessed)), *source.notes]
-    sheet = sheet_of(replace(table, columns=shown), rows.delimiter, features)
-    return replace(source, sheet=sheet, notes=tuple(notes))
+    notes = [*listings(columns), *notes, *source.notes]
+    return replace(source, sheet=sheet_of(table, rows.delimiter, features), notes=tuple(notes))
 
 
-def _languages_only(table: Table, options: Options) -> tuple[Table, list[int], list[str]]:
-    """The table with nothing but languages as rows, the columns that may be features, and notes."""
+def _languages_only(
+    table: Table, rows: Rows, options: Options
+) -> tuple[Table, list[int], list[str]]:
+    """The table of only languages and observations, its possible features, and notes."""
     if table.header[0] == STATUS_CORNER and any(guess_in(x) for c in table.columns for x in c[:9]):
         raise InputError("this is a status table. Name the table that it belongs to", table.path)
     if _DRAW in table.header:
         draws = table.columns[table.header.index(_DRAW)]
         table = table.take([at for at, draw in enumerate(draws) if draw == "0"])
     notes = ["The table has a row per feature."] if table.layout == "transposed" else []
-    aside: list[str] = []
     if not options.literal and (merged := shape.under_two_headers(table)) is not table:
         table, notes = merged, [*notes, "The header has two rows."]
     table, taken = _with_roles(table, options)
+    if marks_guesses(rows):  # before any row is set aside, or its guesses would be written back
+        titles = _titles(table)
+        ids = dict(zip(distinct([titles[at] for at in taken], key), taken, strict=True))
+        table, guessed = without_guessed_cells(table, rows, _codes(table), ids, options.exact)
+        notes += guesses_note(guessed)
+    aside: list[str] = []
     if not options.literal:
         table, aside = shape.without_margins(table, _labels(table), taken, options.ignored)
     for name in options.ignore:
@@ -83,6 +81,7 @@ def _languages_only(table: Table, options: Options) -> tuple[Table, list[int], l
         shape.refuse_other_shapes(table, _labels(table), taken)
     if not taken:
         raise InputError("no column holds a feature", table.path)
+    _refuse_unnamed_rows(table)
     return table, taken, notes + listings({"Rows that are no languages": aside})
 
 
@@ -117,17 +116,28 @@ def _labels(table: Table) -> list[str]:
     return [next(filter(None, row), "") for row in zip(*columns, strict=True)]
 
 
-def _languages(table: Table) -> list[Language]:
-    """A code must be distinct. A language without one is called by its name, which may repeat."""
-    languages, first = languages_in(table), dict[str, int]()
-    names = [x.code or x.name or x.glottocode or x.iso for x in languages]
-    for at, (language, line) in enumerate(zip(languages, table.lines, strict=True)):
-        if language.code and first.setdefault(language.code, at) != at:
-            cause = f"the code {language.code!r} is already used on line"
-            advice = f"{table.lines[first[language.code]]}. Correct it, or --ignore that column"
-            raise InputError(f"{cause} {advice}", table.path, line)
-        if not names[at]:
-            raise InputError("the row has no language name or code", table.path, line)
-    order = sorted(range(len(names)), key=lambda at: not languages[at].code)  # codes never change
-    codes = dict(zip(order, distinct([names[at] for at in order]), strict=True))
-    return [replace(x, code=codes[at]) for at, x in enumerate(languages)]
+def _titles(table: Table) -> list[str]:
+    return [x if key(x) else f"column {at + 1}" for at, x in enumerate(table.header)]
+
+
+def _codes(table: Table) -> list[str]:
+    """A language without a code is called by its name, with a count if that repeats."""
+    codes = table["code"]
+    names = [code or label for code, label in zip(codes, _labels(table), strict=True)]
+    order = sorted(range(len(names)), key=lambda at: not codes[at])  # codes never change
+    found = dict(zip(order, distinct([names[at] for at in order]), strict=True))
+    return [found[at] for at in range(len(names))]
+
+
+def _refuse_unnamed_rows(table: Table) -> None:
+    """Each row needs a name, or a code of its own."""
+    lines = dict[str, int]()
+    for code, label, line in zip(table["code"], _labels(table), table.lines, strict=True):
+        if code in lines:
+            cause = f"the code {code!r} is already used on line {lines[code]}"
+            raise InputError(f"{cause}. Correct it, or --ignore that column", table.path, line)
+        if not label:
+            cause = f"the row has no language name or code. The columns are {some(table.described)}"
+            raise InputError(f"{cause}, unless --column says otherwise", table.path, line)
+        if code:
+            lines[code] = line
