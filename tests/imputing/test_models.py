@@ -86,3 +86,9 @@ def test_a_model_that_learns_by_heart_is_not_tested_on_what_it_learnt(survey):
     assert filled.accuracy["Accuracy"][0] < 0.7
     totals = filled.probabilities.groupby(["Language_ID", "Parameter_ID"], observed=True)
     assert np.allclose(totals["Probability"].sum(), 1, atol=1e-3)
+
+
+def test_a_model_that_cannot_be_loaded_is_fitted_again(call):
+    write("counting.py", COUNTING.replace('"counts.json").read', '"other.json").read'))
+    (_, first), (fits, second) = call("--language", "sim4"), call("--language", "sim4")
+    assert fits == 1 and second == first

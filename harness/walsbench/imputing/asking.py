@@ -73,9 +73,12 @@ class Predictor:
         if not offers(self.system, "fit"):
             return None
         cache, key = Cache("models"), self.key if offers(self.system, "load") else None
-        with self._guarded():
+        try:
             if key and (kept := cache.get_folder(key, self._load)):
                 return kept
+        except Exception as error:
+            cause = describe_crash(error)
+            log.warning("%s is fitted again, since it could not be loaded: %s", self.name, cause)
         with self._running(self._seen, f"Fitting {self.name}") as context:
             model = as_model(self.system.fit(self._seen, context), "fit")
             vars(self).pop("key", None)  # it grows by the files that fitting has read
@@ -114,7 +117,7 @@ class Predictor:
         return None if values is None else np.where(blind.asked, values, UNKNOWN)
 
     def distributions(self, question: Task) -> NDArray[np.float32]:
-        """The same, for a caller that cannot do without probabilities."""
+        """The probabilities alone, for a caller that cannot do without them."""
         if (found := self.ask(question).distributions) is not None:
             return found
         if question.asked.any():

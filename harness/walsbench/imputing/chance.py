@@ -1,16 +1,15 @@
 """How likely a pattern in the known cells is to be an accident. Chances are natural logarithms."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import lgamma, log
 
 import numpy as np
 from numpy.typing import NDArray
 
+from walsbench.imputing.filling import Floats
 from walsbench.tasks.encoding import Encoding
 from walsbench.tasks.model import Task
-
-Floats = NDArray[np.float32]
 
 RARE = 0.1
 """Of a feature's usual rate of recording. It does not apply to languages at or below this."""
@@ -32,11 +31,16 @@ def kin_groups(task: Task) -> NDArray[np.intp]:
     """
     names = [(x.genus, x.family, *x.lineage[1:]) for x in task.languages]
     sizes = Counter(name for levels in names for name in set(levels))
-    numbers: dict[object, int] = {}
     groups = [
         next((name for name in levels if name and 2 * sizes[name] <= len(names)), at)
         for at, levels in enumerate(names)
     ]
+    return numbered(groups)
+
+
+def numbered(groups: Iterable[object]) -> NDArray[np.intp]:
+    """Each group as a number, counting from 0 in the order in which they first appear."""
+    numbers: dict[object, int] = {}
     return np.array([numbers.setdefault(group, len(numbers)) for group in groups], np.intp)
 
 

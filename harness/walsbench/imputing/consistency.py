@@ -11,12 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from walsbench.imputing.filling import Floats, Mask
 from walsbench.imputing.ties import Tie
 from walsbench.tasks.encoding import Encoding
 
 Places = NDArray[np.int32]
-Floats = NDArray[np.float32]
-Mask = NDArray[np.bool_]
 
 _ORDERS = 6
 _IMPOSSIBLE = np.float32(-1000)  # outweighs the probabilities of all the cells that one is tied to

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.imputing.asking import Explainer, Predictor, Reply
-from walsbench.imputing.consistency import Floats, Places, places_of, values_of
-from walsbench.imputing.filling import DIGITS, NO_NOTE, Answers, Cells, Notes, Status
+from walsbench.imputing.consistency import Places, places_of, values_of
+from walsbench.imputing.filling import DIGITS, NO_NOTE, Answers, Cells, Floats, Notes, Status
 from walsbench.imputing.rules import Rules
 from walsbench.imputing.subtypes import Subtype
 from walsbench.tasks.model import UNKNOWN, Task

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from walsbench.imputing.asking import without
 from walsbench.imputing.chance import associations
-from walsbench.imputing.consistency import Floats, Places, places_of, values_of
+from walsbench.imputing.consistency import Places, places_of, values_of
 from walsbench.imputing.deciding import Decision, made_consistent
+from walsbench.imputing.filling import Floats
 from walsbench.imputing.job import Job
 from walsbench.imputing.relatives import Relatives
 from walsbench.progress import progress_bar
@@ -34,7 +35,8 @@ def draw(job: Job, decision: Decision, count: int) -> NDArray[np.int32]:
     whole, rows = job.joined.question, np.flatnonzero(job.joined.selected)
     question = whole.question([whole.languages[at] for at in rows], whole.known[rows])
     question = replace(question, asked=decision.answered)
-    rng, tables = np.random.default_rng(job.predictor.seed), []
+    rng = np.random.default_rng(job.predictor.seed)
+    tables: list[NDArray[np.int32]] = []
     with progress_bar("Drawing") as report:
         while len(tables) < count and (drawn := job.predictor.sample(question, rng)) is not None:
             tables.append(made_consistent(question, drawn, job.rules))

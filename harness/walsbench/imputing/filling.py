@@ -15,6 +15,9 @@ from walsbench.tasks.model import UNKNOWN
 
 Cells = NDArray[np.bool_]
 """A choice of cells, as a matrix of languages by features."""
+Mask = NDArray[np.bool_]
+"""Any other choice, such as of languages."""
+Floats = NDArray[np.float32]
 
 DIGITS = 4
 """Of a probability, so that what is written is what was held to a threshold."""
@@ -22,7 +25,6 @@ DIGITS = 4
 NO_NOTE = -1
 
 _FIGURES = ("Filled", "Tested", "Accuracy", "Margin", "Majority", "Probability", "ECE", "Better")
-ACCURACY_COLUMNS = ("Known", *_FIGURES)
 FEATURE_COLUMNS = ("Parameter_ID", "Parameter_Name", *_FIGURES)
 QUESTION_COLUMNS = (
     "Language_ID",
@@ -100,7 +102,7 @@ class Filling:
     """An index into `notes`, or `NO_NOTE`."""
     notes: Sequence[str]
     accuracy: Sequence[Mapping[str, Any]] = ()
-    """Rows with the `ACCURACY_COLUMNS`: all gaps, then by how many features a language has."""
+    """Rows of figures: for all gaps, then by how many features a language has `Known`."""
     by_feature: Sequence[Mapping[str, Any]] = ()
     """Rows with the `FEATURE_COLUMNS`. `Better` is `None` where the tests were too few to tell."""
     overall: Mapping[str, Any] | None = None

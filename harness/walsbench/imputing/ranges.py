@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.imputing.chance import RARE, choices, overlap_chance, significance_bar
-from walsbench.imputing.filling import Cells
+from walsbench.imputing.filling import Cells, Mask
 from walsbench.tasks.geography import EARTH_RADIUS_KM, unit_vectors
 from walsbench.tasks.model import UNKNOWN, Task
 
-Mask = NDArray[np.bool_]
 Points = NDArray[np.float64]
 
 _MOST_GROUPS = 4

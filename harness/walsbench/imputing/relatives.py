@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from walsbench.imputing.chance import numbered
 from walsbench.tasks.model import Language, Task
 
 _SUBGROUP_DEPTH = 2  # the node of a family's tree that stands in for a genus
@@ -18,7 +19,7 @@ class Relatives:
     def __init__(self, database: Task, question: Task) -> None:
         self.encoding, self.count = database.encoding, len(database.languages)
         levels = zip(*map(_groups, (*database.languages, *question.languages)), strict=True)
-        self.levels = [_numbered(names) for names in levels]
+        self.levels = [numbered(names) for names in levels]
 
     def uniforms(
         self, feature: int, rows: NDArray[np.intp], draws: int, seed: int
@@ -62,8 +63,3 @@ def _groups(language: Language) -> tuple[object, ...]:
     alone, above = (language.code,), language.lineage[:-1]
     genus = language.genus or above[: _SUBGROUP_DEPTH + 1]
     return language.family or above[:1] or genus or alone, genus or alone, above or alone
-
-
-def _numbered(names: tuple[object, ...]) -> NDArray[np.intp]:
-    numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)

@@ -12,14 +12,12 @@ from numpy.typing import NDArray
 
 from walsbench.imputing.blocks import APART, Block, find_blocks, set_apart
 from walsbench.imputing.consistency import Constraints
-from walsbench.imputing.filling import NO_NOTE, Notes
+from walsbench.imputing.filling import NO_NOTE, Mask, Notes
 from walsbench.imputing.ranges import Range, find_ranges
 from walsbench.imputing.subtypes import Subtype, find_subtypes
 from walsbench.imputing.ties import Tie, find_ties
 from walsbench.progress import progress_bar
 from walsbench.tasks.model import UNKNOWN, Task
-
-Mask = NDArray[np.bool_]
 
 _FEWEST, _LEAST_SHARE = 30, 0.03  # of the languages: a feature below both is scarce
 

@@ -8,13 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from walsbench.imputing.chance import RARE, choices, kin_groups, overlap_chance, significance_bar
-from walsbench.imputing.filling import Cells
+from walsbench.imputing.filling import Cells, Mask
 from walsbench.tasks.model import UNKNOWN, Task
-
-Mask = NDArray[np.bool_]
 
 _STRAYS = 0.25  # the greatest share of a feature's records that may be outside
 _FEWEST_EXPECTED = 3  # records, for their absence to say anything of one value
@@ -70,17 +67,15 @@ class _Search:
         for cause in np.flatnonzero(causes).tolist():
             column = encoding.column[:, cause]
             sample = rows & (column >= 0)
-            kinds = 2 * outside[column[sample]] + holders[sample]
+            kinds = 2 * outside[column[sample]] + holders[sample]  # a two-by-two table
             table, witnesses = np.bincount(kinds, minlength=4), np.zeros((4, len(rows)), bool)
             witnesses[kinds, self.groups[sample]] = True
             numbers = encoding.number[encoding.span(cause)][outside[encoding.span(cause)]].tolist()
             chance = max(overlap_chance(*x.tolist()) for x in (table, witnesses.sum(axis=1)))
             chance += choices(encoding.sizes[cause], len(numbers))
             if chance < self.bar:
-                yield (
-                    chance,
-                    Subtype(feature, cause, numbers, self._reason(cause, numbers, table[3])),
-                )
+                reason = self._reason(cause, numbers, strays[cause])
+                yield chance, Subtype(feature, cause, numbers, reason)
 
     def _reason(self, cause: int, outside: list[int], strays: int) -> str:
         feature = self.database.features[cause]

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.imputing.chance import (
-    Floats,
     associations,
     choices,
     cross_tables,
     kin_groups,
     overlap_chance,
 )
+from walsbench.imputing.filling import Floats
 from walsbench.tasks.model import Task
 
 Tie = tuple[tuple[int, ...], ...]
@@ -79,7 +79,7 @@ class _Search:
         for third in self.features if len(self.features) > 2 else ():
             others = self.features[self.features != third]
             partners = others[np.argsort(-closeness[third, others], kind="stable")[:_PARTNERS]]
-            found.update(self._rectangles_under(third, np.sort(partners)))
+            found.update(self._rectangles_under(int(third), np.sort(partners)))
         return found
 
     def _rectangles_under(self, third: int, partners: Indices) -> Iterator[Tie]:
