@@ -46,6 +46,8 @@ def counterparts(ours: Sequence[Language], other: Task) -> Counterparts:
     rows = np.full(len(ours), ABSENT, np.intp)
 
     def pair_by(clue: Callable[[Language], Hashable], fit: Callable[..., bool]) -> None:
+        if (rows != ABSENT).all():
+            return
         index: dict[Hashable, list[int]] = {}
         for row in order:
             index.setdefault(clue(theirs[row]), []).append(row)
