@@ -108,6 +108,13 @@ def test_the_user_settles_a_doubt(wals):
             join(source, [wals], matches=matches)
 
 
+def test_of_two_columns_for_one_feature_the_settled_one_is_matched(wals):
+    source = survey({"81A": ["VSO"] * 4, "Order": ["SOV"] * 4})
+    joined = join(source, [wals], matches={"Order": "81A"})
+    assert "'81A' is not matched with wals: 'Order' is 81A already" in notes(joined)
+    assert (recorded(joined, 0)[0], recorded(joined, 1)[0]) == (None, "VSO")
+
+
 def test_a_namesake_or_another_dialect_is_not_looked_up(wals):
     languages = {
         "Name": ["Welsh", "Welsh", "Northern Welsh"],

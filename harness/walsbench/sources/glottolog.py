@@ -179,10 +179,12 @@ def complete(languages: Sequence[Language], glottolog: Glottolog) -> tuple[Langu
     ]
     namings = Counter((b.family, a.family) for a, b in pairs if a.family and b.family)
     our_names = dict(naming for naming, _ in reversed(namings.most_common()))
-    return tuple(filled_from(a, b, our_names.get(b.family, b.family)) for a, b in pairs)
+    return tuple(
+        filled_from(a, replace(b, family=our_names.get(b.family, b.family))) for a, b in pairs
+    )
 
 
-def filled_from(ours: Language, theirs: Language, family: str) -> Language:
+def filled_from(ours: Language, theirs: Language) -> Language:
     """One language as two sources describe it. Ours goes first."""
     place = theirs if math.isnan(ours.latitude + ours.longitude) else ours
     return replace(
@@ -191,9 +193,11 @@ def filled_from(ours: Language, theirs: Language, family: str) -> Language:
         latitude=place.latitude,
         longitude=place.longitude,
         genus=ours.genus or theirs.genus,
-        family=ours.family or family,
+        family=ours.family or theirs.family,
+        countries=ours.countries or theirs.countries,
         macroarea=ours.macroarea or theirs.macroarea,
         iso=ours.iso or theirs.iso,
+        isos=ours.isos if ours.iso else theirs.isos,
         glottocode=ours.glottocode or theirs.glottocode,
         lineage=ours.lineage or theirs.lineage,
     )

@@ -1,7 +1,7 @@
 """Telling which of a source's features are another database's too."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from walsbench.errors import UsageError, some
 from walsbench.formats.cells import key
 from walsbench.formats.headings import plain
+from walsbench.sources.options import names_of
 from walsbench.sources.source import Source, Spelling
 from walsbench.tasks.model import UNKNOWN, Feature
 from walsbench.world.headings import heading_keys
@@ -48,67 +49,66 @@ def match_columns(
     `their_cells` has the other database's row for each of our languages. `settled` gives, by
     column, the ID or name of the feature that the user says it is.
     """
-    index: dict[str, list[int]] = {}
-    for at, feature in enumerate(other.task.features):
-        for name in heading_keys(feature):
-            index.setdefault(name, []).append(at)
-
-    matches, doubts, unconfirmed = [], {}, []
-    for ours, feature in enumerate(source.task.features):
-        heading = Feature(settled[ours], {}, id=settled[ours]) if ours in settled else feature
-        candidates = next((index[x] for x in heading_keys(heading) if x in index), [])
-        if not candidates or settled.get(ours) == OWN:
-            continue
-        theirs = other.task.features[candidates[0]]
+    features, their_features = source.task.features, other.task.features
+    matches: dict[int, Match] = {}  # by their column, which only one of ours can be
+    doubts, unconfirmed = {}, {}
+    for ours, candidates in _candidates(features, their_features, settled):
+        feature, theirs = features[ours], their_features[candidates[0]]
         match = _best_reading(source, ours, other, candidates[0], their_cells)
+        advice = f'If it is {theirs.id}, give --column "{theirs.id}={feature.name}"'
         if match is None:
             values = some(f"{n} {label}" for n, label in theirs.labels.items())
             doubts[ours] = f"its values are not those of {theirs.id} ({values})"
-            if ours in settled:
-                raise UsageError(f"{feature.name!r} cannot be {theirs.id}: {doubts[ours]}.")
+        elif match.theirs in matches:
+            doubts[ours] = f"{features[matches[match.theirs].ours].name!r} is {theirs.id} already"
         elif ours in settled:
-            matches.append(match)
+            matches[match.theirs] = match
         elif len(candidates) > 1:
-            rivals = some(other.task.features[at].id for at in candidates)
-            doubts[ours] = f"it could be {rivals}. {_how_to_settle(feature, theirs)}"
+            rivals = some(their_features[at].id for at in candidates)
+            doubts[ours] = f"it could be any of {rivals}. {advice}"
         elif match.by_number and match.agreement < _LEAST_AGREEMENT:
-            cause = f"it agrees with {theirs.id} for only {match.agreement:.0%} of the languages"
-            doubts[ours] = f"{cause}. {_how_to_settle(feature, theirs)}"
-        elif match.by_number and np.isnan(match.agreement) and not _has_id(feature, theirs):
-            unconfirmed.append(match)
+            share = f"{match.agreement:.0%} of the languages"
+            doubts[ours] = f"it agrees with {theirs.id} for only {share}. {advice}"
         else:
-            matches.append(match)
+            matches[match.theirs] = match
+            if match.by_number and np.isnan(match.agreement) and not _has_id(feature, theirs):
+                cause = f"nothing shows that its numbers mean what those of {theirs.id} do"
+                unconfirmed[ours] = f"{cause}. {advice}"
+        if ours in settled and ours in doubts:
+            raise UsageError(f"{feature.name!r} cannot be {theirs.id}: {doubts[ours]}.")
 
-    if 2 * (len(matches) + len(unconfirmed)) > len(source.task.features):
-        matches += unconfirmed  # a questionnaire that follows the database throughout
-    else:
-        for match in unconfirmed:
-            feature, theirs = source.task.features[match.ours], other.task.features[match.theirs]
-            cause = f"nothing shows that its numbers mean what those of {theirs.id} do"
-            doubts[match.ours] = f"{cause}. {_how_to_settle(feature, theirs)}"
+    follows_it_throughout = 2 * len(matches) > len(features)
+    if not follows_it_throughout:
+        doubts |= unconfirmed
     notes = [
-        f"{source.task.features[at].name!r} is not matched with {other.task.name}: "
-        f"{cause.removesuffix('.')}."
+        f"{features[at].name!r} is not matched with {other.task.name}: {cause}."
         for at, cause in sorted(doubts.items())
     ]
-    return _one_each(matches), notes
+    kept = (match for match in matches.values() if match.ours not in doubts)
+    return sorted(kept, key=lambda match: match.ours), notes
 
 
-def _one_each(matches: list[Match]) -> list[Match]:
-    """Of two columns that are the same feature, the first keeps the match."""
-    first: dict[int, Match] = {}
-    for match in sorted(matches, key=lambda match: match.ours):
-        first.setdefault(match.theirs, match)
-    return list(first.values())
+def _candidates(
+    ours: Sequence[Feature], theirs: Sequence[Feature], settled: Mapping[int, str]
+) -> Iterator[tuple[int, list[int]]]:
+    """Our columns, each with those of theirs that it may be. The settled ones come first."""
+    for at, meant in settled.items():
+        named = [column for column, x in enumerate(theirs) if key(meant) in names_of(x)]
+        if named and meant != OWN:
+            yield at, named
+    index: dict[str, list[int]] = {}
+    for column, feature in enumerate(theirs):
+        for text in heading_keys(feature):
+            index.setdefault(text, []).append(column)
+    for at, feature in enumerate(ours):
+        found = [index[text] for text in heading_keys(feature) if text in index]
+        if found and at not in settled:
+            yield at, found[0]
 
 
 def _has_id(ours: Feature, theirs: Feature) -> bool:
     ids = {plain(x.id) for x in (ours, theirs) if x.id != x.name}
     return bool(ids.intersection(heading_keys(ours), heading_keys(theirs)))
-
-
-def _how_to_settle(ours: Feature, theirs: Feature) -> str:
-    return f'If it is {theirs.id}, give --column "{theirs.id}={ours.name}"'
 
 
 def _best_reading(

@@ -83,8 +83,7 @@ def _described_by(source: Source, other: Task, rows: Rows) -> Source:
     """What the source leaves blank about a language, the other database may say."""
     languages = list(source.task.languages)
     for at in np.flatnonzero(rows != ABSENT):
-        theirs = other.languages[rows[at]]
-        languages[at] = filled_from(languages[at], theirs, theirs.family)
+        languages[at] = filled_from(languages[at], other.languages[rows[at]])
     return replace(source, task=replace(source.task, languages=tuple(languages)))
 
 
