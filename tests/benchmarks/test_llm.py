@@ -23,6 +23,9 @@ def test_sixteen_calls_in_flight_beside_one(benchmark, measure):
 
         one, sixteen = seconds(1), benchmark.pedantic(seconds, (16,))
     print(f"\n{CALLS} calls: one in flight {one:.1f} s; sixteen {sixteen:.1f} s")
+    for requests in (server.requests[:CALLS], server.requests[CALLS:]):
+        calling = requests[-1].time + SECONDS_PER_CALL - requests[0].time
+        print(f"from the first request to the last reply: {calling:.1f} s")
     assert len(server.requests) == 2 * CALLS
     assert one / sixteen >= 12
 
