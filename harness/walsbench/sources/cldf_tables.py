@@ -130,7 +130,7 @@ def raw_records(table: Any, folder: Path) -> tuple[list[str], Iterator[Record]]:
     import csvw
 
     dialect = table.dialect or table._parent.dialect or csvw.Dialect()
-    path = table_file(table, folder)
+    path, is_trimmed = table_file(table, folder), dialect.trim != "false"
 
     def records() -> Iterator[Record]:
         data, line = read_bytes(path), 0
@@ -145,7 +145,8 @@ def raw_records(table: Any, folder: Path) -> tuple[list[str], Iterator[Record]]:
             for fields in islice(reader, dialect.skipRows, None):
                 line = reader.line_num
                 if any(fields) and not fields[0].startswith(comment):
-                    yield line, fields[dialect.skipColumns :]
+                    fields = fields[dialect.skipColumns :]
+                    yield line, list(map(dialect.trimmer, fields)) if is_trimmed else fields
         except (csv.Error, StopIteration, ValueError, TypeError) as error:
             raise InputError(f"not as its metadata says: {error}", path, line + 1) from None
 

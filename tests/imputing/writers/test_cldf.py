@@ -103,3 +103,21 @@ def test_every_observed_value_of_apics_comes_out(data):
     assert pd.read_csv("out/values.csv", dtype=str)[given.columns][: len(given)].equals(given)
     about = json.loads(Path("out", METADATA).read_text())
     assert "Michaelis" in about["dc:bibliographicCitation"] and len(about["tables"]) == 4
+
+
+@pytest.mark.parametrize("respelt", [" {} ", "capital"])
+def test_guesses_stay_guesses_in_a_padded_or_retyped_table(offline, observed, respelt):
+    table = pd.DataFrame({"Language": list("abcd"), "Order": ["OV", "OV", "VO", None]})
+    impute(table, "frequency").save("first", "cldf")
+    values = pd.read_csv("first/values.csv", dtype=str)
+    if respelt == "capital":
+        values["Status"] = values["Status"].str.title()
+    else:
+        values = values.map(respelt.format, na_action="ignore")
+        about = Path("first", METADATA)
+        write(about, about.read_text().replace('"delimiter"', '"trim": true, "delimiter"'))
+    values.to_csv("first/values.csv", index=False)
+    valid("first")
+    impute("first", "frequency").save("second", "cldf")
+    valid("second")
+    assert observed("second") == observed(table)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from walsbench.formats.cells import key
 from walsbench.formats.output_status import GUESSES, PREDICTED_CODE, PREDICTED_VALUE, STATUS
 from walsbench.formats.outputs import Content
 from walsbench.imputing.filling import Filling, Status
@@ -85,7 +86,7 @@ def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str], co
     column = pd.Index([x.id for x in task.features]).get_indexer(pd.Index(rows[feature]))
     read = (row >= 0) & (column >= 0)
     observed = read & (filling.status[row, column] == Status.OBSERVED)
-    guessed = rows[ours[STATUS]].isin(GUESSES).to_numpy()
+    guessed = rows[ours[STATUS]].fillna("").map(key).isin(GUESSES).to_numpy()
     unedited = guessed & (rows[value] == rows[ours[PREDICTED_VALUE]]).to_numpy()
     if code:
         unedited &= (rows[code] == rows[ours[PREDICTED_CODE]]).to_numpy()
