@@ -11,42 +11,42 @@ class SharedParameters:
     """Those of what is computed once for all features."""
 
     # The kinship of two languages.
-    genus: float = 0.11
+    genus: float = 0.093
     """The variance shared within a genus."""
-    family: float = 0.04
+    family: float = 0.035
     """The variance shared within a family."""
-    nearby_family: float = 0.14
+    nearby_family: float = 0.17
     """More of it, which fades over `far_km`."""
-    tree: float = 0.32
+    tree: float = 0.4
     """The variance shared under a node of the tree."""
-    tree_decay: float = 0.69
+    tree_decay: float = 0.45
     """It falls with this power of the number of languages under the last common node."""
-    near: float = 0.18
+    near: float = 0.12
     """The variance shared by neighbours, which fades over `near_km`."""
-    near_km: float = 130.0
-    far: float = 0.2
+    near_km: float = 150.0
+    far: float = 0.19
     """The variance shared within an area, which fades over `far_km`."""
-    far_km: float = 2400.0
-    overall: float = 0.73
+    far_km: float = 2600.0
+    overall: float = 0.79
     """The variance shared by languages that agree in all their features."""
-    overall_sharpness: float = 2.8
+    overall_sharpness: float = 2.4
     """How fast it fades as they agree less."""
 
     # The association of two features.
-    chance: float = 0.44
+    chance: float = 0.38
     """How much of the association that chance would give is taken off."""
-    shrinkage: float = 22.0
+    shrinkage: float = 21.0
     """An association that rests on this many languages counts half."""
 
     # The guess at a cell that is not visible.
-    guess: float = 0.48
+    guess: float = 0.5
     """The weight of what relatives and neighbours suggest for a cell that is not visible."""
-    guess_relatives: float = 2.0
+    guess_relatives: float = 1.5
     """The weight in that guess of a language of the same genus, beside one at the same place."""
-    guess_family: float = 0.046
-    guess_far: float = 0.0081
+    guess_family: float = 0.035
+    guess_far: float = 0.0043
     """Of one in the same area. It fades over `far_km`."""
-    guess_shrinkage: float = 1.0
+    guess_shrinkage: float = 0.46
     """A guess that rests on this much weight counts half."""
 
 
@@ -55,12 +55,12 @@ class Parameters(SharedParameters):
     """With those of one feature's process."""
 
     # The relevance of another feature to the target.
-    strength_power: float = 0.93
+    strength_power: float = 0.97
     """How much stronger associations are preferred."""
     redundancy: float = 0.77
     """The discount for a feature that many others repeat."""
-    redundancy_power: float = 1.4
-    rarity_power: float = 0.53
+    redundancy_power: float = 1.3
+    rarity_power: float = 0.54
     """How much more a shared value counts for being rare."""
     hint: float = 2.4
     """The weight of having a row for a feature, beside that of the feature's value."""
@@ -68,26 +68,26 @@ class Parameters(SharedParameters):
     """The weight of a feature that is only evidence."""
 
     # The kernel. A `power` ties a number to how well other features predict the target.
-    thin_profile: float = 0.39
+    thin_profile: float = 0.37
     """A profile of this squared length counts as half described."""
-    thin_profile_power: float = 0.71
+    thin_profile_power: float = 0.35
     """That length is less for a feature that others predict well."""
     sharpness: float = 1.8
     """How fast the similarity of two profiles fades as their cosine falls."""
-    similar: float = 0.86
+    similar: float = 0.66
     """The variance shared by languages with the same profile."""
-    similar_power: float = 1.5
-    linear: float = 0.091
+    similar_power: float = 1.7
+    linear: float = 0.044
     """The variance of a linear function of the profile. It has the same power."""
-    similar_kin: float = 4.7
+    similar_kin: float = 2.7
     """How many times more kinship counts between languages with the same profile."""
-    similar_kin_power: float = 0.33
-    thin_noise: float = 3.8
+    similar_kin_power: float = 0.19
+    thin_noise: float = 2.5
     """The extra noise of a donor of which nothing relevant is known."""
 
     # From the posterior mean to probabilities.
-    softness: float = 0.025
+    softness: float = 0.022
     """The width of the softplus that keeps a value's share above zero."""
     share_power: float = 1.1
-    gain: float = 2.3
+    gain: float = 2.6
     """What the posterior mean adds to the logits besides."""

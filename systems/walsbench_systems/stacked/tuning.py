@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, astuple, fields, replace
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,8 @@ ADAPTED = ("strength_power", "thin_profile", "similar", "linear", "similar_kin",
 """The parameters that differ most between databases."""
 COPIES, CELLS = 3, 12_000
 """Of the one episode that a database is tuned on."""
+STEPS = 2
+"""Of one run of the program."""
 PENALTY = 8.0
 """On the squared logarithm of each parameter's change. It holds a small database to the start."""
 
@@ -102,9 +105,8 @@ def _databases() -> list[Observations]:
     """The visible cells of two tasks, under the conditions in which `stacked` is used."""
     sigtyp, grambank = (walsbench.load_task(name).blind() for name in ("sigtyp2020", "grambank"))
     gaps = replace(sigtyp, asks_gaps=True)
-    with_tree = {x.code: x for x in walsbench.read_source("grambank").task.languages}
-    languages = tuple(with_tree[language.code] for language in grambank.languages)
-    grambank = replace(grambank, languages=languages, asks_gaps=True)
+    with_tree = walsbench.with_other_databases(grambank).languages
+    grambank = replace(grambank, languages=with_tree, asks_gaps=True)
     return [
         Observations(sigtyp, ()),
         Observations(gaps, ()),
@@ -114,21 +116,22 @@ def _databases() -> list[Observations]:
     ]
 
 
-def main(steps: int = 3) -> None:
-    """Fit all parameters, starting from the present ones."""
-    rng, parameters = np.random.default_rng(0), Parameters()
+def main() -> None:
+    """Fit all parameters to all those databases at once, starting from the present ones."""
+    rng, calls = np.random.default_rng(0), count(1)
     names = [field.name for field in reversed(fields(Parameters))]  # the shared ones last
     with workers(solving=True) as pool, walsbench.progress_bar("Fitting") as report:
         trials = [held_out_losses(database, rng, pool) for database in _databases()]
-        for done in range(steps):
-            report(done, steps)
-            parameters = minimise(
-                lambda x: np.concatenate([f(x) for f in trials]), parameters, names, 1
-            )
-            print(
-                "log loss:", *(f"{losses(parameters).mean():.4f}" for losses in trials), flush=True
-            )
-            print({k: float(f"{v:.2g}") for k, v in asdict(parameters).items()}, flush=True)
+
+        def losses(parameters: Parameters) -> NDArray[np.float64]:
+            report(next(calls), STEPS * (len(names) + len(_STEP_LENGTHS)) + 1)
+            return np.concatenate([trial(parameters) for trial in trials])
+
+        fitted = minimise(losses, Parameters(), names, STEPS)
+        before, after = losses(Parameters()).mean(), losses(fitted).mean()
+    print(f"# The log loss fell from {before:.4f} to {after:.4f}.")
+    for name, value in asdict(fitted).items():
+        print(f"{name}: float = {float(f'{value:.2g}')}")
 
 
 if __name__ == "__main__":
