@@ -54,7 +54,7 @@ class Kinship:
         weights = self.parameters
         guessers = np.maximum(self.genus, self.clade, dtype=np.float32) * weights.guess_relatives
         guessers += self.family * np.float32(weights.guess_family)
-        guessers += self.near + weights.guess_far * self.far
+        guessers += self.near
         guessers[self.itself] = 0
         return guessers
 

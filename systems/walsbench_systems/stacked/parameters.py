@@ -44,8 +44,6 @@ class SharedParameters:
     guess_relatives: float = 1.5
     """The weight in that guess of a language of the same genus, beside one at the same place."""
     guess_family: float = 0.035
-    guess_far: float = 0.0043
-    """Of one in the same area. It fades over `far_km`."""
     guess_shrinkage: float = 0.46
     """A guess that rests on this much weight counts half."""
 
@@ -74,14 +72,11 @@ class Parameters(SharedParameters):
     """That length is less for a feature that others predict well."""
     sharpness: float = 1.8
     """How fast the similarity of two profiles fades as their cosine falls."""
-    similar: float = 0.66
+    similar: float = 0.8
     """The variance shared by languages with the same profile."""
     similar_power: float = 1.7
-    linear: float = 0.044
-    """The variance of a linear function of the profile. It has the same power."""
     similar_kin: float = 2.7
     """How many times more kinship counts between languages with the same profile."""
-    similar_kin_power: float = 0.19
     thin_noise: float = 2.5
     """The extra noise of a donor of which nothing relevant is known."""
 

@@ -1,5 +1,6 @@
 """A Gaussian process for one feature, on a kernel of kinship and typological similarity."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -100,17 +101,18 @@ class Process:
         return np.ascontiguousarray(coefficients.T)
 
     def _kernel(self, left: Floats, right: Floats, kinship: Floats) -> Floats:
-        """kinship + similarity * (a * kinship + b) + c * cosine, for two sets of unit profiles."""
+        """kinship + similarity * (similar + similar_kin * kinship), between unit profiles.
+
+        The similarity is exp(sharpness * (cosine - 1)). Its constant factor goes into the weights.
+        """
         parameters = self.parameters
-        typology = self.predictability**parameters.similar_power
-        similar_kin = parameters.similar_kin / self.predictability**parameters.similar_kin_power
-        cosine = left.T @ right
-        similarity = np.exp(parameters.sharpness * (cosine - 1))
-        kernel = similar_kin * kinship
-        kernel += parameters.similar * typology
-        kernel *= similarity
+        factor = math.exp(-parameters.sharpness)
+        similar = parameters.similar * self.predictability**parameters.similar_power
+        exponent = (parameters.sharpness * left).T @ right
+        kernel = kinship * (factor * parameters.similar_kin)
+        kernel += factor * similar
+        kernel *= np.exp(exponent, out=exponent)
         kernel += kinship
-        kernel += parameters.linear * typology * cosine
         return kernel
 
     def _relevant_columns(self) -> tuple[Indices, Floats]:

@@ -21,7 +21,7 @@ from walsbench_systems.stacked.process import Process
 from walsbench_systems.stacked.processes import Processes, workers
 from walsbench_systems.stacked.profiles import Queries
 
-ADAPTED = ("strength_power", "thin_profile", "similar", "linear", "similar_kin", "gain")
+ADAPTED = ("strength_power", "thin_profile", "similar", "sharpness", "similar_kin", "gain")
 """The parameters that differ most between databases."""
 COPIES, CELLS = 3, 12_000
 """Of the one episode that a database is tuned on."""
