@@ -51,10 +51,9 @@ class Process:
         self.region, self.associations, self.parameters = region, associations, parameters
         self.donors = np.flatnonzero(associations.donors[region.rows])
         self.values = region.ones[associations.span].take(self.donors, axis=1)
-        self.redundancy: Floats = 1 + self.parameters.redundancy * repetition
-        self.predictability = (
-            float(associations.strength.max()) + _LEAST_STRENGTH
-        ) / _USUAL_STRENGTH
+        self.redundancy: Floats = 1 + parameters.redundancy * repetition
+        best_strength = float(associations.strength.max()) + _LEAST_STRENGTH
+        self.predictability = best_strength / _USUAL_STRENGTH
         self.columns, self.scales = self._relevant_columns()
         residuals = self.values - associations.prior
         self.coefficients = self._solve(residuals) if coefficients is None else coefficients
@@ -140,9 +139,8 @@ class Process:
         scaled = submatrix(profiles, self.columns, languages)
         scaled *= self.scales
         lengths = np.einsum("cl,cl->l", scaled, scaled)
-        padded = (
-            lengths + parameters.thin_profile / self.predictability**parameters.thin_profile_power
-        )
+        padding = parameters.thin_profile / self.predictability**parameters.thin_profile_power
+        padded = lengths + padding
         scaled /= np.sqrt(padded)
         return scaled, lengths / padded
 

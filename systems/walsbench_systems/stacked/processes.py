@@ -1,10 +1,11 @@
 """The Gaussian processes of all features and regions, and the evidence that they give."""
 
 import importlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -15,6 +16,8 @@ from walsbench_systems.stacked.observations import Floats, Indices, Mask, Observ
 from walsbench_systems.stacked.parameters import Parameters
 from walsbench_systems.stacked.process import Process
 from walsbench_systems.stacked.profiles import Queries, Region
+
+T = TypeVar("T")
 
 
 class Processes:
@@ -91,5 +94,12 @@ def workers(solving: bool) -> Iterator[Executor]:
         importlib.import_module("scipy.linalg")  # slow to import, and its own BLAS needs the limit
     blas = ThreadpoolController().select(user_api="blas")
     threads = min((library["num_threads"] for library in blas.info()), default=1)
-    with blas.limit(limits=1), ThreadPoolExecutor(threads) as pool:
+    with blas.limit(limits=1), ThreadPoolExecutor(threads) if threads > 1 else _Inline() as pool:
         yield pool
+
+
+class _Inline(Executor):
+    """One thread is a tenth faster than a pool of one."""
+
+    def map(self, fn: Callable[..., T], *iterables: Iterable[Any], **_: Any) -> Iterator[T]:
+        return map(fn, *iterables)

@@ -1,4 +1,4 @@
-"""The languages that are all compared with each other, and other languages beside them."""
+"""What all features share: languages' profiles, and their covariance with those of a region."""
 
 from __future__ import annotations
 
@@ -9,13 +9,7 @@ import numpy as np
 
 from walsbench import Language
 from walsbench_systems.stacked.kinship import Kinship
-from walsbench_systems.stacked.observations import (
-    Columns,
-    Floats,
-    Indices,
-    Observations,
-    onehot,
-)
+from walsbench_systems.stacked.observations import Columns, Floats, Indices, Observations, onehot
 from walsbench_systems.stacked.parameters import SharedParameters
 
 _RAREST_SHARE, _FEW_CELLS = 0.05, 10  # bound what a rare value or a thin row adds to a cosine
@@ -41,9 +35,6 @@ class Region:
             itself = Queries(self, self.languages, self.columns)
             profiles, self.covariance = itself.profiles, itself.covariance
         self.profiles = profiles
-
-    def kinship(self, languages: Sequence[Language]) -> Kinship:
-        return Kinship(self.languages, languages, self.parameters, self.observations.without)
 
     @cached_property
     def covariance(self) -> Floats:
@@ -78,13 +69,14 @@ class Queries:
         observations, parameters = region.observations, region.parameters
         distinct = {language: at for at, language in enumerate(dict.fromkeys(languages))}
         index = np.array([distinct[language] for language in languages], np.intp)
-        kinship = region.kinship(list(distinct))
+        kinship = Kinship(region.languages, list(distinct), parameters, observations.without)
 
         votes = region.ones[: observations.width] @ kinship.guessers()
         turnout = region.totals(votes)
         votes -= turnout * observations.shares[: observations.width, None]
         votes *= parameters.guess / (turnout + parameters.guess_shrinkage)
         self._guesses = votes.take(index, axis=1)
+        """Columns by queries: each value's share among kin, less its usual share."""
 
         self.ones = region.onehot(columns)
         own = columns[:, : len(observations.own)][:, observations.own]
@@ -93,9 +85,8 @@ class Queries:
         self.covariance: Floats = kinship.covariance().take(index, axis=1)
         """The region's languages by the queries."""
         agreement = region.directions.T @ region.directions_of(self.ones)
-        self.covariance += parameters.overall * np.exp(
-            parameters.overall_sharpness * (agreement - 1)
-        )
+        similarity = np.exp(parameters.overall_sharpness * (agreement - 1))
+        self.covariance += parameters.overall * similarity
 
     def describe(self) -> Floats:
         """Profiles: each value less its usual share, with a guess where the cell is not visible."""
