@@ -1,143 +1,165 @@
 """The evidence for and against a value, as counts that a linguist can check in the database."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from walsbench import UNKNOWN, Language, Task, distances
-from walsbench_systems.stacked.observations import Indices, Mask, Observations
+from walsbench import Language, Task, distances
+from walsbench_systems.stacked.observations import Floats, Indices, Mask, Observations
 
 NEIGHBOURS, FARTHEST_KM = 5, 2500
 IMPLICATIONS = 2
 """The most that are given for a value. One more may be given against it."""
 NAMED = 2
-"""How many languages a sentence names."""
+"""How many relatives or neighbours a sentence names."""
 
-_PRIOR_LANGUAGES = {
-    "kin": 1.0,
-    "implication": 10.0,
-}  # so that a few relatives outweigh a few others
+_HALF_WEIGHT_KIN, _HALF_WEIGHT_OTHERS = 2, 10  # a group of so many languages counts half
 _LEAST_WEIGHT = 0.2  # of an implication that is worth a sentence
+_NODE = "under Glottolog's node"
 
 
 class _Group(NamedTuple):
-    """Languages that have the feature."""
+    """Some of the languages that have the feature."""
 
     rows: Indices
     description: str
-    """What follows "3 of 4", such as "languages of the genus Kwa"."""
-    kind: str = "kin"
+    """What follows "3 of 4 languages", such as "in the genus Kwa"."""
+    kin: bool = True
 
 
 class Explainer:
     def __init__(self, observations: Observations) -> None:
         self.observations, self.database = observations, observations.database
-        languages = self.database.languages
-        self.names = [language.name or language.code for language in languages]
-        self.fields = {
-            name: np.array([getattr(language, name) for language in languages], str)
-            for name in ("code", "genus", "family")
-        }
-        self.nodes: dict[str, list[int]] = {}
-        for row, language in enumerate(languages):
-            for node in language.lineage:
-                self.nodes.setdefault(node, []).append(row)
+        self.rows = {language.code: at for at, language in enumerate(self.database.languages)}
+        members = defaultdict(list)
+        for row, language in enumerate(self.database.languages):
+            for group in _groups_of(language):
+                members[group].append(row)
+        self.members = {group: np.array(rows, np.intp) for group, rows in members.items()}
+        self.pairs = lru_cache(maxsize=1024)(self._pairs)
+        self.kilometres = lru_cache(maxsize=1024)(self._kilometres)
 
     def explain(self, question: Task, row: int, feature: int, value: int) -> list[str]:
         """Sentences, the weightiest first, and last the count among all languages."""
         language, without = question.languages[row], self.observations.without
-        values = self.database.known[:, feature]
-        donors = (values != UNKNOWN) & (self.fields["code"] != language.code)
-        if not donors.any() or value not in self.database.features[feature].labels:
+        labels, itself = self.database.features[feature].labels, self.rows.get(language.code)
+        if itself is not None and not self.observations.known[itself, feature]:
+            itself = None
+        donors = self._donors(feature, itself)
+        if not donors.any() or value not in labels:
             return []
-        everyone = np.flatnonzero(donors)
-        km = np.full(len(donors), np.inf)
-        place = np.array([[language.latitude, language.longitude]])
-        if "geography" not in without:
-            km[everyone] = distances(place, self.database.coordinates[everyone])[0]
-        prior = float(np.mean(values[everyone] == value))
+        place, km = list(labels).index(value), self.kilometres(language)
+        counts = self._counts(feature, np.flatnonzero(donors))
+        priors = counts / counts.sum()
 
-        groups = self._relatives(language, donors) if "genealogy" not in without else []
-        nearest = everyone[np.argsort(km[everyone], kind="stable")[:NEIGHBOURS]]
-        if len(nearest := nearest[km[nearest] <= FARTHEST_KM]):
-            groups.append(_Group(nearest, f"within {km[nearest].max():,.0f} km"))
+        groups = [*_neighbours(km, donors)]
+        if "genealogy" not in without:
+            groups += self._relatives(language, donors)
         if "typology" not in without:
-            groups += self._implications(question, row, feature, value, donors, prior)
-
-        def weight(group: _Group) -> float:
-            agreeing = np.sum(values[group.rows] == value)
-            return abs(float(_support(agreeing, len(group.rows), prior, group.kind)))
-
-        groups.sort(key=weight, reverse=True)
-        label = self.database.features[feature].labels[value]
-        overall = (
-            f'Overall: "{label}" in {_count(np.sum(values[everyone] == value), len(everyone))}.'
-        )
-        return [*(self._sentence(group, feature, value, km) for group in groups), overall]
+            pairs = self.pairs(feature, itself)
+            groups += self._implications(
+                question.encoding.column[row], pairs, place, priors, donors
+            )
+        weighed = [self._weigh(group, feature, place, priors, km) for group in groups]
+        overall = f'Overall: "{labels[value]}" in {_count(counts[place], counts.sum())}.'
+        return [*(sentence for _, sentence in sorted(weighed, reverse=True)), overall]
 
     def _relatives(self, language: Language, donors: Mask) -> list[_Group]:
-        """The closest branch of the tree, the genus and the family, each if it adds languages."""
-        groups = []
-        for node in reversed(language.lineage[1:]):
-            rows = np.array(self.nodes.get(node, []), np.intp)
-            if donors[rows].any():
-                groups.append(_Group(rows[donors[rows]], f"under Glottolog's node {node}"))
-                break
-        for level in ("genus", "family"):
-            name = getattr(language, level)
-            rows = np.flatnonzero(donors & (self.fields[level] == name))
-            if name and len(rows):
-                groups.append(_Group(rows, f"in the {level} {name}"))
-        by_size = {len(group.rows): group for group in reversed(groups)}
-        return list(by_size.values())
+        """The closest node of the tree, the genus and the family, each if it adds languages."""
+        found: list[_Group] = []
+        for group in filter(self.members.__contains__, _groups_of(language)):
+            rows = self.members[group][donors[self.members[group]]]
+            if len(rows) and not (found and group.startswith(_NODE)):
+                found.append(_Group(rows, group))
+        return list({len(group.rows): group for group in found}.values())
 
     def _implications(
-        self, question: Task, row: int, feature: int, value: int, donors: Mask, prior: float
-    ) -> list[_Group]:
-        """The donors that share a value with the language, for the values that say most."""
-        observations, encoding = self.observations, self.observations.encoding
-        premises = np.flatnonzero(question.encoding.column[row] >= 0)
-        premises = premises[premises != feature]
-        columns = question.encoding.column[row, premises]
-        pairs = observations.cooccurrences(feature, donors)[:, columns]
-        agreeing = pairs[encoding.number[encoding.span(feature)] == value][0]
-        support = _support(agreeing, pairs.sum(axis=0), prior, "implication")
-        order = np.argsort(-support, kind="stable")
-        chosen = [at for at in order[:IMPLICATIONS] if support[at] > _LEAST_WEIGHT]
-        chosen += [at for at in order[-1:] if support[at] < -_LEAST_WEIGHT]
-        groups = []
-        for premise in premises[chosen]:
-            number, cause = question.known[row, premise], self.database.features[premise]
-            rows = np.flatnonzero(donors & (self.database.known[:, premise] == number))
-            description = f'that also have {cause.name} "{cause.labels[number]}"'
-            groups.append(_Group(rows, description, "implication"))
-        return groups
+        self, columns: NDArray[np.int32], pairs: Floats, place: int, priors: Floats, donors: Mask
+    ) -> Iterator[_Group]:
+        """The donors that share one of the language's values, for the values that say most."""
+        encoding, columns = self.observations.encoding, columns[columns >= 0]
+        pairs = pairs[:, columns]
+        weights = _weight(pairs[place], pairs.sum(axis=0), priors[place], _HALF_WEIGHT_OTHERS)
+        order = np.argsort(-weights, kind="stable")
+        chosen = [at for at in order[:IMPLICATIONS] if weights[at] > _LEAST_WEIGHT]
+        chosen += [at for at in order[-1:] if weights[at] < -_LEAST_WEIGHT]
+        for column in columns[chosen]:
+            premise = self.database.features[at := encoding.feature[column]]
+            shared = f'{premise.name} "{premise.labels[encoding.number[column]]}"'
+            rows = np.flatnonzero(donors & (encoding.column[:, at] == column))
+            yield _Group(rows, f"that also have {shared}", kin=False)
 
-    def _sentence(self, group: _Group, feature: int, value: int, km: np.ndarray) -> str:
-        """A group is against the value if more of its languages have one other value."""
-        labels, values = self.database.features[feature].labels, self.database.known[:, feature]
-        numbers, counts = np.unique(values[group.rows], return_counts=True)
-        agreeing = int(counts[numbers == value].sum())
-        against = counts.max() > agreeing
-        shown = int(numbers[counts.argmax()]) if against else value
-        having = group.rows[values[group.rows] == shown]
-        sentence = (
-            f'"{labels[shown]}" in {_count(len(having), len(group.rows))} {group.description}'
-        )
-        if group.kind == "kin":
-            named = having[np.argsort(km[having], kind="stable")[:NAMED]]
-            such_as = "such as " if len(having) > NAMED else ""
-            sentence += f" ({such_as}{' and '.join(self.names[at] for at in named)})"
-        if against:
-            return f'Against: {sentence}; "{labels[value]}" in {agreeing or "none":}.'
-        return f"For: {sentence}."
+    def _weigh(
+        self, group: _Group, feature: int, place: int, priors: Floats, km: Floats
+    ) -> tuple[float, str]:
+        """A group's weight and its sentence. It is against a value if more of it have another."""
+        labels = list(self.database.features[feature].labels.values())
+        counts, encoding = self._counts(feature, group.rows), self.observations.encoding
+        commonest = place if counts[place] == counts.max() else int(counts.argmax())
+        half_weight = _HALF_WEIGHT_KIN if group.kin else _HALF_WEIGHT_OTHERS
+        weight = float(_weight(counts[commonest], len(group.rows), priors[commonest], half_weight))
+        count = _count(counts[commonest], len(group.rows))
+        sentence = f'"{labels[commonest]}" in {count} {group.description}'
+        if group.kin:
+            having = encoding.column[group.rows, feature] == encoding.starts[feature] + commonest
+            sentence += f" ({self._names(group.rows[having], km)})"
+        if commonest == place:
+            return weight, f"For: {sentence}."
+        return weight, f'Against: {sentence}; "{labels[place]}" in {counts[place] or "none"}.'
+
+    def _names(self, rows: Indices, km: Floats) -> str:
+        """The nearest of these languages."""
+        nearest_rows = rows[np.argsort(km[rows], kind="stable")[:NAMED]]
+        nearest = [self.database.languages[at] for at in nearest_rows]
+        names = " and ".join(language.name or language.code for language in nearest)
+        return f"such as {names}" if len(rows) > NAMED else names
+
+    def _counts(self, feature: int, rows: Indices) -> NDArray[Any]:
+        encoding = self.observations.encoding
+        places = encoding.column[rows, feature] - encoding.starts[feature]
+        return np.bincount(places, minlength=encoding.sizes[feature])
+
+    def _donors(self, feature: int, itself: int | None) -> Mask:
+        donors = self.observations.known[:, feature].copy()
+        if itself is not None:
+            donors[itself] = False
+        return donors
+
+    def _pairs(self, feature: int, itself: int | None) -> Floats:
+        pairs = self.observations.cooccurrences(feature, self._donors(feature, itself))
+        pairs[:, self.observations.encoding.span(feature)] = 0
+        return pairs
+
+    def _kilometres(self, language: Language) -> Floats:
+        """To each language of the database."""
+        place = np.array([[language.latitude, language.longitude]])
+        if "geography" in self.observations.without:
+            place[:] = np.nan
+        return distances(place, self.database.coordinates)[0].astype(np.float32)
+
+
+def _groups_of(language: Language) -> list[str]:
+    """Descriptions of the groups that it belongs to, from the narrowest."""
+    groups = [f"{_NODE} {node}" for node in reversed(language.lineage)]
+    levels = {"genus": language.genus, "family": language.family}
+    return groups + [f"in the {level} {name}" for level, name in levels.items() if name]
+
+
+def _neighbours(km: Floats, donors: Mask) -> Iterator[_Group]:
+    near = np.flatnonzero(donors & (km <= FARTHEST_KM))
+    if len(nearest := near[np.argsort(km[near], kind="stable")[:NEIGHBOURS]]):
+        yield _Group(nearest, f"within {km[nearest].max():,.0f} km")
+
+
+def _weight(some: Any, total: Any, prior: float, half_weight: int) -> Any:
+    """How far a group moves a value's share from its prior. A rise is a part of the way to 1."""
+    shift = (some - total * prior) / (total + half_weight)
+    return shift / np.where(shift > 0, max(1 - prior, 1e-9), 1)
 
 
 def _count(some: int, total: int) -> str:
     return f"{some:,} of {total:,} {'language' if total == 1 else 'languages'}"
-
-
-def _support(agreeing: np.ndarray, total: np.ndarray | int, prior: float, kind: str) -> np.ndarray:
-    """How far a group moves the value's share from the prior, as a part of the way to 1 or to 0."""
-    shift = (agreeing - total * prior) / (total + _PRIOR_LANGUAGES[kind])
-    return np.asarray(shift / np.maximum(np.where(shift > 0, 1 - prior, 1), 1e-9))
