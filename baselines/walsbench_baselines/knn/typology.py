@@ -28,13 +28,13 @@ class TypologicalLikeness:
         database, weights = self.database, self.weights
         we_have, ours = self._surprises(question.encoding.onehot())
         they_have, theirs = self._surprises(self.known[voters])
-        near: Matrix = weights.shared * (ours @ theirs.T) / (we_have @ they_have.T + _FEW_FEATURES)
+        near = weights.shared * (ours @ theirs.T) / (we_have @ they_have.T + _FEW_FEATURES)
         languages = [database.languages[at] for at in voters]
         near += weights.genus * have_same("genus", question.languages, languages)
         near += weights.family * have_same("family", question.languages, languages)
         kilometres = distances(question.coordinates, database.coordinates[voters])
         near += weights.nearness * np.exp(-kilometres / weights.kilometres)
-        return near
+        return np.asarray(near, np.float32)
 
     def about(self, feature: int, question: Task, rows: Indices, voters: Indices) -> Matrix:
         """Agreement less disagreement on the features that say the most about this one."""

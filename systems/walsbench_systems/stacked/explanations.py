@@ -139,7 +139,7 @@ class Explainer:
         place = np.array([[language.latitude, language.longitude]])
         if "geography" in self.observations.without:
             place[:] = np.nan
-        return distances(place, self.database.coordinates)[0].astype(np.float32)
+        return np.asarray(distances(place, self.database.coordinates)[0], np.float32)
 
 
 def _groups_of(language: Language) -> list[str]:

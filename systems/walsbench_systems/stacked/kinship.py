@@ -33,7 +33,7 @@ class Kinship:
                 have_same("genus", known, others),
                 have_same("family", known, others),
             )
-            self.clade = _clades(known, others, self.itself.any(axis=0))
+            self.clade = _clades(known, others, np.asarray(self.itself.any(axis=0)))
         self.near: Floats | float = 0.0
         self.far: Floats | float = 0.0
         if "geography" not in without:
@@ -52,7 +52,8 @@ class Kinship:
     def guessers(self) -> Floats:
         """The weight of each language in guessing another's cell. None guesses its own."""
         weights = self.parameters
-        guessers = np.maximum(self.genus, self.clade, dtype=np.float32) * weights.guess_relatives
+        guessers: Floats = np.maximum(self.genus, self.clade, dtype=np.float32)
+        guessers *= weights.guess_relatives
         guessers += self.family * np.float32(weights.guess_family)
         guessers += self.near
         guessers[self.itself] = 0

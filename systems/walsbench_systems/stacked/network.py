@@ -74,7 +74,7 @@ class Network:
         logits[:-1] += corrections
         error = (softmax(logits) - batch.truth)[:-1].reshape(-1, 1) / len(batch)
         ones = np.ones(len(error), error.dtype)
-        of_weights, of_biases = [], []
+        of_weights, of_biases = list[Floats](), list[Floats]()
         for layer, weight in zip(layers[::-1], self.weights[::-1], strict=True):
             of_weights.append(layer.T @ error)
             of_biases.append(ones @ error)
@@ -93,7 +93,7 @@ def correct(networks: Sequence[Network], evidence: Evidence) -> Floats:
     for network in networks:
         np.put_along_axis(corrections, evidence.finalists, network.activations(inputs)[-1], axis=0)
         total += softmax(logits + corrections)
-    return total / np.float32(len(networks))
+    return np.asarray(total / len(networks))
 
 
 def train(examples: Examples, rng: np.random.Generator) -> Network:

@@ -93,10 +93,11 @@ def held_out_losses(observations: Observations, rng: np.random.Generator, pool: 
             rows = np.flatnonzero(episode.asked[:, associations.target])
             process = Process(queries.region, parameters, associations, repetition)
             right = episode.answers[rows, associations.target]
-            return process.forecast(queries, rows).probabilities[right, np.arange(len(rows))]
+            probabilities = process.forecast(queries, rows).probabilities
+            return np.asarray(probabilities[right, np.arange(len(rows))])
 
         probabilities = np.concatenate([[], *pool.map(of_right_values, all_associations)])
-        return -np.log(probabilities + _LEAST_PROBABILITY)
+        return np.asarray(-np.log(probabilities + _LEAST_PROBABILITY))
 
     return losses
 
