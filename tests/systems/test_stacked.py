@@ -245,7 +245,7 @@ def test_a_saved_model_gives_the_same_answers_and_fits_only_its_database(scatter
     model.save(folder := Path("model"))
     system, question = load_system("stacked"), scattered.question(scattered.languages[:20])
     loaded = system.load(folder, scattered)
-    np.testing.assert_array_equal(loaded.distributions(question), model.distributions(question))
+    np.testing.assert_allclose(*(x.distributions(question) for x in (loaded, model)), atol=1e-5)
     assert "posterior mean" in json.loads((folder / "model.json").read_text())["inputs"]
     with pytest.raises(InputError, match="other data"):
         system.load(folder, hide(scattered, 0.3))

@@ -78,7 +78,7 @@ class Parameters(SharedParameters):
     similar_kin: float = 2.5
     """How many times more kinship counts between languages with the same profile."""
     thin_noise: float = 2.6
-    """The extra noise of a donor of which nothing relevant is known."""
+    """The extra noise of a donor of which nothing relevant is known, beside the best described."""
 
     # From the posterior mean to probabilities.
     softness: float = 0.023

@@ -93,7 +93,8 @@ class Process:
             upto = slice(block.stop)  # the factorisation reads one triangle
             kinship = submatrix(self.region.covariance, self.donors[block], self.donors[upto])
             gram[block, upto] = self._kernel(units[:, block], units[:, upto], kinship)
-        gram[np.diag_indices(count)] += 1 + self.parameters.thin_noise * (1 - described)
+        thinness = described.max() - described
+        gram[np.diag_indices(count)] += 1 + self.parameters.thin_noise * thinness
         _, coefficients, failed = sposv(gram.T, residuals.T, overwrite_a=True)  # by Cholesky
         if failed:
             raise np.linalg.LinAlgError("the kernel is not positive definite")

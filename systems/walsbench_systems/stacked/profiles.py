@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,15 @@ from walsbench_systems.stacked.observations import Columns, Floats, Indices, Obs
 from walsbench_systems.stacked.parameters import SharedParameters
 
 _RAREST_SHARE, _FEW_CELLS = 0.05, 10  # bound what a rare value or a thin row adds to a cosine
+
+
+class Kin(NamedTuple):
+    """What descent and the map say of some languages. There is a column for each."""
+
+    covariance: Floats
+    """With each of the region's languages."""
+    guesses: Floats
+    """Each value's share among the language's kin, less its usual share."""
 
 
 class Region:
@@ -31,10 +41,36 @@ class Region:
         self.columns = observations.encoding.column[rows]
         self.ones = self.onehot(self.columns)
         self.directions = self.directions_of(self.ones)
+        self._places: dict[Language, int] = {}
+        """Where `_kin` has each language that it has, which saves computing it again."""
+        self._kin = Kin(
+            np.empty((len(rows), 0), np.float32), np.empty((observations.width, 0), np.float32)
+        )
         if profiles is None:
+            self._kin = self._compute_kin(self.languages)
+            self._places = {language: at for at, language in enumerate(self.languages)}
             itself = Queries(self, self.languages, self.columns)
             profiles, self.covariance = itself.profiles, itself.covariance
         self.profiles = profiles
+
+    def kin_of(self, languages: Sequence[Language]) -> Kin:
+        new = [language for language in dict.fromkeys(languages) if language not in self._places]
+        places = self._places | {x: at for at, x in enumerate(new, self._kin.guesses.shape[1])}
+        kin = (
+            map(np.hstack, zip(self._kin, self._compute_kin(new), strict=True))
+            if new
+            else self._kin
+        )
+        return Kin(*(x.take([places[language] for language in languages], axis=1) for x in kin))
+
+    def _compute_kin(self, languages: Sequence[Language]) -> Kin:
+        observations, parameters = self.observations, self.parameters
+        kinship = Kinship(self.languages, languages, parameters, observations.without)
+        votes = self.ones[: observations.width] @ kinship.guessers()
+        turnout = self.totals(votes)
+        votes -= turnout * observations.shares[: observations.width, None]
+        votes *= parameters.guess / (turnout + parameters.guess_shrinkage)
+        return Kin(kinship.covariance(), votes)
 
     @cached_property
     def covariance(self) -> Floats:
@@ -62,31 +98,24 @@ class Region:
 
 
 class Queries:
-    """Languages to predict for, beside one region. One may come with several sets of cells."""
+    """Languages to predict for, beside one region. One may come with several sets of cells.
+
+    Their `covariance` with the region's languages adds overall agreement to that of their `Kin`.
+    """
 
     def __init__(self, region: Region, languages: Sequence[Language], columns: Columns) -> None:
         self.region, self.columns = region, columns
         observations, parameters = region.observations, region.parameters
-        distinct = {language: at for at, language in enumerate(dict.fromkeys(languages))}
-        index = np.array([distinct[language] for language in languages], np.intp)
-        kinship = Kinship(region.languages, list(distinct), parameters, observations.without)
-
-        votes = region.ones[: observations.width] @ kinship.guessers()
-        turnout = region.totals(votes)
-        votes -= turnout * observations.shares[: observations.width, None]
-        votes *= parameters.guess / (turnout + parameters.guess_shrinkage)
-        self._guesses = votes.take(index, axis=1)
-        """Columns by queries: each value's share among kin, less its usual share."""
-
+        self.covariance, self._guesses = region.kin_of(languages)
         self.ones = region.onehot(columns)
         own = columns[:, : len(observations.own)][:, observations.own]
         self.visible_cells = (own >= 0).sum(axis=1, dtype=np.float32)
         self.profiles = self.describe()
-        self.covariance: Floats = kinship.covariance().take(index, axis=1)
-        """The region's languages by the queries."""
-        agreement = region.directions.T @ region.directions_of(self.ones)
-        similarity = np.exp(parameters.overall_sharpness * (agreement - 1))
-        self.covariance += parameters.overall * similarity
+
+        exponent = region.directions.T @ region.directions_of(self.ones)  # how far they agree
+        exponent -= 1
+        exponent *= parameters.overall_sharpness
+        self.covariance += parameters.overall * np.exp(exponent, out=exponent)
 
     def describe(self) -> Floats:
         """Profiles: each value less its usual share, with a guess where the cell is not visible."""
