@@ -47,7 +47,7 @@ def published_notes(board: Leaderboard) -> list[str]:
     if any(system.name == "nuig" for system in board.systems):
         notes.append(
             "Our nuig also trains on dev, which holds languages of the held-out genera. "
-            "Without dev it is no better than frequency."
+            "Without dev its macro accuracy is about that of frequency."
         )
     return notes
 
