@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import walsbench
-from walsbench.scoring.contenders import Contender
+from walsbench.scoring.competitors import Competitor
 from walsbench.scoring.entries import Entry
 from walsbench.scoring.intervals import Contributions, percentile_interval, student_quantile
 from walsbench.scoring.metrics import ACCURACIES, METRICS
@@ -23,7 +23,7 @@ def equal_systems(tasks, count, seeds=1):
     rng = np.random.default_rng(0)
     codes = sorted({x.code for task in tasks for x in task.languages})
     skill = rng.beta(5 * TRUTH, 5 * (1 - TRUTH), (count, len(codes)))
-    systems = [Contender([]) for _ in range(count)]
+    systems = [Competitor([]) for _ in range(count)]
     for task in tasks:
         column = np.searchsorted(codes, [x.code for x in task.languages])[np.nonzero(task.asked)[0]]
         right = rng.random((count, len(column))) < skill[:, column]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from walsbench.errors import InputError
 from walsbench.formats.cells import key
-from walsbench.formats.delimited import Record
+from walsbench.formats.delimited import NumberedRow
 from walsbench.formats.gaps import suspicion
 from walsbench.formats.headings import IDENTIFIERS, is_remark, plain, role_of
 from walsbench.formats.table import Table, laid_out, read_table
@@ -18,7 +18,7 @@ from walsbench.formats.table import Table, laid_out, read_table
 TOO_MANY_CELLS = "it lists far more cells than the task has"
 
 
-class Answers(NamedTuple):
+class AnswerTable(NamedTuple):
     """A file's filled cells, in lists of one length."""
 
     lines: Sequence[int]
@@ -30,8 +30,12 @@ class Answers(NamedTuple):
 
 
 def read_answers(
-    head: list[Record], rest: Iterator[Record], path: object, features: Collection[str], most: int
-) -> Answers:
+    head: list[NumberedRow],
+    rest: Iterator[NumberedRow],
+    path: object,
+    features: Collection[str],
+    most: int,
+) -> AnswerTable:
     """`features` holds the keys of the task's features, by which a wide table is recognised.
 
     A table of more than `most` cells is refused.
@@ -63,10 +67,10 @@ def read_answers(
     cells = [(at, (name, x[at])) for at in range(len(languages)) for name, x in columns if x[at]]
     lines = [table.lines[at] for at, _ in cells]
     items, none = [item for _, item in cells], np.full(len(cells), np.nan)
-    return Answers(lines, [languages[at] for at, _ in cells], items, none)
+    return AnswerTable(lines, [languages[at] for at, _ in cells], items, none)
 
 
-def _long(table: Table) -> Answers:
+def _long(table: Table) -> AnswerTable:
     """A column of predictions counts before one of values, which may hold placeholders."""
     roles = ("value",) if "status" in table.roles else ("prediction", "guess", "value")
     role = next((x for x in roles if any(table[x])), "value")
@@ -75,7 +79,7 @@ def _long(table: Table) -> Answers:
     if not all(table[role]):
         table = table.take([at for at, text in enumerate(table[role]) if text])
     items = list(zip(table["feature"], table[role], strict=True))
-    return Answers(table.lines, _languages(table), items, _probabilities(table))
+    return AnswerTable(table.lines, _languages(table), items, _probabilities(table))
 
 
 def _refuse_placeholders(table: Table) -> None:

@@ -6,7 +6,7 @@ the like, so that a participant's plain `split("|")` still works.
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -56,6 +56,13 @@ def form_of(value: str) -> str:
         sign, whole, fraction = number.groups("")
         return sign.strip("+") + (whole.lstrip("0") or "0") + f".{fraction}".rstrip("0").rstrip(".")
     return {"true": "1", "false": "0"}.get(text, text)
+
+
+def usual_spellings(counts: Mapping[str, int], form: Callable[[str], str]) -> dict[str, str]:
+    """Each text with the commonest one of the same form. Of equals, the shortest is taken."""
+    usual: dict[str, str] = {}
+    texts = sorted(counts, key=lambda text: (-counts[text], len(text), text))
+    return {text: usual.setdefault(form(text), text) for text in texts}
 
 
 def text_of(value: object) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from walsbench.errors import InputError
 from walsbench.limits import LIMITS, refuse_above
 
-Record = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 """A row's line number and its fields."""
 
 _QUOTED_FIELD = re.compile(r'"(?<![^\t\r\n]")')  # the quote comes first, for a fast search
@@ -20,16 +20,16 @@ csv.field_size_limit(LIMITS["bytes"])
 class Rows:
     """A file's rows, with what the file says of them."""
 
-    records: Iterator[Record]
+    records: Iterator[NumberedRow]
     delimiter: str = ","
     notes: Sequence[str] = ()
-    statuses: Sequence[Record] = ()
+    statuses: Sequence[NumberedRow] = ()
     """The status table that `impute` wrote with the rows."""
     borrowed: bool = False
     """Whether those lie beside a file of another format, of which this one may be a copy."""
     italics: Sequence[tuple[int, int]] = ()
     """The line and column of each cell that a workbook marks as predicted by its look alone."""
-    guesses: Sequence[Record] = ()
+    guesses: Sequence[NumberedRow] = ()
     """Such a workbook's review sheet, which lists what was predicted."""
 
 
@@ -40,7 +40,7 @@ def delimiter_of(text: str) -> str:
     return max("\t;,", key=lambda mark: sum(mark in line for line in lines))
 
 
-def records(text: str, path: object) -> Iterator[Record]:
+def records(text: str, path: object) -> Iterator[NumberedRow]:
     """The rows that hold anything, with their fields stripped."""
     delimiter, lines, start = delimiter_of(text), lines_of(text, path), 1
     if delimiter == "\t" and not _QUOTED_FIELD.search(text):  # several times faster than `csv`

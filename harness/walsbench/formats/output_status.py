@@ -14,8 +14,6 @@ GUESSES = ("predicted", "looked up")
 """The statuses of values that are not the source's own."""
 
 STATUS, PREDICTED_VALUE = "Status", "Predicted_Value"
-OTHER_STATUS = "Imputation_Status"
-"""Takes the place of `Status` where the source has its own column of that name."""
 PREDICTED_CODE = "Predicted_Code_ID"
 """In CLDF, where either the value or the code may be edited."""
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from walsbench.errors import InputError, UsageError
 from walsbench.formats.cells import text_of
-from walsbench.formats.delimited import Record, Rows, delimiter_of, lines_of, records
+from walsbench.formats.delimited import NumberedRow, Rows, delimiter_of, lines_of, records
 from walsbench.formats.files import decode, read_bytes
 from walsbench.formats.spreadsheet import as_text
 from walsbench.limits import LIMITS, refuse_above
@@ -60,13 +60,13 @@ def rows_of(data: bytes, path: object, sheet: str | None = None, limit: str = "b
     return Rows(_unguarded(rows) if _GUARDED.search(text) else rows, delimiter_of(text))
 
 
-def _unguarded(rows: Iterator[Record]) -> Iterator[Record]:
+def _unguarded(rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:
     """Without the apostrophe that keeps a spreadsheet from running text as a formula."""
     for line, fields in rows:
         yield line, [x[1:] if x[:1] == "'" and as_text(x[1:]) == x else x for x in fields]
 
 
-def _json_lines(text: str, path: object) -> Iterator[Record]:
+def _json_lines(text: str, path: object) -> Iterator[NumberedRow]:
     """A header of all the keys, and a row per object. An inner object's keys are columns too."""
     objects, header = dict[int, dict[str, Any]](), dict[str, None]()
     for line, content in enumerate(lines_of(text, path), 1):

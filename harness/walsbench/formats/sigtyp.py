@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from walsbench.errors import InputError
 from walsbench.formats.cells import escape, key, unescape
-from walsbench.formats.delimited import Record
+from walsbench.formats.delimited import NumberedRow
 from walsbench.formats.headings import is_header
 from walsbench.limits import refuse_above
 
@@ -24,7 +24,7 @@ class Row(NamedTuple):
     """The text between the bars, for `cells.parse`."""
 
 
-def is_task_format(head: Sequence[Record], features: Collection[str] = ()) -> bool:
+def is_task_format(head: Sequence[NumberedRow], features: Collection[str] = ()) -> bool:
     """Not a table that merely has cells like `n=3`, or a last column such as `Other features`."""
     has_cells = [bool(_first_cell(fields)) for _, fields in head]
     for at, (_, fields) in enumerate(head):
@@ -35,7 +35,7 @@ def is_task_format(head: Sequence[Record], features: Collection[str] = ()) -> bo
     return 2 * sum(has_cells) >= len(head)
 
 
-def read_rows(records: Iterable[Record], path: object) -> Iterator[Row]:
+def read_rows(records: Iterable[NumberedRow], path: object) -> Iterator[Row]:
     """Rows in any of the layouts that the task and its teams used, with or without a header."""
     records = (r for r in records if not (r[1][0].startswith("#") and len(r[1]) == 1))
     head = list(islice(records, 20))
@@ -90,7 +90,7 @@ def _first_cell(fields: list[str]) -> int:
     return next((at for at in range(1, len(fields)) if _CELLS.match(fields[at])), 0)
 
 
-def _layout(named: tuple[str, ...], head: list[Record], path: object) -> tuple[str, ...]:
+def _layout(named: tuple[str, ...], head: list[NumberedRow], path: object) -> tuple[str, ...]:
     widths = [width for _, fields in head if (width := _first_cell(fields))]
     if head and not widths and not named:
         cause = "no row has tab-separated columns and then cells such as 'Name=3 Label'"

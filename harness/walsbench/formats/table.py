@@ -10,7 +10,7 @@ from pathlib import Path
 from walsbench.errors import InputError, UsageError, unknown
 from walsbench.formats import delimited
 from walsbench.formats.cells import key
-from walsbench.formats.delimited import Record
+from walsbench.formats.delimited import NumberedRow
 from walsbench.formats.files import read_text
 from walsbench.formats.headings import (
     HEADINGS,
@@ -77,7 +77,7 @@ class Table:
         return replace(self, columns=[new.get(at, x) for at, x in enumerate(self.columns)])
 
 
-def head_of(records: Iterator[Record], path: object) -> list[Record]:
+def head_of(records: Iterator[NumberedRow], path: object) -> list[NumberedRow]:
     """The rows among which the header is looked for."""
     head = list(islice(records, _HEAD))
     if not head:
@@ -86,7 +86,9 @@ def head_of(records: Iterator[Record], path: object) -> list[Record]:
     return head
 
 
-def read_table(records: Iterable[Record], path: object, features: Collection[str] = ()) -> Table:
+def read_table(
+    records: Iterable[NumberedRow], path: object, features: Collection[str] = ()
+) -> Table:
     """The header and the columns below it. `features` holds the keys of headings to expect."""
     records = iter(records)
     head = head_of(records, path)
@@ -101,12 +103,16 @@ def read_table(records: Iterable[Record], path: object, features: Collection[str
 
 
 def read_plain(path: Path) -> Table:
+    return plain_table(delimited.records(read_text(path), path), path)
+
+
+def plain_table(records: Iterable[NumberedRow], path: object) -> Table:
     """A program's table, whose first row is its header."""
-    rows = delimited.records(read_text(path), path)
+    rows = iter(records)
     return table_of(next(rows, (1, []))[1], rows, path)
 
 
-def table_of(header: list[str], records: Iterator[Record], path: object) -> Table:
+def table_of(header: list[str], records: Iterator[NumberedRow], path: object) -> Table:
     """The rows below a header, as columns. Comments and repeats of the header are passed over."""
     width, lines, short, comments = len(header), list[int](), list[int](), list[list[str]]()
     columns: list[list[str]] = [[] for _ in header]

@@ -13,7 +13,7 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from walsbench.errors import InputError, WalsbenchError, some, unknown
 from walsbench.formats.cells import text_of
-from walsbench.formats.delimited import Record, Rows
+from walsbench.formats.delimited import NumberedRow, Rows
 from walsbench.formats.gaps import UNCALCULATED
 from walsbench.formats.output_status import STATUS_SHEET, TABLE_SHEET
 from walsbench.limits import refuse_above
@@ -71,7 +71,7 @@ class _Workbook:
     def _part(self, title: str) -> zipfile.ZipInfo:
         return self.archive.getinfo(self.sheets[title]._worksheet_path)
 
-    def _records(self, title: str) -> list[Record]:
+    def _records(self, title: str) -> list[NumberedRow]:
         """A sheet's rows, all equally wide, or none if there is no such sheet."""
         if title not in self.sheets:
             return []
@@ -88,7 +88,7 @@ class _Workbook:
         self._unmerge(rows, _MERGED.findall(xml), width)  # openpyxl's quick mode skips merges
         return list(rows.items())
 
-    def _rows(self, title: str, count: int, has_formulas: bool) -> Iterator[Record]:
+    def _rows(self, title: str, count: int, has_formulas: bool) -> Iterator[NumberedRow]:
         sheet, cells = self.sheets[title], 0
         sheet.reset_dimensions()  # writers state them wrongly
         rows = sheet.iter_rows(values_only=True)

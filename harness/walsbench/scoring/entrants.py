@@ -8,7 +8,7 @@ from typing import Any
 
 from walsbench.plugins.secrets import hide_in_name
 from walsbench.scoring.board import Outcomes, Rank, Ranked, Score, Status, Unranked, Unscored
-from walsbench.scoring.contenders import Contender
+from walsbench.scoring.competitors import Competitor
 from walsbench.scoring.entries import Failure
 from walsbench.scoring.intervals import Estimate
 from walsbench.scoring.marks import Marks
@@ -27,7 +27,7 @@ class Describer:
 
     def ranked(
         self,
-        system: Contender,
+        system: Competitor,
         estimates: Mapping[str, Estimate],
         ranks: dict[str, Rank],
         drop: dict[str, Difference],
@@ -46,7 +46,7 @@ class Describer:
             outcomes=outcomes,
         )
 
-    def unranked(self, system: Contender, status: Status, reason: str) -> Unranked:
+    def unranked(self, system: Competitor, status: Status, reason: str) -> Unranked:
         """A score past the limit would defeat it, and a trial's would tell which cells are live."""
         fields = self._entrant(system)
         is_telling = status == "over the limit" or (system.limit and system.files[0].task.live)
@@ -56,7 +56,7 @@ class Describer:
             fields |= {metric: fmean(_per_run(system, metric)) for metric in ACCURACIES}
         return Unranked(**fields, status=status, reason=reason)
 
-    def _score(self, system: Contender, metric: str, estimate: Estimate) -> Score:
+    def _score(self, system: Competitor, metric: str, estimate: Estimate) -> Score:
         shown = float if metric in ACCURACIES else self._coarse
         sd = shown(stdev(_per_run(system, metric))) if len(system.files) > 1 else None
         return Score(shown(estimate.value), shown(estimate.low), shown(estimate.high), sd)
@@ -64,7 +64,7 @@ class Describer:
     def _coarse(self, figure: float) -> float:
         return round(figure, _SECRET_DIGITS) if self.secret else figure
 
-    def _entrant(self, system: Contender) -> dict[str, Any]:
+    def _entrant(self, system: Competitor) -> dict[str, Any]:
         """The fields of `Entrant`."""
         files = system.files
         return {
@@ -83,7 +83,7 @@ class Describer:
         }
 
 
-def display_names(systems: list[Contender]) -> dict[str, str]:
+def display_names(systems: list[Competitor]) -> dict[str, str]:
     """The organiser's, followed by the entry's own name where several would look the same."""
     wanted = {x.name: x.upload.listing.display_name or x.name for x in systems}
     uses = Counter(wanted.values())
@@ -104,5 +104,5 @@ def unscored(failures: list[Failure]) -> list[Unscored]:
     return sorted(found, key=lambda x: (x.name, x.file))
 
 
-def _per_run(system: Contender, metric: str) -> list[float]:
+def _per_run(system: Competitor, metric: str) -> list[float]:
     return [x.marks.score(metric, x.task.groups) for x in system.files if len(x.marks)]

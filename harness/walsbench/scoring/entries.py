@@ -1,7 +1,6 @@
 """Uploads read against a task, each with its answers, probabilities and faults."""
 
 import logging
-import re
 from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -20,16 +19,16 @@ from walsbench.running.record import Record
 from walsbench.scoring.files import File
 from walsbench.scoring.marks import Marks
 from walsbench.scoring.stored import ProbabilityReader
-from walsbench.scoring.uploads import Submissions, Upload, find_uploads
+from walsbench.scoring.tracks import TRACKS, named_track
+from walsbench.scoring.upload import Upload
+from walsbench.scoring.uploads import Submissions, find_uploads
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.splits import Splits
 from walsbench.tasks.submission import Fault, SubmissionReader
 
 log = logging.getLogger("walsbench")
-TRACKS = ("constrained", "unconstrained")
 _Readers = tuple[SubmissionReader, ProbabilityReader]
 _FEW_FILES = 10  # are read in less time than a progress bar takes to start
-_TRACK = re.compile(r"(?:((?<!r)un|(?<![a-z])(?:un|non|not)[\W_]*)|(?<![a-z]))constrained(?![a-z])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -234,13 +233,6 @@ def mark(
 
 def caption(task: Task, limit: int | None) -> str:
     return task.caption + (f", a sample of {limit:,} cells" if limit else "")
-
-
-def named_track(text: str) -> str | None:
-    """The track that a name spells, as in `run_unconstrained` or `myUn-constrained`."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
-    negations = [match[1] for match in _TRACK.finditer(words)]
-    return TRACKS[any(negations)] if negations else None
 
 
 def first_of_each_kind(faults: Iterable[Fault]) -> list[Fault]:

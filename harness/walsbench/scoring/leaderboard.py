@@ -8,7 +8,7 @@ from walsbench.errors import InputError, unknown
 from walsbench.progress import Report
 from walsbench.scoring.board import Leaderboard, Part
 from walsbench.scoring.breakdowns import macro_method
-from walsbench.scoring.contenders import Contender
+from walsbench.scoring.competitors import Competitor
 from walsbench.scoring.entrants import Describer, display_names, unscored
 from walsbench.scoring.entries import Intake, caption
 from walsbench.scoring.intervals import Estimate
@@ -107,7 +107,7 @@ def _within(report: Report, stage: int, stages: int) -> Report:
     return lambda done, total: report(stage + done / total, stages)
 
 
-def _in_order(systems: list[Contender], pool: Pool) -> list[Contender]:
+def _in_order(systems: list[Competitor], pool: Pool) -> list[Competitor]:
     """By track, then by macro and micro."""
     macro, micro = (pool.contributions(systems, metric).means for metric in ACCURACIES)
     order = sorted(range(len(systems)), key=lambda at: (systems[at].track, -macro[at], -micro[at]))
@@ -122,7 +122,7 @@ def _baseline(wanted: str | None, display: dict[str, str]) -> str | None:
 
 
 def _probability_estimates(
-    pool: Pool, systems: list[Contender], seed: int
+    pool: Pool, systems: list[Competitor], seed: int
 ) -> dict[str, dict[str, Estimate]]:
     """By name and metric."""
     giving = [x for x in systems if x.gives_probabilities]
@@ -138,14 +138,14 @@ def _probability_estimates(
 
 
 def _drop(
-    pool: Pool, system: Contender, control: Contender | None, seed: int
+    pool: Pool, system: Competitor, control: Competitor | None, seed: int
 ) -> dict[str, Difference]:
     if control is None:
         return {}
     return {x: difference(pool.contributions([system, control], x), seed) for x in ACCURACIES}
 
 
-def _breakdowns(pool: Pool, systems: list[Contender], request: Request) -> dict[str, list[Part]]:
+def _breakdowns(pool: Pool, systems: list[Competitor], request: Request) -> dict[str, list[Part]]:
     names, right = [x.name for x in systems], pool.terms(systems, "micro")
     found = {by: standings(pool, by, names, right) for by in request.breakdowns}
     if request.details and "feature" in found:

@@ -11,9 +11,10 @@ from walsbench.errors import InputError, locate, printable, some
 from walsbench.formats.files import read_bytes
 from walsbench.formats.headings import plain
 from walsbench.formats.rows import rows_of
-from walsbench.scoring.entries import TRACKS, Failure, Intake, named_track
+from walsbench.scoring.entries import Failure, Intake
 from walsbench.scoring.files import File
-from walsbench.scoring.uploads import Listing, Upload
+from walsbench.scoring.tracks import TRACKS, named_track
+from walsbench.scoring.upload import Listing, Upload
 from walsbench.tasks.model import Rules
 
 log = logging.getLogger("walsbench")
@@ -36,7 +37,7 @@ class _Row:
     listing: Listing
 
 
-def listed(uploads: list[Upload], table: Path, rules: Rules, intake: Intake) -> list[Upload]:
+def as_listed(uploads: list[Upload], table: Path, rules: Rules, intake: Intake) -> list[Upload]:
     """The uploads that the table lists, with what it says of them. `intake` gets the others.
 
     A row's file is looked for in its team's folder, in the folder of entries, and beside the

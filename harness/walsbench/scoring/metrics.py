@@ -1,12 +1,11 @@
 """The metrics. Each is a weighted mean over cells, or is made of several such means."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from walsbench.scoring.intervals import (
     ALPHA,
@@ -18,9 +17,6 @@ from walsbench.scoring.intervals import (
     wilson_interval,
 )
 
-if TYPE_CHECKING:
-    from walsbench.scoring.marks import Marks
-
 ACCURACIES = ("macro", "micro")
 PROBABILITY_METRICS = ("log_loss", "brier", "ece")
 LEAST_PROBABILITY = 1e-6
@@ -29,14 +25,23 @@ BINS = 10
 """Of equal width, for calibration."""
 
 
+class Marked(Protocol):
+    """What a metric reads of `Marks`."""
+
+    @property
+    def right(self) -> NDArray[np.bool_]: ...
+
+    def needed(self, name: str) -> Floats: ...
+
+
 @dataclass(frozen=True)
 class Mean:
     """The mean of one number per cell."""
 
-    per_cell: Callable[[Marks], Floats]
+    per_cell: Callable[[Marked], Floats]
     highest: float
 
-    def terms(self, marks: Marks) -> Floats:
+    def terms(self, marks: Marked) -> Floats:
         """What is averaged: a row per mean, and a column per mark."""
         return self.per_cell(marks)[None]
 
@@ -63,7 +68,7 @@ class Accuracy(Mean):
 class CalibrationError:
     """The answer's probability less its accuracy, bin by bin (Naeini et al. 2015)."""
 
-    def terms(self, marks: Marks) -> Floats:
+    def terms(self, marks: Marked) -> Floats:
         confidence = marks.needed("confidence")
         inside = confidence_bins(confidence) == np.arange(BINS)[:, None]
         return np.asarray(inside * (confidence - marks.right))
@@ -97,7 +102,7 @@ def _exceeded(draws: Floats, share: float) -> float:
     return float(np.sort(draws)[-max(1, round(share * len(draws)))])
 
 
-def _surprisal(marks: Marks) -> Floats:
+def _surprisal(marks: Marked) -> Floats:
     return np.asarray(-np.log(marks.needed("gold_probability").clip(LEAST_PROBABILITY)))
 
 

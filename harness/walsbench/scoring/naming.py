@@ -1,21 +1,16 @@
 """Telling apart entries that would have one name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from walsbench.errors import printable
 from walsbench.plugins.secrets import hide_in_name
 from walsbench.running.layout import SAMPLE_FOLDER
 from walsbench.scoring.bystanders import SUFFIXES
 from walsbench.scoring.files import Member
-
-if TYPE_CHECKING:
-    from walsbench.scoring.uploads import Upload
+from walsbench.scoring.upload import Upload
 
 
 def shown(parts: Sequence[str]) -> str:

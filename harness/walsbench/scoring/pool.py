@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from walsbench.scoring.breakdowns import KNOWN_BANDS, parts
-from walsbench.scoring.contenders import Contender
+from walsbench.scoring.competitors import Competitor
 from walsbench.scoring.entries import mark
 from walsbench.scoring.intervals import Contributions, Floats, Indices
 from walsbench.scoring.marks import Marks
@@ -38,17 +38,17 @@ class Pool:
             self.folds.append(Fold(task, cells, self.width))
             self.width += len(cells)
 
-    def terms(self, systems: Sequence[Contender], metric: str) -> Floats:
+    def terms(self, systems: Sequence[Competitor], metric: str) -> Floats:
         """What the metric averages, system below system, as means over each fold's seeds."""
 
-        def over_seeds(system: Contender, split: str) -> Floats:
+        def over_seeds(system: Competitor, split: str) -> Floats:
             seeds = [METRICS[metric].terms(x.marks) for x in system.files if x.task.split == split]
             return np.asarray(np.mean(seeds, axis=0))
 
         rows = [np.hstack([over_seeds(x, fold.task.split) for fold in self.folds]) for x in systems]
         return np.vstack([np.empty((0, self.width)), *rows])
 
-    def contributions(self, systems: Sequence[Contender], metric: str) -> Contributions:
+    def contributions(self, systems: Sequence[Competitor], metric: str) -> Contributions:
         """Every fold counts the same, and a language is one unit in all its folds."""
         weights, groups = [], []
         for task, cells, start in self.folds:

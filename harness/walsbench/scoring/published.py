@@ -3,18 +3,12 @@
 from collections.abc import Sequence
 
 from walsbench.scoring.board import Published
+from walsbench.sources.loading import SIGTYP2020_GENERA
+from walsbench.tasks.model import OTHER
 
 SOURCE = "Bjerva et al. (2020) and the teams' papers"
 _OFFICIAL = "0374d2a9204e-86d8fa67"
-_GROUPS = (
-    "Tucanoan",
-    "Madang",
-    "Mahakiranti",
-    "Nilotic",
-    "Mayan",
-    "Northern Pama-Nyungan",
-    "other",
-)
+_GROUPS = (*SIGTYP2020_GENERA, OTHER)
 
 # Name, macro, micro, and the accuracy in each group, in hundredths.
 _RESULTS: Sequence[tuple[str, float, float, tuple[int, ...]]] = (

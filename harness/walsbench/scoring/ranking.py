@@ -7,7 +7,7 @@ import numpy as np
 
 from walsbench.progress import Report
 from walsbench.scoring.board import Comparison, Lead, Rank
-from walsbench.scoring.contenders import Contender
+from walsbench.scoring.competitors import Competitor
 from walsbench.scoring.intervals import ALPHA, Estimate
 from walsbench.scoring.metrics import METRICS
 from walsbench.scoring.pool import Pool
@@ -25,7 +25,7 @@ class Ranking:
 
 def rank(
     pool: Pool,
-    systems: Sequence[Contender],
+    systems: Sequence[Competitor],
     metric: str,
     baseline: str | None,
     seed: int,

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from walsbench.errors import some
 from walsbench.scoring.board import Status
-from walsbench.scoring.contenders import Contender
+from walsbench.scoring.competitors import Competitor
 from walsbench.scoring.entries import mark
 from walsbench.tasks.model import Rules
 
@@ -19,22 +19,22 @@ _UNTIMED = datetime.min.replace(tzinfo=UTC)
 
 @dataclass
 class Selection:
-    ranked: list[Contender] = field(default_factory=list)
-    apart: list[tuple[Contender, Status, str]] = field(default_factory=list)
+    ranked: list[Competitor] = field(default_factory=list)
+    apart: list[tuple[Competitor, Status, str]] = field(default_factory=list)
     """Each with the reason."""
-    controls: dict[str, Contender] = field(default_factory=dict)
+    controls: dict[str, Competitor] = field(default_factory=dict)
     """The anonymised runs, by the names of their plain partners."""
     limit: int | None = None
     """That of the ranked runs, on a board of trials."""
 
 
-def select(contenders: list[Contender], rules: Rules, is_hosted: bool) -> Selection:
+def select(competitors: list[Competitor], rules: Rules, is_hosted: bool) -> Selection:
     """Apply the task's rules. If all of one's own runs are trials, the largest are ranked."""
-    limits = [x.limit for x in contenders if x.limit]
-    only_trials = not is_hosted and len(limits) == len(contenders)
+    limits = [x.limit for x in competitors if x.limit]
+    only_trials = not is_hosted and len(limits) == len(competitors)
     selection = Selection(limit=max(limits, default=None) if only_trials else None)
-    _warn_of_missing_times([x for x in contenders if is_hosted or x.upload.team], rules)
-    teams = _grouped(contenders, lambda x: x.upload.owner)
+    _warn_of_missing_times([x for x in competitors if is_hosted or x.upload.team], rules)
+    teams = _grouped(competitors, lambda x: x.upload.owner)
     admitted = [
         x for team in teams for x in _admitted(sorted(team, key=_arrival), rules, selection)
     ]
@@ -46,10 +46,10 @@ def select(contenders: list[Contender], rules: Rules, is_hosted: bool) -> Select
     return selection
 
 
-def _admitted(team: list[Contender], rules: Rules, selection: Selection) -> list[Contender]:
+def _admitted(team: list[Competitor], rules: Rules, selection: Selection) -> list[Competitor]:
     """Those that came by the deadline, up to the limit."""
     deadline, limit = rules.deadline, rules.limit
-    admitted: list[Contender] = []
+    admitted: list[Competitor] = []
     for entry in team:
         if deadline and entry.time and entry.time > deadline:
             reason = f"it came at {entry.time.isoformat(' ')}, after {deadline.isoformat(' ')}"
@@ -62,10 +62,10 @@ def _admitted(team: list[Contender], rules: Rules, selection: Selection) -> list
     return admitted
 
 
-def _competing(contenders: list[Contender], selection: Selection) -> list[Contender]:
+def _competing(competitors: list[Competitor], selection: Selection) -> list[Competitor]:
     """Those that are neither contrastive nor trials."""
     competing = []
-    for entry in contenders:
+    for entry in competitors:
         if entry.upload.listing.contrastive:
             selection.apart.append((entry, "contrastive", "it was entered for comparison only"))
         elif entry.limit != selection.limit:
@@ -76,25 +76,25 @@ def _competing(contenders: list[Contender], selection: Selection) -> list[Conten
     return competing
 
 
-def _without_controls(contenders: list[Contender], selection: Selection) -> list[Contender]:
+def _without_controls(competitors: list[Competitor], selection: Selection) -> list[Competitor]:
     """An anonymised run is the control of the plain run of its system and settings beside it."""
 
-    def setup(contender: Contender) -> tuple[object, ...]:
-        upload, record = contender.upload, contender.records[0]
-        folder = contender.name.rpartition("/")[0]
+    def setup(competitor: Competitor) -> tuple[object, ...]:
+        upload, record = competitor.upload, competitor.records[0]
+        folder = competitor.name.rpartition("/")[0]
         return upload.root, upload.team, folder, record.system, repr(record.settings)
 
     controls = set()
-    for runs in _grouped((x for x in contenders if x.records), setup):
+    for runs in _grouped((x for x in competitors if x.records), setup):
         plain = [x.name for x in runs if not x.records[0].anonymised]
         for control in (x for x in runs if plain and x.records[0].anonymised):
             selection.apart.append((control, "control", f"it is {plain[0]}, anonymised"))
             selection.controls |= dict.fromkeys(plain, control)
             controls.add(control)
-    return [x for x in contenders if x not in controls]
+    return [x for x in competitors if x not in controls]
 
 
-def _counting(rivals: list[Contender], rules: Rules, selection: Selection) -> list[Contender]:
+def _counting(rivals: list[Competitor], rules: Rules, selection: Selection) -> list[Competitor]:
     """Of one team's entries in one track, in the order in which they came."""
     if rules.counts is None or len(rivals) == 1:
         return rivals
@@ -109,23 +109,23 @@ def _counting(rivals: list[Contender], rules: Rules, selection: Selection) -> li
     return [chosen]
 
 
-def _macro(contender: Contender) -> float:
+def _macro(competitor: Competitor) -> float:
     """On the live languages if there are any, so that the final gold picks nothing."""
     scores = []
-    for file in contender.files:
+    for file in competitor.files:
         task = replace(file.task, on_live_board=bool(file.task.live))
         scores.append(mark(task, file.answers).macro(task.groups))
     return fmean(scores)
 
 
-def _arrival(contender: Contender) -> tuple[datetime, list[str | int]]:
+def _arrival(competitor: Competitor) -> tuple[datetime, list[str | int]]:
     """By time, and then by name with `run2` before `run10`."""
-    pieces = re.split(r"([0-9]+)", contender.name)
-    return contender.time or _UNTIMED, [int(x) if at % 2 else x for at, x in enumerate(pieces)]
+    pieces = re.split(r"([0-9]+)", competitor.name)
+    return competitor.time or _UNTIMED, [int(x) if at % 2 else x for at, x in enumerate(pieces)]
 
 
-def _warn_of_missing_times(contenders: list[Contender], rules: Rules) -> None:
-    untimed = [x.name for x in contenders if x.time is None]
+def _warn_of_missing_times(competitors: list[Competitor], rules: Rules) -> None:
+    untimed = [x.name for x in competitors if x.time is None]
     if untimed and (rules.deadline or rules.limit or rules.counts == "last"):
         log.warning(
             "The task's rules go by time, which only --entries gives. These count as in time, "
@@ -135,9 +135,9 @@ def _warn_of_missing_times(contenders: list[Contender], rules: Rules) -> None:
 
 
 def _grouped(
-    contenders: Iterable[Contender], key: Callable[[Contender], Hashable]
-) -> list[list[Contender]]:
-    groups: dict[Hashable, list[Contender]] = {}
-    for contender in contenders:
-        groups.setdefault(key(contender), []).append(contender)
+    competitors: Iterable[Competitor], key: Callable[[Competitor], Hashable]
+) -> list[list[Competitor]]:
+    groups: dict[Hashable, list[Competitor]] = {}
+    for competitor in competitors:
+        groups.setdefault(key(competitor), []).append(competitor)
     return list(groups.values())

@@ -8,7 +8,7 @@ import numpy as np
 
 from walsbench.scoring.board import Outcomes, Part
 from walsbench.scoring.breakdowns import DETAILS
-from walsbench.scoring.contenders import Contender
+from walsbench.scoring.competitors import Competitor
 from walsbench.scoring.intervals import DIGITS, Floats, Indices
 from walsbench.scoring.pool import Pool
 
@@ -55,7 +55,7 @@ def outcomes(parts: Sequence[Part], names: Sequence[str]) -> dict[str, Outcomes]
     return {x: Outcomes(wins[x], ties[x], len(parts) - wins[x] - ties[x]) for x in names}
 
 
-def with_details(features: Sequence[Part], systems: Sequence[Contender]) -> list[Part]:
+def with_details(features: Sequence[Part], systems: Sequence[Competitor]) -> list[Part]:
     """Add precision, recall and F1, each the mean over a system's files that have the feature."""
     details: dict[str, dict[str, dict[str, float]]] = {
         part.label: {key: {} for key in DETAILS} for part in features

@@ -1,4 +1,4 @@
-"""What people hand in: each file with its name, its team, its record and its probabilities.
+"""Finding what people hand in: each file's name, its team, its record and its probabilities.
 
 A name depends on the file's own path, never on what other teams send.
 """
@@ -8,19 +8,17 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from walsbench.errors import InputError, printable
-from walsbench.plugins.secrets import hide_in_name
 from walsbench.running.layout import SAMPLE_FOLDER
-from walsbench.running.record import Record
 from walsbench.scoring.bystanders import SUFFIXES, doubt_of, must_stay_closed
 from walsbench.scoring.companions import companions, probabilities_of, record_of
 from walsbench.scoring.files import File, Member, is_litter, members, stem, walk
 from walsbench.scoring.naming import distinctly_named, shown
+from walsbench.scoring.upload import Upload, sample_folders
 from walsbench.tasks.folder import FILES
 
 if TYPE_CHECKING:
@@ -31,47 +29,6 @@ Submissions: TypeAlias = "Submission | Iterable[Submission] | Mapping[str, Submi
 
 ENTRIES = "entries"
 """The folders in a folder of this name are teams, however its files are named in the call."""
-
-
-@dataclass(frozen=True)
-class Listing:
-    """What the organiser's table says of an entry."""
-
-    display_name: str | None = None
-    track: str | None = None
-    contrastive: bool = False
-    time: datetime | None = None
-
-
-@dataclass(frozen=True)
-class Upload:
-    file: File
-    root: Path
-    """The folder of entries, from which the file's `parts` count."""
-    name: str
-    """Files share one only if they are the folds and seeds of one run."""
-    team: str | None = None
-    record: Record | None = None
-    probabilities: File | None = None
-    error: str | None = None
-    """Why it has failed already."""
-    doubt: str | None = None
-    """What it seems to be instead. It is then an entry if it reads as one, and else passed over."""
-    listing: Listing = Listing()
-
-    @property
-    def location(self) -> str:
-        return hide_in_name(self.file.location)
-
-    @property
-    def is_sample(self) -> bool:
-        """Whether it lies in the folder of the fold or seed that its record names."""
-        return any(x in _sample_folders(self.record) for x in self.file.parts[-2:-1])
-
-    @property
-    def owner(self) -> str | Path:
-        """Equal for the entries of one team. A file or zip outside any team is its own."""
-        return self.team or self.root / self.file.parts[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -200,7 +157,7 @@ def _upload(file: File, root: Path, way: Sequence[str], was_named: bool) -> Uplo
         error = str(found)
     folders = list(way[:-1])
     top = 1 if root.name == ENTRIES else 0  # a team may be called seed-1
-    while len(folders) > top and folders[-1] in _sample_folders(record):
+    while len(folders) > top and folders[-1] in sample_folders(record):
         folders.pop()
     team = printable(folders[0]) if folders else None
     if doubt and must_stay_closed(file, in_team_folder=bool(team)):
@@ -211,9 +168,3 @@ def _upload(file: File, root: Path, way: Sequence[str], was_named: bool) -> Uplo
 
 def _companions(files: Iterable[File]) -> set[Path]:
     return {_absolute(Path(x.location)) for file in files for x in companions(file)}
-
-
-def _sample_folders(record: Record | None) -> list[str]:
-    """Those in which `run` may have put the file of this record."""
-    folders = (record.split, f"seed-{record.seed}") if record else ()
-    return [folder for folder in folders if SAMPLE_FOLDER.fullmatch(folder)]

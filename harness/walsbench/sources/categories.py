@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from walsbench.formats.cells import form_of, key
 from walsbench.formats.gaps import GAP, suspicion
-from walsbench.sources.options import Options, names_of
-from walsbench.sources.source import Cells, listings
+from walsbench.sources.options import SourceOptions, names_of
+from walsbench.sources.source import FeatureCells, listings
 
 _PRESENT = {"1", "+", "x", "y", "yes", "present", "✓", "✔"}
 _COUNT = re.compile(r"1?[0-9]")
@@ -17,7 +17,10 @@ _MOST_VALUES = 200
 
 
 def categorical(
-    columns: Sequence[Cells], values: Sequence[Counter[str]], languages: int, options: Options
+    columns: Sequence[FeatureCells],
+    values: Sequence[Counter[str]],
+    languages: int,
+    options: SourceOptions,
 ) -> tuple[list[int], list[str]]:
     """The columns whose values are categories, and why the others are not.
 
@@ -61,7 +64,7 @@ def _hardly_repeat(values: Counter[str]) -> bool:
 
 
 def _presence_only(
-    columns: Sequence[Cells], values: Sequence[Counter[str]], languages: int
+    columns: Sequence[FeatureCells], values: Sequence[Counter[str]], languages: int
 ) -> set[int]:
     """The features that record only who has something, so that each gap would get that one value.
 

@@ -8,10 +8,10 @@ from walsbench.errors import InputError, UsageError
 from walsbench.formats.table import Table, column_of
 from walsbench.limits import refuse_above
 from walsbench.sources.cldf_codes import Code, decode
-from walsbench.sources.cldf_tables import LIST_SEPARATOR, Dataset
+from walsbench.sources.cldf_tables import LIST_SEPARATOR, CldfTables
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.long import from_rows
-from walsbench.sources.options import Options
+from walsbench.sources.options import SourceOptions
 from walsbench.sources.source import Source, listings
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature, Language
@@ -19,7 +19,7 @@ from walsbench.tasks.model import Feature, Language
 _REQUIRED = {"code": "languageReference", "feature": "parameterReference"}
 
 
-def read_cldf(name: str, dataset: Dataset, options: Options) -> Source:
+def read_cldf(name: str, dataset: CldfTables, options: SourceOptions) -> Source:
     """Without a table of languages or of features, those are the ones that the values mention."""
     if options.layout not in (None, "long"):
         raise UsageError("A CLDF dataset has a row per value, so --layout does not apply.")
@@ -96,7 +96,7 @@ def _places(kind: str, table: Table, column: Sequence[str], ids: list[str]) -> l
 
 
 def _languages(
-    table: Table | None, values: Table, options: Options
+    table: Table | None, values: Table, options: SourceOptions
 ) -> tuple[dict[str, Language], int]:
     """The languages by ID, and how many rows are groups, as later WALS releases list them."""
     given = [(role, heading) for role, heading in options.columns if role != "feature"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from walsbench.formats.gaps import GAP, GAPS
 from walsbench.formats.table import Table
-from walsbench.sources.options import Options
+from walsbench.sources.options import SourceOptions
 from walsbench.tasks.model import Feature
 
 _NOT_KNOWN = re.compile(r"\?+|unknown|not known|no (data|information)( .*available)?", re.I)
@@ -36,7 +36,7 @@ class Decoded(NamedTuple):
 
 
 def decode(
-    values: Table, declared: Sequence[Code], features: Mapping[str, Feature], options: Options
+    values: Table, declared: Sequence[Code], features: Mapping[str, Feature], options: SourceOptions
 ) -> Decoded:
     """A row without a code takes the one that other rows give its value, or that is so named."""
     rows = list(zip(values["feature"], values["code_id"], values["value"], strict=True))
@@ -83,7 +83,7 @@ def _spellings(codes: Sequence[Code], written: Mapping[str, Counter[str]]) -> li
     return next(x for x in choices if len(set(x) - {""}) == len(codes))
 
 
-def _is_gap(code: Code, spelling: str, feature: Feature, options: Options) -> bool:
+def _is_gap(code: Code, spelling: str, feature: Feature, options: SourceOptions) -> bool:
     verdicts = {options.verdict(x, feature) for x in (code.id, code.name, spelling) if x}
     if any(verdicts):
         return "value" not in verdicts

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from walsbench.errors import InputError, WalsbenchError, some
-from walsbench.formats.delimited import Record
+from walsbench.formats.delimited import NumberedRow
 from walsbench.formats.files import read_bytes, read_text
 from walsbench.formats.headings import role_of
 from walsbench.formats.table import Table, read_plain, roles_in, table_of
@@ -45,7 +45,7 @@ _CREDIT = ("dc:title", "dc:bibliographicCitation", "dc:license")
 
 
 @dataclass(frozen=True)
-class Dataset:
+class CldfTables:
     tables: dict[str, Table]
     """By component. Where a foreign key leads to a table, the role `key` marks its column."""
     files: Sequence[Path]
@@ -53,7 +53,7 @@ class Dataset:
     credit: dict[str, str] = field(default_factory=dict)
 
 
-def read_dataset(path: Path) -> Dataset:
+def read_dataset(path: Path) -> CldfTables:
     """From a folder or a metadata file."""
     if not path.is_dir():
         return _described(path)
@@ -67,7 +67,9 @@ def read_dataset(path: Path) -> Dataset:
     if "ValueTable" not in files:
         cause = "holds no CLDF StructureDataset (no metadata file of one, and no values.csv)"
         raise InputError(f"{cause}. For a table, name the file", path)
-    return Dataset({name: read_plain(file) for name, file in files.items()}, list(files.values()))
+    return CldfTables(
+        {name: read_plain(file) for name, file in files.items()}, list(files.values())
+    )
 
 
 def _describes_structures(path: Path) -> bool:
@@ -105,7 +107,7 @@ def _referred(dataset: Any, term: str) -> Any:
     return ("ValueTable", term) in dataset and dataset.get_foreign_key_reference("ValueTable", term)
 
 
-def _described(path: Path) -> Dataset:
+def _described(path: Path) -> CldfTables:
     with progress_bar(f"Reading {path.parent.name}"):
         dataset = open_dataset(path)
         found = {name: (dataset[name], None) for name in FILES if name in dataset}
@@ -113,7 +115,7 @@ def _described(path: Path) -> Dataset:
         tables = {name: _table(table, key, path.parent) for name, (table, key) in found.items()}
     about = dataset.properties
     credit = {name: about[name] for name in _CREDIT if isinstance(about.get(name), str)}
-    return Dataset(
+    return CldfTables(
         tables, [path, *(table_file(x, path.parent) for x in dataset.tables)], path, credit
     )
 
@@ -125,14 +127,14 @@ def table_file(table: Any, folder: Path) -> Path:
     return zipped if not path.exists() and zipped.exists() else path
 
 
-def raw_records(table: Any, folder: Path) -> tuple[list[str], Iterator[Record]]:
+def raw_records(table: Any, folder: Path) -> tuple[list[str], Iterator[NumberedRow]]:
     """The header and the rows of a `csvw.Table`, as its dialect splits them."""
     import csvw
 
     dialect = table.dialect or table._parent.dialect or csvw.Dialect()
     path, is_trimmed = table_file(table, folder), dialect.trim != "false"
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[NumberedRow]:
         data, line = read_bytes(path), 0
         try:
             if path.name != (name := Path(str(table.url)).name):

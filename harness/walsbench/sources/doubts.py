@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from walsbench.errors import InputError, locate, some
 from walsbench.formats.cells import NUMBER, form_of
 from walsbench.formats.gaps import GAP_MARK, GAPS, PROGRAM_GAPS, UNCALCULATED, suspicion
-from walsbench.sources.options import Options
-from walsbench.sources.source import Cells, listings
+from walsbench.sources.options import SourceOptions
+from walsbench.sources.source import FeatureCells, listings
 
 _OPPOSITES = {"-": "+", "–": "+", "NA": "AN", "na": "an"}  # NA is noun-adjective order there
 _CODED_GAP = re.compile(r"-1|-9{1,4}|9{2,4}")
@@ -17,7 +17,7 @@ _MOST_DOUBTS = 50
 
 
 def gaps_of(
-    columns: Sequence[Cells], typed: Sequence[Counter[str]], options: Options
+    columns: Sequence[FeatureCells], typed: Sequence[Counter[str]], options: SourceOptions
 ) -> tuple[list[set[str]], list[str]]:
     """Each feature's marks for a gap, and notes on them. `typed` counts each column's texts.
 
@@ -53,7 +53,7 @@ def gaps_of(
 
 
 def refuse_doubts(
-    columns: Sequence[tuple[Cells, Collection[str]]], options: Options, path: object
+    columns: Sequence[tuple[FeatureCells, Collection[str]]], options: SourceOptions, path: object
 ) -> None:
     """Stop if any of the features' values may be a gap, and list each such mark's first place."""
     everywhere = {form_of(text) for _, values in columns for text in values}

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from walsbench.errors import InputError
 from walsbench.formats.cells import form_of, key
-from walsbench.formats.delimited import Record, Rows
+from walsbench.formats.delimited import Rows
 from walsbench.formats.gaps import GAP
 from walsbench.formats.output_status import GUESSES, STATUS_CORNER, guess_in
-from walsbench.formats.table import Table, table_of
+from walsbench.formats.table import Table, plain_table
 
 Place = int | str
 """Where the table has one of the status table's languages or features, or else its name."""
@@ -113,7 +113,7 @@ def _guessed_cells(
 
     if rows.italics:
         return [cell for cell, guess in _by_look(table, rows, codes, ids) if holds(*cell, guess)]
-    statuses = _table(rows.statuses, table.path)
+    statuses = plain_table(rows.statuses, table.path)
     corner = statuses.header.index(STATUS_CORNER) if STATUS_CORNER in statuses.header else 0
     their_rows = _places(statuses.columns[corner], {code: at for at, code in enumerate(codes)})
     their_columns = _places(statuses.header, {x: at for at, x in enumerate(table.header)} | ids)
@@ -166,13 +166,9 @@ def _by_look(
     table: Table, rows: Rows, codes: Sequence[str], ids: dict[str, int]
 ) -> list[tuple[tuple[int, int], str]]:
     """A cell that looks predicted is its own guess, unless the review sheet lists another."""
-    review = _table(rows.guesses or [(1, [])], table.path)
+    review = plain_table(rows.guesses, table.path)
     triples = zip(review["code"], review["feature"], review["value"], strict=True)
     listed = {(code, ids.get(feature)): value for code, feature, value in triples}
     places = {line: at for at, line in enumerate(table.lines)}
     cells = [(places[line], column) for line, column in rows.italics if line in places]
     return [((at, x), listed.get((codes[at], x)) or table.columns[x][at]) for at, x in cells]
-
-
-def _table(records: Sequence[Record], path: object) -> Table:
-    return table_of(records[0][1], iter(records[1:]), path)

@@ -18,17 +18,15 @@ from walsbench.tasks.splits import Splits
 
 TaskLike = Task | str | os.PathLike[str]
 
-_SIGTYP2020 = {
-    "title": "SIGTYP 2020",
-    "controlled_genera": [
-        "Tucanoan",
-        "Madang",
-        "Mahakiranti",
-        "Nilotic",
-        "Mayan",
-        "Northern Pama-Nyungan",
-    ],
-}
+SIGTYP2020_GENERA = (
+    "Tucanoan",
+    "Madang",
+    "Mahakiranti",
+    "Nilotic",
+    "Mayan",
+    "Northern Pama-Nyungan",
+)
+_SIGTYP2020 = {"title": "SIGTYP 2020", "controlled_genera": list(SIGTYP2020_GENERA)}
 _GRAMBANK_RECIPE = Recipe(level="family", seed=0)
 
 

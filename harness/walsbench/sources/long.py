@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from walsbench import errors
 from walsbench.errors import InputError
-from walsbench.formats.cells import key, untyped
+from walsbench.formats.cells import key, untyped, usual_spellings
 from walsbench.formats.headings import IDENTIFIERS
 from walsbench.formats.table import Table, no_language_column
 from walsbench.limits import refuse_above
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
-from walsbench.sources.options import Options, names_of
-from walsbench.sources.source import Cells, Source, listings, sheet_of
+from walsbench.sources.options import SourceOptions, names_of
+from walsbench.sources.source import FeatureCells, Source, listings, sheet_of
 from walsbench.sources.values import database
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature, Language
@@ -21,7 +21,7 @@ from walsbench.tasks.model import Feature, Language
 _GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z]{4}[1-9][0-9]{3}(?![0-9])")
 
 
-def read_long(name: str, table: Table, delimiter: str, options: Options) -> Source:
+def read_long(name: str, table: Table, delimiter: str, options: SourceOptions) -> Source:
     """Its languages and features are those that it mentions, in any case or spacing."""
     if "value" not in table.roles:
         cause = "it has predictions, and no column of observed values"
@@ -60,7 +60,7 @@ def from_rows(
     features: Sequence[Feature],
     what: Sequence[int],
     labels: Mapping[str, Mapping[str, str]],
-    options: Options,
+    options: SourceOptions,
 ) -> tuple[Source, list[int]]:
     """The source, and which features it has. `who` and `what` place each row of the table."""
     choices = [name for feature in features for name in (feature.id, feature.name)]
@@ -74,7 +74,7 @@ def from_rows(
     values, frequencies = table["value"], table["frequency"]
     taken = [at for at, feature in enumerate(features) if not options.ignores(feature)]
     columns = [
-        Cells(
+        FeatureCells(
             features[at],
             [who[row] for row in rows[at]],
             [values[row] for row in rows[at]],
@@ -91,15 +91,12 @@ def from_rows(
 def _mentioned(table: Table, role: str, exact: bool) -> tuple[list[int], dict[str, int]]:
     """Each row's index among the names in a column, and each name's first row."""
     column, kind = table[role], "feature" if role == "feature" else "language"
-    counts, form = Counter(column), str if exact else untyped
+    counts = Counter(column)
     if "" in counts:
         raise InputError(f"the row names no {kind}", table.path, table.lines[column.index("")])
-    usual = {form(x): x for x in sorted(sorted(counts, reverse=True), key=counts.__getitem__)}
-    refuse_above(f"{kind}s", len(usual), table.path)
-    first = dict(zip(reversed(column), reversed(range(len(column))), strict=True))
-    rows: dict[str, int] = {}
-    for text in counts:
-        rows.setdefault(usual[form(text)], first[text])
-    order = {x: at for at, x in enumerate(rows)}
-    index = {text: order[usual[form(text)]] for text in counts}
-    return list(map(index.__getitem__, column)), rows
+    usual = usual_spellings(counts, str if exact else untyped)
+    names = list(map(usual.__getitem__, column))
+    order = {name: at for at, name in enumerate(dict.fromkeys(names))}
+    refuse_above(f"{kind}s", len(order), table.path)
+    first = dict(zip(reversed(names), reversed(range(len(names))), strict=True))
+    return list(map(order.__getitem__, names)), {name: first[name] for name in order}

@@ -1,6 +1,6 @@
 """What the user says of a source."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from walsbench import errors
@@ -12,7 +12,7 @@ from walsbench.tasks.model import Feature
 
 
 @dataclass(frozen=True)
-class Options:
+class SourceOptions:
     """The keywords of `read_source`."""
 
     ignore: Sequence[str]
@@ -33,9 +33,14 @@ class Options:
     def ignored(self) -> set[str]:
         return set(map(key, self.ignore))
 
+    @property
+    def form(self) -> Callable[[str], str]:
+        """What the spellings of one value have in common."""
+        return str.strip if self.exact else form_of
+
     def verdict(self, text: str, feature: Feature) -> str:
         """What the user has called a feature's text: `value`, `gap here`, `gap` or nothing."""
-        form = str.strip if self.exact else form_of
+        form = self.form
 
         def here(marks: Sequence[str]) -> bool:
             pairs = (mark.split("=", 1) for mark in marks if "=" in mark)

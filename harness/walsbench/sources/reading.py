@@ -15,16 +15,16 @@ import numpy as np
 from walsbench import errors
 from walsbench.errors import InputError, UsageError
 from walsbench.formats.cells import key, text_of
-from walsbench.formats.delimited import Record, Rows, records
+from walsbench.formats.delimited import NumberedRow, Rows, records
 from walsbench.formats.files import read_bytes, resolved
 from walsbench.formats.output_status import STATUS_ATTRIBUTE, status_path
 from walsbench.formats.rows import rows_of
 from walsbench.formats.sigtyp import is_task_format
 from walsbench.formats.table import head_of, laid_out, read_table
 from walsbench.sources.cldf import read_cldf
-from walsbench.sources.cldf_tables import Dataset, read_dataset
+from walsbench.sources.cldf_tables import CldfTables, read_dataset
 from walsbench.sources.long import read_long
-from walsbench.sources.options import Options, names_of, role_pairs
+from walsbench.sources.options import SourceOptions, names_of, role_pairs
 from walsbench.sources.options import listed as listed
 from walsbench.sources.shape import without_legend
 from walsbench.sources.source import Source
@@ -68,7 +68,7 @@ def read_source(
     by Glottocode. `literal` takes every cell as it is spelt and doubts nothing, as the task
     recipes of format 1 did.
     """
-    options = Options(
+    options = SourceOptions(
         listed(ignore),
         listed(unknown),
         listed(value),
@@ -98,7 +98,7 @@ def read_source(
     return completed_from_wals(read) if from_wals else read
 
 
-def _read_path(path: Path, sheet: str | None, options: Options) -> Source:
+def _read_path(path: Path, sheet: str | None, options: SourceOptions) -> Source:
     if not path.exists():
         raise errors.unknown("source", str(path), [*NAMED, *map(str, path.parent.glob("[!.]*"))])
     if path.is_dir() or path.suffix.lower() == ".json":
@@ -119,7 +119,7 @@ def _read_path(path: Path, sheet: str | None, options: Options) -> Source:
     return replace(_read_rows(name, rows, path, options), files=tuple(files))
 
 
-def _read_rows(name: str, rows: Rows, path: object, options: Options) -> Source:
+def _read_rows(name: str, rows: Rows, path: object, options: SourceOptions) -> Source:
     head = head_of(rows.records, path)
     every = chain(head, rows.records)
     if not options.layout and is_task_format(head):
@@ -134,12 +134,12 @@ def _read_rows(name: str, rows: Rows, path: object, options: Options) -> Source:
     if table.layout == "long":
         pairs = zip(table["code_id"], table["value"], strict=True)
         if any(code and not value for code, value in pairs):  # a CLDF value table by itself
-            return read_cldf(name, Dataset({"ValueTable": table}, ()), options)
+            return read_cldf(name, CldfTables({"ValueTable": table}, ()), options)
         return read_long(name, table, rows.delimiter, options).noting(*rows.notes)
     return read_wide(name, table, rows, options).noting(*rows.notes)
 
 
-def _frame_records(frame: pd.DataFrame) -> Iterator[Record]:
+def _frame_records(frame: pd.DataFrame) -> Iterator[NumberedRow]:
     """Numbered like the lines of its CSV. An index that is no mere row count is a column."""
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True)
@@ -149,7 +149,7 @@ def _frame_records(frame: pd.DataFrame) -> Iterator[Record]:
             yield line, fields
 
 
-def _narrowed(source: Source, options: Options) -> Source:
+def _narrowed(source: Source, options: SourceOptions) -> Source:
     """A source whose values are numbered already, without what is ignored or marked as unknown."""
     if any(role == "group" for role, _ in options.columns):
         raise UsageError(f"In {source.task.name}, --level takes genus, family or macroarea.")

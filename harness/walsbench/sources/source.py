@@ -71,7 +71,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Cells:
+class FeatureCells:
     """One feature's cells, in lists of one length. A language may come up several times."""
 
     feature: Feature

@@ -9,12 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from walsbench.errors import InputError, locate, some
-from walsbench.formats.cells import NUMBER, form_of, key
+from walsbench.formats.cells import NUMBER, form_of, key, usual_spellings
 from walsbench.limits import refuse_above, refuse_larger_table
 from walsbench.sources import doubts
 from walsbench.sources.categories import categorical
-from walsbench.sources.options import Options
-from walsbench.sources.source import Cells, Source, Spelling, distinct, listings
+from walsbench.sources.options import SourceOptions
+from walsbench.sources.source import FeatureCells, Source, Spelling, distinct, listings
 from walsbench.tasks.languages import with_one_spelling
 from walsbench.tasks.model import UNKNOWN, Language, Task
 
@@ -30,22 +30,21 @@ _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,7}")
 def database(
     name: str,
     languages: Sequence[Language],
-    columns: Sequence[Cells],
-    options: Options,
+    columns: Sequence[FeatureCells],
+    options: SourceOptions,
     path: object,
 ) -> tuple[Source, list[int]]:
     """The source, and which of the columns are its features."""
     refuse_larger_table(len(languages), len(columns), path)
     typed = [Counter(column.texts) for column in columns]
     unknown, notes = doubts.gaps_of(columns, typed, options)
-    meanings = [
-        _meanings(counts, gaps, options.exact or bool(column.labels))
-        for column, counts, gaps in zip(columns, typed, unknown, strict=True)
-    ]
-    values = [Counter[str]() for _ in columns]
-    for merged, meaning, counts in zip(values, meanings, typed, strict=True):
-        for text, value in meaning.items():
-            merged[value] += counts[text]
+    meanings, values = [], []
+    for column, counts, gaps in zip(columns, typed, unknown, strict=True):
+        filled = {text: count for text, count in counts.items() if text not in gaps}
+        meanings.append(usual_spellings(filled, str if column.labels else options.form))
+        values.append(Counter[str]())
+        for text, value in meanings[-1].items():
+            values[-1][value] += counts[text]
     kept, reasons = categorical(columns, values, len(languages), options)
     if not kept:
         raise InputError(" ".join(["it has no feature to impute or to ask.", *reasons]), path)
@@ -82,14 +81,7 @@ def database(
     return Source(task, tuple(spellings), notes=(*notes, *reasons), mixed=by_name), kept
 
 
-def _meanings(counts: Counter[str], gaps: set[str], exact: bool) -> dict[str, str]:
-    """Each text that is a value, with the commonest spelling of that value."""
-    texts = sorted(counts.keys() - gaps, key=lambda text: (-counts[text], len(text), text))
-    usual: dict[str, str] = {}
-    return {x: x if exact else usual.setdefault(form_of(x), x) for x in texts}
-
-
-def _cells(column: Cells, meaning: Mapping[str, str], path: object) -> dict[int, Spelling]:
+def _cells(column: FeatureCells, meaning: Mapping[str, str], path: object) -> dict[int, Spelling]:
     """What each language has of the feature."""
     single = {text: (value,) for text, value in meaning.items()}
     cells: dict[int, Spelling] = {}
@@ -106,7 +98,10 @@ def _cells(column: Cells, meaning: Mapping[str, str], path: object) -> dict[int,
 
 
 def _majorities(
-    column: Cells, meaning: Mapping[str, str], cells: Mapping[int, Spelling], options: Options
+    column: FeatureCells,
+    meaning: Mapping[str, str],
+    cells: Mapping[int, Spelling],
+    options: SourceOptions,
 ) -> dict[int, str]:
     """The value that has a clear majority, for the cells whose values all have a frequency."""
     shares: dict[int, dict[str, float]] = {}

@@ -1,15 +1,15 @@
 """WALS as a source, and as what completes the languages of other sources."""
 
 import json
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from walsbench.formats.files import read_text
 from walsbench.sources.cldf import read_cldf
-from walsbench.sources.cldf_tables import FILES, METADATA, Dataset
-from walsbench.sources.options import Options
+from walsbench.sources.cldf_tables import FILES, METADATA, CldfTables
+from walsbench.sources.glottolog import drawing_on, filled_from
+from walsbench.sources.options import SourceOptions
 from walsbench.sources.source import Source
 from walsbench.tasks.datasets import DATASETS, fetch
 from walsbench.tasks.kept import kept_task
@@ -18,14 +18,14 @@ from walsbench.tasks.model import UNKNOWN, Language, Task
 from walsbench.tasks.wals import LANGUAGES, wals_languages, wals_table
 
 
-def read_wals(options: Options) -> Source:
+def read_wals(options: SourceOptions) -> Source:
     """The pinned tables need nothing from their metadata, which spares the import of pycldf."""
     folder = fetch("wals", [METADATA, *FILES.values(), LANGUAGES])
     title = json.loads(read_text(folder / METADATA))["dc:title"]
 
     def parse() -> Task:
         files = FILES | {"LanguageTable": LANGUAGES}
-        dataset = Dataset({component: wals_table(file) for component, file in files.items()}, ())
+        dataset = CldfTables({component: wals_table(file) for component, file in files.items()}, ())
         task = read_cldf("wals", dataset, options).task
         return replace(task, gold=np.full_like(task.known, UNKNOWN))  # as `kept_task` expects
 
@@ -50,16 +50,11 @@ def completed_from_wals(source: Source) -> Source:
         _completed(x, match) if match else x for x, match in zip(ours, matches, strict=True)
     ]
     source = replace(source, task=replace(source.task, languages=with_one_spelling(languages)))
-    source = replace(source, datasets=tuple(dict.fromkeys((*source.datasets, "wals"))))
     found = sum(match is not None for match in matches)
-    return source.noting(f"{found:,} of {len(ours):,} languages have a Glottocode that WALS has.")
+    note = f"{found:,} of {len(ours):,} languages have a Glottocode that WALS has."
+    return drawing_on(source, "wals").noting(note)
 
 
 def _completed(ours: Language, theirs: Language) -> Language:
-    lacking = [
-        x for x in ("genus", "family", "countries", "macroarea", "iso") if not getattr(ours, x)
-    ]
-    lacking += ["isos"] * (not ours.iso)
-    if math.isnan(ours.latitude + ours.longitude):
-        lacking += ["latitude", "longitude"]
-    return replace(ours, **{field: getattr(theirs, field) for field in lacking})
+    """A blank name stays blank, as in the tasks that were made from such a source."""
+    return replace(filled_from(ours, theirs), name=ours.name, glottocode=ours.glottocode)

@@ -13,8 +13,8 @@ from walsbench.formats.table import Table, column_of, laid_out, no_language_colu
 from walsbench.limits import refuse_larger_table
 from walsbench.sources import shape
 from walsbench.sources.guesses import guesses_note, marks_guesses, without_guessed_cells
-from walsbench.sources.options import Options
-from walsbench.sources.source import Cells, Source, distinct, listings, sheet_of
+from walsbench.sources.options import SourceOptions
+from walsbench.sources.source import FeatureCells, Source, distinct, listings, sheet_of
 from walsbench.sources.values import database
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature
@@ -27,7 +27,7 @@ _LITERAL_REMARK = re.compile("(note|comment|remark|source|reference|citation|sub
 """The recipes of format 1 took every other remark for a feature, and `Continent` too."""
 
 
-def read_wide(name: str, table: Table, rows: Rows, options: Options) -> Source:
+def read_wide(name: str, table: Table, rows: Rows, options: SourceOptions) -> Source:
     """Every column that is not about the language, a remark, free text or ignored is a feature."""
     table, taken, notes = _languages_only(table, rows, options)
     refuse_larger_table(len(table.lines), len(taken), table.path)
@@ -37,7 +37,9 @@ def read_wide(name: str, table: Table, rows: Rows, options: Options) -> Source:
     titles, every = _titles(table), range(len(table.lines))
     pairs = zip(languages_in(table), _codes(table), strict=True)
     languages = [replace(language, code=code) for language, code in pairs]
-    cells = [Cells(Feature(titles[x], {}), every, table.columns[x], table.lines) for x in taken]
+    cells = [
+        FeatureCells(Feature(titles[x], {}), every, table.columns[x], table.lines) for x in taken
+    ]
     source, kept = database(name, languages, cells, options, table.path)
 
     features = [taken[at] for at in kept]
@@ -52,7 +54,7 @@ def read_wide(name: str, table: Table, rows: Rows, options: Options) -> Source:
 
 
 def _languages_only(
-    table: Table, rows: Rows, options: Options
+    table: Table, rows: Rows, options: SourceOptions
 ) -> tuple[Table, list[int], list[str]]:
     """The table of only languages and observations, its possible features, and notes."""
     if table.header[0] == STATUS_CORNER and any(guess_in(x) for c in table.columns for x in c[:9]):
@@ -85,7 +87,7 @@ def _languages_only(
     return table, taken, notes + listings({"Rows that are no languages": aside})
 
 
-def _with_roles(table: Table, options: Options) -> tuple[Table, list[int]]:
+def _with_roles(table: Table, options: SourceOptions) -> tuple[Table, list[int]]:
     """The table with the columns that describe its languages, and those that may be features."""
     given = list(options.columns)
     if options.literal:

@@ -9,7 +9,7 @@ from typing import Any
 from unicodedata import normalize
 
 from walsbench.errors import InputError
-from walsbench.formats.cells import key
+from walsbench.formats.cells import key, usual_spellings
 from walsbench.formats.gaps import GAP_MARK, suspicion
 from walsbench.formats.headings import LANGUAGE_ROLES
 from walsbench.formats.table import Table
@@ -88,10 +88,10 @@ def with_one_spelling(languages: Sequence[Language]) -> tuple[Language, ...]:
     """Each group under its commonest spelling, so that `mayan` is held out with `Mayan`."""
     for level in ("genus", "family", "macroarea", "group"):
         counts = Counter(getattr(language, level) for language in languages)
-        rising = sorted(sorted(counts, reverse=True), key=counts.__getitem__)
-        usual: dict[str, Any] = {key(name): normalize("NFC", name) for name in rising}
+        spellings = usual_spellings(counts, key).items()
+        usual: dict[str, Any] = {name: normalize("NFC", spelling) for name, spelling in spellings}
         if set(usual.values()) != set(counts):
-            languages = [replace(x, **{level: usual[key(getattr(x, level))]}) for x in languages]
+            languages = [replace(x, **{level: usual[getattr(x, level)]}) for x in languages]
     return tuple(languages)
 
 

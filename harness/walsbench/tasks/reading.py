@@ -9,7 +9,7 @@ import numpy as np
 from walsbench.errors import InputError
 from walsbench.formats import cells
 from walsbench.formats.cells import Cell, key
-from walsbench.formats.delimited import Record, records
+from walsbench.formats.delimited import NumberedRow, records
 from walsbench.formats.files import read_text
 from walsbench.formats.sigtyp import Row, read_rows
 from walsbench.limits import refuse_above, refuse_larger_table
@@ -35,7 +35,7 @@ def read_files(
 
 def task_of(
     name: str,
-    files: Mapping[str, tuple[object, Iterable[Record]]],
+    files: Mapping[str, tuple[object, Iterable[NumberedRow]]],
     numbered_like: Iterable[Feature] = (),
 ) -> Task:
     """The same, from each part's path and rows."""

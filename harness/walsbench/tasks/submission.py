@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.errors import InputError, some
-from walsbench.formats.answers import TOO_MANY_CELLS, Answers, read_answers
-from walsbench.formats.delimited import Record
+from walsbench.formats.answers import TOO_MANY_CELLS, AnswerTable, read_answers
+from walsbench.formats.delimited import NumberedRow
 from walsbench.formats.distributions import Distributions
 from walsbench.formats.rows import rows_of
 from walsbench.formats.sigtyp import is_task_format, read_rows
@@ -34,7 +34,7 @@ class Fault:
     detail: str
 
 
-class Submission(NamedTuple):
+class Reading(NamedTuple):
     answers: NDArray[np.int32]
     """A value number or `UNKNOWN` for each asked cell, row by row."""
     faults: list[Fault]
@@ -87,7 +87,7 @@ class SubmissionReader:
         shown = np.bincount(encoding.column[encoding.column >= 0], minlength=encoding.width) > 0
         self.shown = ((encoding.feature << 32) + encoding.number)[shown]
 
-    def parse(self, data: bytes, path: object) -> Submission:
+    def parse(self, data: bytes, path: object) -> Reading:
         """From a file's bytes, in any format. Raises an `InputError` if it cannot be scored."""
         if len(self.meanings) > LIMITS["values"]:  # more than any task has: an odd file came before
             self.meanings = Meanings(self.task)
@@ -112,9 +112,9 @@ class SubmissionReader:
         self._refuse_another_task(answers, lines, strangers, path)
         faults += self._faults(cells, answers, lines)
         distributions = self._distributions(listed, faults)
-        return Submission(answers, sorted(faults, key=lambda x: x.line or np.inf), distributions)
+        return Reading(answers, sorted(faults, key=lambda x: x.line or np.inf), distributions)
 
-    def _packed_cells(self, records: Iterable[Record], seen: _Seen, path: object) -> _Cells:
+    def _packed_cells(self, records: Iterable[NumberedRow], seen: _Seen, path: object) -> _Cells:
         """The cells of a file in the task's format."""
         rows, pairs = list[tuple[int, int, int]](), list[int]()  # line, language, number of cells
         for line, columns, items in read_rows(records, path):
@@ -138,7 +138,7 @@ class SubmissionReader:
         none = np.full(len(value), np.nan)
         return _Cells(line_of.repeat(sizes), language_of.repeat(sizes), feature, value, none)
 
-    def _table_cells(self, answers: Answers, seen: _Seen, path: object) -> _Cells:
+    def _table_cells(self, answers: AnswerTable, seen: _Seen, path: object) -> _Cells:
         lines = answers.lines
         first = dict(zip(reversed(answers.languages), reversed(lines), strict=True))
         who = {x: seen.find(x, first[x]) for x in dict.fromkeys(answers.languages)}

@@ -53,15 +53,16 @@ def leaderboard(
     A PATH is a submission, or a zip or folder of them, in which each subfolder is a team's.
     The default is where `run` writes. The exit status is 1 if a file failed.
     """
-    from walsbench.reports.api import Call, publish
+    from walsbench.reports.api import publish
     from walsbench.running.layout import default_folder
+    from walsbench.scoring.calls import BoardCall
     from walsbench.sources.loading import load_task
 
     loaded = load_task(task, options["split"])
     folder = default_folder(loaded)
     if not paths and not folder.is_dir():
         raise InputError("no such folder. Name the submissions, or make some with `run`", folder)
-    call = Call(paths or folder, loaded, **options)
+    call = BoardCall(paths or folder, loaded, **options)
     text, board = publish(call, format, out, caption, label, force)
     echo(f"{out}\n" if out else text)
     if board.failed:

@@ -9,13 +9,14 @@ from datetime import datetime
 from walsbench.errors import some
 from walsbench.progress import Report
 from walsbench.running.record import Record
-from walsbench.scoring.entries import TRACKS, Entry, EntryReader, Failure, Intake
-from walsbench.scoring.uploads import Upload
+from walsbench.scoring.entries import Entry, EntryReader, Failure, Intake
+from walsbench.scoring.tracks import TRACKS
+from walsbench.scoring.upload import Upload
 from walsbench.tasks.model import Task
 
 
 @dataclass(frozen=True, eq=False)
-class Contender:
+class Competitor:
     """One entry: a file, or the files of one run's folds and seeds."""
 
     files: list[Entry]
@@ -54,9 +55,9 @@ class Contender:
         return self.files[0].limit
 
 
-def read_contenders(
+def read_competitors(
     uploads: list[Upload], task: Task, intake: Intake, split_is_fixed: bool, report: Report
-) -> list[Contender]:
+) -> list[Competitor]:
     """The systems that can be compared, by name. `intake` gets every file's fate.
 
     The board is on the task's own split. Unless that is fixed, it moves to dev or folds where no
@@ -97,21 +98,21 @@ def _kind(split: str) -> str:
     return "folds" if split.startswith("fold-") else split
 
 
-def _complete(intake: Intake) -> list[Contender]:
+def _complete(intake: Intake) -> list[Competitor]:
     """The systems that answer all the board's folds, with the same code."""
     runs: dict[str, list[Entry]] = {}
     for entry in sorted(intake.entries, key=lambda x: (len(x.task.split), x.task.split)):
         runs.setdefault(entry.name, []).append(entry)
-    splits = _usual_splits(list(map(Contender, runs.values())))
-    contenders = []
+    splits = _usual_splits(list(map(Competitor, runs.values())))
+    competitors = []
     for name, files in sorted(runs.items()):
-        contender = Contender([file for file in files if file.task.split in splits])
-        if lacking := [x for x in splits if x not in contender.tasks]:
+        competitor = Competitor([file for file in files if file.task.split in splits])
+        if lacking := [x for x in splits if x not in competitor.tasks]:
             cause = f"{name} lacks {some(lacking)}, which other systems answer"
-        elif len({(x.code_sha256, x.limit) for x in contender.records}) > 1:
+        elif len({(x.code_sha256, x.limit) for x in competitor.records}) > 1:
             cause = f"the code of {name} changed between its folds or seeds: run them all again"
         else:
-            contenders.append(contender)
+            competitors.append(competitor)
             intake.passed_over += [
                 Failure.of(x.upload, f"too few of the other systems answer {x.task.split}")
                 for x in files
@@ -119,10 +120,10 @@ def _complete(intake: Intake) -> list[Contender]:
             ]
             continue
         intake.failures += [Failure.of(file.upload, cause) for file in files]
-    return contenders
+    return competitors
 
 
-def _usual_splits(systems: list[Contender]) -> list[str]:
+def _usual_splits(systems: list[Competitor]) -> list[str]:
     """Those that most systems answer, so that one system's further fold fails no other."""
     counts = Counter(split for system in systems for split in system.tasks)
     return [split for split, count in counts.items() if 2 * count > len(systems)] or list(counts)
