@@ -221,3 +221,17 @@ def test_a_language_with_a_long_name_and_no_cells_is_no_footnote():
 def test_geography_and_genealogy_are_no_features(heading):
     rows = [[*HEADER, heading], *([*row, "AB"[n % 2]] for n, row in enumerate(BODY))]
     assert cells(save(rows)) == CELLS
+
+
+def test_one_languages_questionnaire_is_asked_about():
+    rows = [["ID", "Question", "Coding"], *([f"M{n}", f"Has trait {n}", n % 2] for n in range(12))]
+    with pytest.raises(InputError, match="one language's sheet, give --column feature="):
+        read_source(save(rows))
+    source = read_source("table.csv", column={"feature": "ID", "value": "Coding"})
+    assert source.task.known.shape == (1, 12)
+
+
+def test_a_long_table_of_two_languages_is_asked_about():
+    rows = [["Tongue", "Topic", "State"], *([x, y, "z"] for x in ("Ewe", "Fon") for y in "pq")]
+    with pytest.raises(InputError, match="a row per value"):
+        read_source(save(rows))

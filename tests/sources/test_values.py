@@ -245,3 +245,9 @@ def test_pairs_of_a_language_and_a_phoneme_are_an_inventory():
 def test_other_countries_errors_and_dates_and_rarer_marks_are_doubted(mark):
     with pytest.raises(InputError, match="looks like"):
         read_source(save(with_gaps_as(mark)))
+
+
+@pytest.mark.parametrize("tick", ["X", "✓"])
+def test_a_few_ticks_without_crosses_are_not_imputed(tick):
+    source = read_source(save(with_column("Clicks", [tick, "", "", ""])))
+    assert cells(source) == CELLS and "only what is present" in source.notes[-1]

@@ -9,7 +9,9 @@ from walsbench.formats.gaps import GAP, suspicion
 from walsbench.sources.options import SourceOptions, names_of
 from walsbench.sources.source import FeatureCells, listings
 
-_PRESENT = {"1", "+", "x", "y", "yes", "present", "✓", "✔"}
+_TICKS = {"x", "✓", "✔"}
+"""A column of only these lists what is present, even in a small table."""
+_PRESENT = {"1", "+", "y", "yes", "present", *_TICKS}
 _COUNT = re.compile(r"1?[0-9]")
 """Such numbers are categories, as a number of cases is."""
 _MANY = 10
@@ -78,5 +80,7 @@ def _presence_only(
     named = {at for at, text in single.items() if key(text) in names_of(columns[at].feature)}
     marked = {at for at, text in single.items() if form_of(text) in marks or not contrasted}
     cells = sum(values[at].total() for at in marked)
-    is_chance = cells < max(_MANY, 3 * len(marked))  # a few languages agree in most things
-    return (named if len(named) > 2 else set()) | (set() if is_chance else marked)
+    if cells < max(_MANY, 3 * len(marked)):  # a few languages agree in most things by chance
+        ticked = {at for at in marked if form_of(single[at]) in _TICKS & marks}
+        marked = {at for at in ticked if values[at].total() > 2}
+    return marked | named if len(named) > 2 else marked

@@ -16,6 +16,8 @@ from walsbench.formats.table import Table
 _TOTALS = re.compile(r"(grand |sub ?)?totals?\b.*")
 _SUMMARY = {"sum", "count", "counts", "n", "mean", "average", "coverage", "", "known", "missing"}
 _HEADING_ROLES = {"code", "language", "name", "feature", "feature_name"}
+_FEATURE_WORDS = {"question", "variable", "property", "character", "item"}
+"""These may head a column of features, but may also be a feature, and so have no role."""
 _FOOTNOTE = re.compile(r"[*†].*|[\w ]+: .*|.* .* .*[a-z]\.", re.DOTALL)
 _LANGUAGE_NAME = re.compile(r"[A-Z][^\s\d]+( [A-Z(][^\s\d]+)*")
 _PHRASE = re.compile(r"[^(]* [a-z]+\b.*")
@@ -101,7 +103,8 @@ def refuse_other_shapes(table: Table, labels: Sequence[str], used: Sequence[int]
         raise InputError(f"{cause} {columns}. Give {settle}", table.path, line)
     if table.layout == "wide" and _is_transposed(table, labels, used):
         cause = "the rows seem to be features. If so, give --layout transposed"
-        raise InputError(f"{cause}, and {settle}", table.path, line)
+        sheet = "For one language's sheet, give --column feature=HEADING and value=HEADING"
+        raise InputError(f"{cause}, and {settle}. {sheet}", table.path, line)
     categorical = [at for at in used if _repeats(table.columns[at])]
     for at in (0, count - 1):
         filled = sum(table.columns[x][at] not in GAPS for x in categorical)
@@ -135,7 +138,7 @@ def _is_long(table: Table, labels: Sequence[str], used: Sequence[int]) -> bool:
     if any(role_of(x) == "value" for x in table.header):
         return True
     names = zip(labels, table["code"], table["glottocode"], strict=True)
-    if count >= _FEWEST_TO_JUDGE and all(labels) and len(set(names)) <= count / 2:
+    if count > 3 and all(labels) and len(set(names)) <= count / 2:
         return True
     if count < 20 or len(used) > 12:
         return False
@@ -160,6 +163,9 @@ def _is_transposed(table: Table, labels: Sequence[str], used: Sequence[int]) -> 
     if mostly(_FEATURE_ID, labels) and not mostly(_FEATURE_ID, headings):
         return True
     corner = role_of(table.header[min(table.roles.values())])
+    questions = (table.columns[at] for at in used if plain(table.header[at]) in _FEATURE_WORDS)
+    if corner != "language" and any(len(set(x)) == len(x) > 2 for x in questions):
+        return True
     has_names_across = corner != "language" and mostly(_LANGUAGE_NAME, headings)
     if has_names_across and mostly(_PHRASE, labels):
         return True
