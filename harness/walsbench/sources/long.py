@@ -13,7 +13,7 @@ from walsbench.formats.table import Table, no_language_column
 from walsbench.limits import refuse_above
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.options import SourceOptions, names_of
-from walsbench.sources.source import FeatureCells, Source, listings, sheet_of
+from walsbench.sources.source import FeatureCells, Sheet, Source, listings
 from walsbench.sources.values import database
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature, Language
@@ -48,7 +48,7 @@ def read_long(name: str, table: Table, delimiter: str, options: SourceOptions) -
     cells = [
         (language, places.get(feature, -1)) for language, feature in zip(who, what, strict=True)
     ]
-    sheet = replace(sheet_of(table, delimiter), cells=cells)
+    sheet = Sheet.of(table, cells=cells, delimiter=delimiter)
     return replace(source, sheet=sheet, notes=(*notes, *guesses_note(guessed), *source.notes))
 
 

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from walsbench.errors import some
 from walsbench.formats.gaps import GAP
@@ -17,29 +19,33 @@ _DECIMAL = re.compile(r"-?\d+([.,])\d+")
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """A user's table as it came: `above`, then `rows`, then `below`. Guesses are blanked.
+class Sheet(Table):
+    """A user's table, to write back as it came: `above`, then `rows`, then `below`."""
 
-    A transposed table is held with a row per language, like a wide one.
-    """
-
-    header: Sequence[str]
-    """One heading per column, even where the table spreads them over two rows."""
-    rows: Sequence[Sequence[str]]
-    """A row per language, in the task's order, or in the long layout a row per value."""
-    features: Sequence[int]
+    features: Sequence[int] = ()
     """The column of each feature. The long layout has none."""
-    layout: str = "wide"
-    above: Sequence[Sequence[str]] = ()
-    """The titles and the header rows, as they were typed."""
-    below: Sequence[Sequence[str]] = ()
-    """Totals, footnotes and the rest of a legend."""
-    roles: Mapping[str, int] = field(default_factory=dict)
-    """The column of each role, such as `name`, `feature` or `value`."""
     cells: Sequence[tuple[int, int]] = ()
     """In the long layout, each row's language and feature. A feature that was left out is -1."""
     delimiter: str = ","
-    decimal: str = "."
+
+    @classmethod
+    def of(cls, table: Table, **fields: Any) -> "Sheet":
+        """With empty cells in place of guesses."""
+        texts = {x: list(map(_blanked, getattr(table, x))) for x in ("above", "columns", "below")}
+        return cls(**vars(table) | texts, **fields)
+
+    @cached_property
+    def rows(self) -> Sequence[Sequence[str]]:
+        """A row per language, in the task's order, or in the long layout a row per value."""
+        return list(zip(*self.columns, strict=True))
+
+    @cached_property
+    def decimal(self) -> str:
+        """A comma if more of the first numbers have that than a point."""
+        numbers = (_DECIMAL.fullmatch(text) for column in self.columns for text in column[:100])
+        marks = [number[1] for number in numbers if number]
+        commas = marks.count(",") + (self.delimiter == ";") / 2
+        return "," if self.delimiter != "," and commas > marks.count(".") else "."
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,23 +92,6 @@ class FeatureCells:
 def listings(lists: Mapping[str, Sequence[str]], most: int = 250) -> list[str]:
     """A note for each list that has anything in it."""
     return [f"{title}: {some(names, most)}." for title, names in lists.items() if names]
-
-
-def sheet_of(table: Table, delimiter: str, features: Sequence[int] = ()) -> Sheet:
-    """The numbers have a decimal comma if more of the first ones do than have a point."""
-    marks = [x[1] for c in table.columns for text in c[:100] if (x := _DECIMAL.fullmatch(text))]
-    commas = marks.count(",") + (delimiter == ";") / 2
-    return Sheet(
-        table.header,
-        list(zip(*map(_blanked, table.columns), strict=True)),
-        features,
-        table.layout,
-        list(map(_blanked, table.above)),
-        list(map(_blanked, table.below)),
-        table.roles,
-        delimiter=delimiter,
-        decimal="," if delimiter != "," and commas > marks.count(".") else ".",
-    )
 
 
 def _blanked(texts: Sequence[str]) -> Sequence[str]:

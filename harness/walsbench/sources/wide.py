@@ -14,7 +14,7 @@ from walsbench.limits import refuse_larger_table
 from walsbench.sources import shape
 from walsbench.sources.guesses import guesses_note, marks_guesses, without_guessed_cells
 from walsbench.sources.options import SourceOptions
-from walsbench.sources.source import FeatureCells, Source, distinct, listings, sheet_of
+from walsbench.sources.source import FeatureCells, Sheet, Source, distinct, listings
 from walsbench.sources.values import database
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Feature
@@ -50,7 +50,8 @@ def read_wide(name: str, table: Table, rows: Rows, options: SourceOptions) -> So
         "Not taken as features": [titles[at] for at in sorted(others) if any(table.columns[at])],
     }
     notes = [*listings(columns), *notes, *source.notes]
-    return replace(source, sheet=sheet_of(table, rows.delimiter, features), notes=tuple(notes))
+    sheet = Sheet.of(table, features=features, delimiter=rows.delimiter)
+    return replace(source, sheet=sheet, notes=tuple(notes))
 
 
 def _languages_only(

@@ -127,7 +127,7 @@ def _codes(source: Source) -> list[str]:
 def _made_sheet(source: Source) -> Sheet:
     """The languages alone, to which every feature is then added."""
     about = language_frame(source.task)
-    return Sheet(list(about.columns), about.to_numpy().tolist(), features=())
+    return Sheet(None, list(about.columns), range(len(about)), about.to_numpy().T.tolist())
 
 
 def _heading_row(above: Sequence[Sequence[str]], header: Sequence[str]) -> int:
