@@ -101,3 +101,10 @@ def test_a_wide_table_keeps_all_the_values_of_a_cell_with_a_majority(offline):
     rows = "language,feature,value,frequency\na,p,x,80\na,p,y,20\nb,p,x,100\nc,p,y,100\nd,p,,\n"
     filled = impute(write("t.csv", rows), "frequency")
     assert list(filled.wide["p"]) == ["x;y", "x", "y", "x"]
+
+
+def test_a_value_that_is_listed_per_reference_keeps_every_row(offline):
+    rows = "language,feature,value,source\na,p,x,Smith\na,p,x,Jones\nb,p,y,Lee\nc,p,,\n"
+    cells = impute(write("t.csv", rows), "frequency").cells
+    assert list(cells["Language_ID"]) == ["a", "a", "b", "c"]
+    assert list(cells["source"][:3]) == ["Smith", "Jones", "Lee"]

@@ -1,5 +1,7 @@
 """The table with a row per cell."""
 
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -67,10 +69,10 @@ def _with_own_columns(
     table = pd.DataFrame(sheet.rows, dtype=object).replace("", None)
     languages, features = np.array(sheet.cells).T
     values = table[sheet.roles["value"]]
-    by_cell = dict(zip(sheet.cells, table.index, strict=True))
-    by_value = dict(zip(zip(sheet.cells, values, strict=True), table.index, strict=True))
-    wanted = zip(map(tuple, cells.tolist()), frame["Value"].tolist(), strict=True)
-    rows = [by_value.get((cell, value), by_cell.get(cell, -1)) for cell, value in wanted]
+    matches = _own_rows(sheet, zip(cells.tolist(), frame["Value"].tolist(), strict=True))
+    repeated = np.repeat(np.arange(len(frame)), list(map(len, matches)))
+    frame, cells = frame.take(repeated).reset_index(drop=True), cells[repeated]
+    rows = list(chain.from_iterable(matches))
 
     aside = table.index[(features < 0) & filling.selected.all()]
     codes = [language.code for language in filling.source.task.languages]
@@ -91,6 +93,19 @@ def _with_own_columns(
             column = table[at].reindex([*rows, *aside])
         frame[heading] = column.to_numpy()
     return frame
+
+
+def _own_rows(sheet: Sheet, wanted: Iterable[tuple[list[int], str]]) -> list[list[int]]:
+    """For each cell and value, the user's rows: a value may be listed once per reference."""
+    of_cell: dict[tuple[int, ...], list[int]] = {}
+    for at, cell in enumerate(sheet.cells):
+        of_cell.setdefault(cell, []).append(at)
+    texts = sheet["value"]
+
+    def matching(rows: list[int], value: str) -> list[int]:
+        return [at for at in rows if texts[at] == value] or rows[-1:] or [-1]
+
+    return [matching(of_cell.get(tuple(cell), []), value) for cell, value in wanted]
 
 
 def _own_headings(sheet: Sheet, ours: list[str]) -> dict[int, str]:
