@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from walsbench.errors import InputError, UsageError
-from walsbench.formats import cells
+from walsbench.formats import sigtyp_cells
 from walsbench.formats.files import read_bytes, sha256
 from walsbench.formats.sigtyp import read_rows
 from walsbench.running.layout import PROBABILITIES_SUFFIX, SAMPLE_FOLDER
@@ -76,7 +76,7 @@ def _answers(text: str, path: Path) -> list[tuple[str, str, int, float]]:
         (row.columns["wals_code"], cell.feature, cell.number, 1.0)
         for row in read_rows(records, path)
         for item in row.items
-        for cell in cells.parse(item)
+        for cell in sigtyp_cells.parse(item)
         if cell.number is not None
     ]
 
