@@ -101,6 +101,14 @@ def test_a_status_table_counts_for_a_copy_in_another_format_but_not_for_the_orig
         read_source("out.status.csv")
 
 
+@pytest.mark.parametrize("name", ["out (2).csv", "out_checked.csv", "Copy of out.csv"])
+def test_a_status_table_counts_for_a_copy_that_was_saved_under_a_longer_name(filled, name):
+    filled.save("out.csv", "wide")
+    edit(shutil.copy("out.csv", name), lambda x: x.assign(Order=["OSV", *x["Order"][1:]]))
+    assert cells(name) == CHANGED
+    assert len(cells(shutil.copy("out.csv", "outline.csv"))) == 16 * 4
+
+
 def test_a_workbook_is_read_from_its_data_sheet(filled):
     filled.save("out.xlsx")
     book = openpyxl.load_workbook("out.xlsx")

@@ -26,7 +26,7 @@ class Rows:
     statuses: Sequence[NumberedRow] = ()
     """The status table that `impute` wrote with the rows."""
     borrowed: bool = False
-    """Whether those lie beside a file of another format, of which this one may be a copy."""
+    """Whether those lie beside another file, of which this one may be a copy."""
     italics: Sequence[tuple[int, int]] = ()
     """The line and column of each cell that a workbook marks as predicted by its look alone."""
     guesses: Sequence[NumberedRow] = ()

@@ -31,6 +31,24 @@ def status_path(table: Path) -> Path:
     return table.with_name(f"{table.stem}.status{table.suffix}")
 
 
+def status_table_of(table: Path) -> Path | None:
+    """Its own, or else that of a table beside it of which its name suggests a copy.
+
+    Both `filled.xlsx` and `filled (2).csv` may be copies of `filled.csv`.
+    """
+    if status_path(table).is_file():
+        return status_path(table)
+    beside = {x: Path(x.stem).stem for x in sorted(table.parent.glob("*.status.[ct]sv"))}
+    words = _words(table.stem)
+    originals = (x for x, stem in beside.items() if _words(stem) in words and x.is_file())
+    return max(originals, key=lambda x: len(x.name), default=None)
+
+
+def _words(name: str) -> str:
+    """With one space around each word, so that `in` finds only whole words."""
+    return re.sub(r"[\W_]+", " ", f" {name} ")
+
+
 def status_text(status: str, guess: str = "", probability: float | None = None) -> str:
     """A status table's cell, such as `observed`, `looked up: SVO` or `predicted (0.93): SOV`."""
     if status not in GUESSES:

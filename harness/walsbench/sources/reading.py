@@ -17,7 +17,7 @@ from walsbench.errors import InputError, UsageError
 from walsbench.formats.cells import key, text_of
 from walsbench.formats.delimited import NumberedRow, Rows, records
 from walsbench.formats.files import read_bytes, resolved
-from walsbench.formats.output_status import STATUS_ATTRIBUTE, status_path
+from walsbench.formats.output_status import STATUS_ATTRIBUTE, status_path, status_table_of
 from walsbench.formats.rows import rows_of
 from walsbench.formats.sigtyp import is_task_format
 from walsbench.formats.table import head_of, laid_out, read_table
@@ -108,13 +108,11 @@ def _read_path(path: Path, sheet: str | None, options: SourceOptions) -> Source:
             (folder.parent if folder.name == "cldf" else folder).name, dataset, options
         )
     rows, files = rows_of(read_bytes(path), path, sheet), [path]
-    plain = resolved(path.with_suffix("") if path.suffix == ".gz" else path)
-    for suffix in () if rows.statuses else (plain.suffix, ".csv", ".tsv"):  # it may be saved anew
-        if (beside := status_path(plain.with_suffix(suffix))).is_file():
-            statuses = list(rows_of(read_bytes(beside), beside).records)
-            rows = replace(rows, statuses=statuses, borrowed=suffix != plain.suffix)
-            files += [] if rows.borrowed else [beside]
-            break
+    table = resolved(path.with_suffix("") if path.suffix == ".gz" else path)
+    if not rows.statuses and (beside := status_table_of(table)):
+        statuses = list(rows_of(read_bytes(beside), beside).records)
+        rows = replace(rows, statuses=statuses, borrowed=beside != status_path(table))
+        files += [] if rows.borrowed else [beside]
     name = Path(path.name.removesuffix(".gz")).stem
     return replace(_read_rows(name, rows, path, options), files=tuple(files))
 
