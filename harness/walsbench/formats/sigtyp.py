@@ -6,9 +6,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from walsbench.errors import InputError
-from walsbench.formats.cells import escape, key, unescape
+from walsbench.formats.cells import key
 from walsbench.formats.delimited import NumberedRow
 from walsbench.formats.headings import is_header
+from walsbench.formats.sigtyp_cells import escape, unescape
 from walsbench.limits import refuse_above
 
 COLUMNS = ("wals_code", "name", "latitude", "longitude", "genus", "family", "countrycodes")
@@ -21,7 +22,7 @@ class Row(NamedTuple):
     line: int
     columns: dict[str, str]
     items: list[str]
-    """The text between the bars, for `cells.parse`."""
+    """The text between the bars, for `sigtyp_cells.parse`."""
 
 
 def is_task_format(head: Sequence[NumberedRow], features: Collection[str] = ()) -> bool:

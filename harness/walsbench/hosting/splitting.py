@@ -30,7 +30,7 @@ from walsbench.tasks.recipe import Recipe, make_task, suited_recipe
 from walsbench.tasks.writing import task_files
 
 _WRITTEN = (*FILES.values(), ARCHIVE)
-_FIELD_LEVELS = {"genus": "genus", "family": "family", "macroarea": "macroarea"}
+_FIELD_LEVELS = ("genus", "family", "macroarea")
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,9 @@ def split(
 
 def _level_of(plan: Plan) -> str | None:
     """The field of a language that the `level` option means. A column is read as `group`."""
-    level = plan.options.get("level")
-    return level and _FIELD_LEVELS.get(key(level).replace("-", ""), "group")
+    if not (level := key(plan.options.get("level", "")).replace("-", "")):
+        return None
+    return level if level in _FIELD_LEVELS else "group"
 
 
 def _wants_glottolog(plan: Plan) -> bool:

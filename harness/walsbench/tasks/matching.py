@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from walsbench.formats import cells
-from walsbench.formats.cells import Cell, key
+from walsbench.formats import sigtyp_cells
+from walsbench.formats.cells import key
 from walsbench.formats.gaps import suspicion
+from walsbench.formats.sigtyp_cells import Cell
 from walsbench.tasks.model import UNKNOWN, Task
 
 NO_SUCH_FEATURE = -1
@@ -27,9 +28,9 @@ class Meanings(dict[Item, tuple[int, ...]]):
 
     def __missing__(self, item: Item) -> tuple[int, ...]:
         if isinstance(item, str):
-            parsed = cells.parse(item, self.features)
+            parsed = sigtyp_cells.parse(item, self.features)
         else:
-            parsed = [cells.parse_value(*item)]
+            parsed = [sigtyp_cells.parse_value(*item)]
         self[item] = tuple(number for cell in parsed for number in self._pair(cell))
         return self[item]
 

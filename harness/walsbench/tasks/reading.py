@@ -7,11 +7,12 @@ from unicodedata import normalize
 import numpy as np
 
 from walsbench.errors import InputError
-from walsbench.formats import cells
-from walsbench.formats.cells import Cell, key
+from walsbench.formats import sigtyp_cells
+from walsbench.formats.cells import key
 from walsbench.formats.delimited import NumberedRow, records
 from walsbench.formats.files import read_text
 from walsbench.formats.sigtyp import Row, read_rows
+from walsbench.formats.sigtyp_cells import Cell
 from walsbench.limits import refuse_above, refuse_larger_table
 from walsbench.tasks.languages import coordinate, with_one_spelling
 from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
@@ -91,7 +92,7 @@ def _distinct_items(rows: list[tuple[str, object, Row]]) -> dict[str, list[Cell]
             for item in row.items:
                 if item not in spelt:
                     refuse_above("spellings of cells", len(spelt), path, row.line)
-                    spelt[item] = cells.parse(item)
+                    spelt[item] = sigtyp_cells.parse(item)
         except ValueError as error:
             raise InputError(str(error), path, row.line) from None
     return spelt

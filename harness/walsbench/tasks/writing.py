@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.formats.cells import Cell, spell
 from walsbench.formats.sigtyp import write_rows
+from walsbench.formats.sigtyp_cells import Cell, spell
 from walsbench.tasks.folder import FILES, PARTS
 from walsbench.tasks.model import UNKNOWN, Task
 
