@@ -31,8 +31,9 @@ class Sheet(Table):
     @classmethod
     def of(cls, table: Table, **fields: Any) -> "Sheet":
         """With empty cells in place of guesses."""
-        texts = {x: list(map(_blanked, getattr(table, x))) for x in ("above", "columns", "below")}
-        return cls(**vars(table) | texts, **fields)
+        for part in ("above", "columns", "below"):
+            fields[part] = list(map(_blanked, getattr(table, part)))
+        return cls(**vars(table) | fields)
 
     @cached_property
     def rows(self) -> Sequence[Sequence[str]]:
