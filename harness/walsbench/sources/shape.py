@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, takewhile
 from math import comb, nan
+from statistics import median
 
 from walsbench.errors import InputError
 from walsbench.formats.cells import NUMBER, key
@@ -172,10 +173,17 @@ def _is_transposed(table: Table, labels: Sequence[str], used: Sequence[int]) -> 
     columns = [table.columns[at][:_SAMPLE] for at in used[:_SAMPLE]]
     by_chance = _agreement([[text for column in columns for text in column]])
     by_row, by_column = _agreement(list(zip(*columns, strict=True))), _agreement(columns)
-    columns_are_alike = len(used) > 4 and by_column < 1.3 * by_chance
-    rows_differ = by_row > (2.5 if corner == "language" else 2) * by_chance
-    only_numbered = has_names_across and len(used) >= _FEWEST_TO_JUDGE and mostly(NUMBER, labels)
-    return columns_are_alike and (rows_differ or only_numbered)
+    columns_are_alike = by_column < 1.3 * by_chance
+    if has_names_across and mostly(NUMBER, labels) and len(used) >= _FEWEST_TO_JUDGE:
+        return columns_are_alike or _share_their_values(columns)
+    times = 2.5 if corner == "language" else 2
+    return len(used) > 4 and by_row > times * by_chance and columns_are_alike
+
+
+def _share_their_values(columns: Sequence[Sequence[str]]) -> bool:
+    """Whether most columns have at least half of all the values that occur."""
+    values = [set(column) - GAPS for column in columns]
+    return 2 * median(map(len, values)) >= len(set[str]().union(*values))
 
 
 def _agreement(lines: Sequence[Sequence[str]]) -> float:
