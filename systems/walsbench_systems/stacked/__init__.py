@@ -17,7 +17,7 @@ class Stacked(System):
     """A Gaussian process, votes and implications, weighed by one network for all features."""
 
     presets = {
-        "best": {"episodes": 10, "copies": 6, "cells": 300_000, "networks": 6, "tuning": 2},
+        "best": {"episodes": 8, "copies": 4, "cells": 200_000, "networks": 4, "tuning": 2},
         "unconstrained": {"other_databases": True},
     }
 
