@@ -25,7 +25,7 @@ from walsbench import (
 )
 from walsbench.plugins.prediction import predict
 from walsbench.world import unconstrained
-from walsbench_systems.stacked import observations
+from walsbench_systems.stacked import episodes, observations
 from walsbench_systems.stacked.network import Examples, Network
 
 SMALL_BEST = {"episodes": 2, "networks": 2, "tuning": 1}
@@ -149,6 +149,12 @@ def test_evidence_that_is_left_out_has_no_effect(demo, kind, fields):
     told, untold = (run(x, without=kind, episodes=1) for x in (demo, stripped(demo, **fields)))
     np.testing.assert_array_equal(told.probabilities, untold.probabilities)
     assert not np.array_equal(told.probabilities, run(demo, episodes=1).probabilities)
+
+
+def test_a_few_features_with_many_donors_still_train_the_network(scattered, monkeypatch):
+    monkeypatch.setattr(episodes, "CHEAP_DONORS", 1)
+    load_system("stacked", episodes=1).fit(scattered.blind(), context := Context())
+    assert context.notes["training cells"] > 500
 
 
 def test_a_large_database_is_cut_into_regions(scattered, monkeypatch):

@@ -15,9 +15,11 @@ FEWEST_EPISODES = 3
 """The training cells are spread over at least so many, if the settings allow."""
 CHEAP_DONORS = 600
 """A feature with more donors costs more to solve, and so takes part in fewer episodes."""
+FEWEST_FEATURES = 15
+"""An episode asks for about so many all the same, if there are so many."""
 
 _FEW_CELLS, _ANY_CELLS = (0.0, 0.2), (0.0, 1.0)  # ranges of the share of a language's cells
-_WHOLLY_HIDDEN = 0.4
+_WHOLLY_HIDDEN = 0.4  # the share of the languages in one copy that keep no cell at all
 
 
 class Episode:
@@ -47,16 +49,15 @@ def rehearse(
     observations: Observations, episodes: int, copies: int, cells: int, rng: np.random.Generator
 ) -> list[Episode]:
     """At most `episodes`, which ask about `cells` cells and blank a language `copies` times."""
-    regions, made = observations.region_rows, []
-    most, total = cells / min(episodes, FEWEST_EPISODES) if episodes else 0, 0
+    regions, made, total = observations.region_rows, [], 0
     for region, languages in islice(_held_out(regions, rng), episodes):
         hidden = np.vstack(list(islice(_blankings(observations, languages, rng), copies)))
-        donors = observations.known[regions[region]].sum(axis=0)
-        chances = observations.targets * (CHEAP_DONORS / np.maximum(donors, CHEAP_DONORS)) ** 2
-        asked = hidden & (rng.random(len(chances)) < chances)
-        asked &= rng.random(asked.shape) < most / max(asked.sum(), 1)
+        asked = hidden & _some_features(observations, regions[region], rng)
+        quota = cells / min(episodes, FEWEST_EPISODES)
+        asked &= rng.random(asked.shape) < quota / max(asked.sum(), 1)
         made.append(Episode(observations, region, np.tile(languages, copies), hidden, asked))
-        if (total := total + asked.sum()) > cells - most / 2:
+        total += int(asked.sum())
+        if total + quota / 2 > cells:
             break
     return made
 
@@ -70,6 +71,15 @@ def _held_out(
         for part in range(PARTS):
             for region in rng.permutation(len(regions)).tolist():
                 yield region, parts[region][part]
+
+
+def _some_features(observations: Observations, rows: Indices, rng: np.random.Generator) -> Mask:
+    """Which features an episode asks for."""
+    donors = observations.known[rows].sum(axis=0)
+    chances = observations.targets * (CHEAP_DONORS / np.maximum(donors, CHEAP_DONORS)) ** 2
+    if 0 < chances.sum() < FEWEST_FEATURES:
+        chances *= FEWEST_FEATURES / chances.sum()
+    return np.asarray(rng.random(len(chances)) < chances)
 
 
 def _blankings(

@@ -29,10 +29,8 @@ class Kinship:
             self.genus = self.family = np.zeros_like(self.itself)
             self.clade: Floats | float = 0.0
         else:
-            self.genus, self.family = (
-                have_same("genus", known, others),
-                have_same("family", known, others),
-            )
+            self.genus = have_same("genus", known, others)
+            self.family = have_same("family", known, others)
             self.clade = _clades(known, others, np.asarray(self.itself.any(axis=0)))
         self.near: Floats | float = 0.0
         self.far: Floats | float = 0.0

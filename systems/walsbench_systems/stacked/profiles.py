@@ -56,11 +56,9 @@ class Region:
     def kin_of(self, languages: Sequence[Language]) -> Kin:
         new = [language for language in dict.fromkeys(languages) if language not in self._places]
         places = self._places | {x: at for at, x in enumerate(new, self._kin.guesses.shape[1])}
-        kin = (
-            map(np.hstack, zip(self._kin, self._compute_kin(new), strict=True))
-            if new
-            else self._kin
-        )
+        kin = self._kin
+        if new:
+            kin = Kin(*map(np.hstack, zip(kin, self._compute_kin(new), strict=True)))
         return Kin(*(x.take([places[language] for language in languages], axis=1) for x in kin))
 
     def _compute_kin(self, languages: Sequence[Language]) -> Kin:

@@ -17,10 +17,8 @@ from walsbench_systems.stacked.tuning import adapt
 
 def fit(settings: Stacked, database: Task, context: Context) -> StackedModel:
     """If the database asks for some features, the processes of the others wait until needed."""
-    observations, rng = (
-        Observations(database, settings.without),
-        np.random.default_rng(context.seed),
-    )
+    observations = Observations(database, settings.without)
+    rng = np.random.default_rng(context.seed)
     count = 0 if "network" in settings.without else settings.episodes
     episodes = rehearse(observations, count, settings.copies, settings.cells, rng)
     asked = database.asked.any(axis=0)
@@ -41,9 +39,8 @@ def fit(settings: Stacked, database: Task, context: Context) -> StackedModel:
 
         networks, inputs = [], []
         if solved:
-            networks = list(
-                pool.map(partial(train, Examples.of(solved)), rng.spawn(settings.networks))
-            )
+            training = partial(train, Examples.of(solved))
+            networks = list(pool.map(training, rng.spawn(settings.networks)))
             inputs = list(solved[0][0].inputs)
         for done, _ in enumerate(processes.solve(targets, pool), len(solved) + 1):
             context.progress(done, steps)

@@ -58,9 +58,8 @@ def minimise(losses: Losses, start: Parameters, names: Sequence[str], steps: int
     change, axes = np.zeros(len(names)), np.eye(len(names))
     current = losses(start)
     for _ in range(steps):
-        gradients = np.array(
-            [(losses(moved(change + _NUDGE * x)) - current) / _NUDGE for x in axes]
-        )
+        nudged = np.array([losses(moved(change + _NUDGE * axis)) for axis in axes])
+        gradients = (nudged - current) / _NUDGE  # parameters by cells
         hessian = gradients @ gradients.T + PENALTY * axes
         step = -np.linalg.solve(hessian, gradients.sum(axis=1) + PENALTY * change)
         step /= max(1, np.abs(step).max() / _LONGEST_STEP)
