@@ -71,7 +71,7 @@ def _ranking(board: Leaderboard) -> Figure:
         text = f"{score.value:.3f}" + "†" * system.ranks["macro"].significant
         axes.text(1.03, y, text, transform=axes.get_yaxis_transform(), va="center")
     for count in np.cumsum([len(track) for track in board.tracks.values()])[:-1]:
-        axes.axhline(edges[count], color="0.6", linewidth=0.5)
+        axes.axhline(float(edges[count]), color="0.6", linewidth=0.5)
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axes.grid(axis="x", color="0.88", linewidth=0.5)
     axes.set_xlabel("Macro accuracy, 95% interval")
