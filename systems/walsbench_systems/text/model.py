@@ -12,14 +12,15 @@ from scipy import sparse, special
 from walsbench import Context, Task
 from walsbench_systems.text import TextSystem, spelling
 from walsbench_systems.text.dataset import Dataset
-from walsbench_systems.text.lines import evenly, pieces
+from walsbench_systems.text.lines import LONGEST, evenly, pieces
 
 Floats = NDArray[np.float32]
 
 _MOST_LINES = 2000  # of one text; more would hardly change the answer
 _LINES_FOR_SPELLING = 32  # of each training language
 _TYPICAL_LINE = 100  # characters
-_SHRINKAGE = 0.65  # what is kept of the regression's departure from the prior
+# What is kept of the regression's departure from the prior, by a text's characters.
+_SHRINKAGE = {LONGEST: 0.65, 3000: 1.0}
 _GIBBERISH, _LANGUAGE = -0.2, 0.0  # of `spelling.pair_information`
 _TEXTS_AT_ONCE = 512
 
@@ -128,7 +129,7 @@ class TextModel(ABC):
         recorded = self.table.encoding.totals(recalled)  # whether that language has the feature
         recalled = self._normalised(recalled if heads is None else recalled * (mean @ heads))
         trust = self._familiarity(cosines.max(axis=1), characters)[:, None] * recorded
-        answer = trust * recalled + (1 - trust) * self._regression(cosines)
+        answer = trust * recalled + (1 - trust) * self._regression(cosines, characters)
 
         information = mean @ spelling.pair_information(self.learnt["spelling"], lines)
         is_language = np.interp(information, (_GIBBERISH, _LANGUAGE), (0, 1))[:, None]
@@ -142,9 +143,10 @@ class TextModel(ABC):
         threshold = self.calibration.threshold - self.calibration.allowance * noise
         return np.asarray(special.expit(self.calibration.steepness * (cosine - threshold)))
 
-    def _regression(self, cosines: Floats) -> Floats:
-        departure = (cosines + 1) @ self.learnt["weights"]
-        return self._smoothed(self._normalised((self.prior + _SHRINKAGE * departure).clip(min=0)))
+    def _regression(self, cosines: Floats, characters: NDArray[Any]) -> Floats:
+        kept = np.interp(characters, list(_SHRINKAGE), list(_SHRINKAGE.values()))
+        departure = kept[:, None] * ((cosines + 1) @ self.learnt["weights"])
+        return self._smoothed(self._normalised((self.prior + departure).clip(min=0)))
 
     def _smoothed(self, shares: Floats) -> Floats:
         """With one more language, spread over all values: a rarely recorded feature is in doubt."""
