@@ -17,7 +17,7 @@ IMPLICATIONS = 2
 NAMED = 2
 """How many relatives or neighbours a sentence names."""
 
-_HALF_WEIGHT_KIN, _HALF_WEIGHT_OTHERS = 2, 10  # a group of so many languages counts half
+_HALF_WEIGHT_KIN, _HALF_WEIGHT_OTHERS = 2, 20  # a group of so many languages counts half
 _LEAST_WEIGHT = 0.2  # of an implication that is worth a sentence
 _NODE = "under Glottolog's node"
 

@@ -73,7 +73,7 @@ class Network:
         logits = batch.logits.copy()
         logits[:-1] += corrections
         error = (softmax(logits) - batch.truth)[:-1].reshape(-1, 1) / len(batch)
-        ones = np.ones(len(error), error.dtype)
+        ones = np.ones(len(error), np.float32)  # a product sums columns faster than `sum`
         of_weights, of_biases = list[Floats](), list[Floats]()
         for layer, weight in zip(layers[::-1], self.weights[::-1], strict=True):
             of_weights.append(layer.T @ error)
