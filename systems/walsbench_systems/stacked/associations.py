@@ -25,6 +25,10 @@ class Associations:
         counts = self.pairs[:, self.span].sum(axis=1, keepdims=True)
         self.prior: Floats = (counts + PSEUDOCOUNT) / (counts + PSEUDOCOUNT).sum()
         """The target's values by 1."""
+        self.withheld_shift: Floats = np.zeros_like(counts)
+        """What the withheld cells add to the database's share of each value."""
+        if withheld.any() and counts.any():
+            self.withheld_shift = observations.shares[self.span, None] - counts / counts.sum()
         self.pairs[:, self.span] = 0
         if "typology" in observations.without:
             self.pairs[:] = 0

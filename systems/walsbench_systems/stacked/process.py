@@ -55,7 +55,9 @@ class Process:
         best_strength = float(associations.strength.max()) + _LEAST_STRENGTH
         self.predictability = best_strength / _USUAL_STRENGTH
         self.columns, self.scales = self._relevant_columns()
-        residuals = self.values - associations.prior
+        # The kernel centres values on shares that count withheld cells too, and would draw the
+        # mean toward those cells. Centring the residuals alike cancels that.
+        residuals = self.values - associations.prior - associations.withheld_shift
         self.coefficients = self._solve(residuals) if coefficients is None else coefficients
         variance = (residuals**2).sum(axis=1) + _TINY
         self.unexplained: Floats = (residuals * self.coefficients).sum(axis=1) / variance
