@@ -43,7 +43,10 @@ class StackedModel(Model):
             for at, batch in observations.regions.batches(languages):
                 region, rows = self.processes.regions[at], asking[batch]
                 queries = Queries(region, [languages[x] for x in batch], columns[rows])
-                for evidence in self.processes.evidence(queries, asked[rows], withheld, pool):
+                found = self.processes.evidence(
+                    queries, asked[rows], withheld, pool, forgetting=True
+                )
+                for evidence in found:
                     span = observations.encoding.span(evidence.target)
                     distributions[rows[evidence.rows], span] = correct(self.networks, evidence).T
         return distributions

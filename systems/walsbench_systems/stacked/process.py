@@ -19,6 +19,7 @@ VOTE_POWERS = (2, 4, 8)
 _LEAST_STRENGTH, _USUAL_STRENGTH = 0.02, 0.3  # of a feature's best single predictor
 _LEAST_RELEVANCE, _RAREST_SHARE = 1e-4, 0.02
 _LEAST_EXPONENT, _TINY = -30, 1e-3
+_PULL = 0.5  # about how much of a shift in the shares reaches the mean; less with many features
 _BLOCK = 2**16  # entries of the kernel at a time, so that they stay in the processor's cache
 
 
@@ -46,8 +47,14 @@ class Process:
         associations: Associations,
         repetition: Floats,
         coefficients: Floats | None = None,
+        forgetting: bool = False,
     ) -> None:
-        """It solves for the dual `coefficients`, values by donors, unless they are given."""
+        """It solves for the dual `coefficients`, values by donors, unless they are given.
+
+        The kernel centres values on shares that count withheld cells too, which draws the mean a
+        little toward those cells. `forgetting` moves the residuals the other way.
+        It is for tests of accuracy: in training episodes it costs accuracy.
+        """
         self.region, self.associations, self.parameters = region, associations, parameters
         self.donors = np.flatnonzero(associations.donors[region.rows])
         self.values = region.ones[associations.span].take(self.donors, axis=1)
@@ -55,9 +62,9 @@ class Process:
         best_strength = float(associations.strength.max()) + _LEAST_STRENGTH
         self.predictability = best_strength / _USUAL_STRENGTH
         self.columns, self.scales = self._relevant_columns()
-        # The kernel centres values on shares that count withheld cells too, and would draw the
-        # mean toward those cells. Centring the residuals alike cancels that.
-        residuals = self.values - associations.prior - associations.withheld_shift
+        residuals = self.values - associations.prior
+        if forgetting:
+            residuals -= _PULL * associations.withheld_shift
         self.coefficients = self._solve(residuals) if coefficients is None else coefficients
         variance = (residuals**2).sum(axis=1) + _TINY
         self.unexplained: Floats = (residuals * self.coefficients).sum(axis=1) / variance

@@ -53,13 +53,18 @@ class Processes:
         return tensors
 
     def evidence(
-        self, queries: Queries, asked: Mask, withheld: Mask, pool: Executor
+        self,
+        queries: Queries,
+        asked: Mask,
+        withheld: Mask,
+        pool: Executor,
+        forgetting: bool = False,
     ) -> Iterator[Evidence]:
         """Feature by feature, without the `withheld` cells of the database."""
 
         def process_for(target: int) -> Process:
             if withheld[:, target].any():
-                return self._on(queries.region, target, withheld[:, target])
+                return self._on(queries.region, target, withheld[:, target], forgetting=forgetting)
             return self._on_all_donors(self.regions.index(queries.region), target)
 
         targets = np.flatnonzero(asked.any(axis=0)).tolist()
@@ -81,10 +86,17 @@ class Processes:
         return self._solved[at, target]
 
     def _on(
-        self, region: Region, target: int, withheld: Mask, coefficients: Floats | None = None
+        self,
+        region: Region,
+        target: int,
+        withheld: Mask,
+        coefficients: Floats | None = None,
+        forgetting: bool = False,
     ) -> Process:
         associations = Associations(self.observations, self.parameters, target, withheld)
-        return Process(region, self.parameters, associations, self.repetition, coefficients)
+        return Process(
+            region, self.parameters, associations, self.repetition, coefficients, forgetting
+        )
 
 
 @contextmanager

@@ -69,7 +69,7 @@ class Text(TextSystem):
     balance: float = 0.5
     sorted_batches: int = 16
     steps: int = 4000
-    passes: float | None = 3
+    passes: float | None = 1.5
     validate_every: int = 500
     patience: int = 5
     device: str = "auto"
