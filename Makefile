@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: TASK := demo
 leaderboard: TASK := sigtyp2020
 demo leaderboard: .venv/installed
-	$(BIN)/walsbench run --task $(TASK)
+	$(BIN)/walsbench run --task $(TASK) --jobs 2
 	$(BIN)/walsbench leaderboard --task $(TASK) --out reports/$(TASK).html
 
 test: $(BIN)/tox
@@ -22,5 +22,10 @@ $(BIN)/tox: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet tox
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+ifdef UV_TORCH_BACKEND # only uv can choose among torch's builds
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable .
+else
 	$(BIN)/python -m pip install --constraint constraints.txt --editable .
+endif
 	touch $@
