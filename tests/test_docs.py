@@ -59,11 +59,30 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in headings]
 
 
+def readme_row(name):
+    lines = (ROOT / "README.md").read_text("utf-8").replace("*", "").splitlines()
+    return next(x for x in lines if re.match(rf"\| \[?`{re.escape(name)}`", x))
+
+
 def test_the_readme_has_the_scores_of_the_committed_submissions(real_task):
-    board = walsbench.leaderboard(ROOT / "submissions/sigtyp2020", real_task)
-    readme = (ROOT / "README.md").read_text("utf-8").replace("*", "")
-    assert len(board) == 6
-    for x in board.itertuples():
+    """A system that draws random numbers is quoted by its mean over the committed seeds."""
+    once, seeds = (
+        walsbench.leaderboard(ROOT / "submissions" / folder, real_task).set_index("name")
+        for folder in ("sigtyp2020", "sigtyp2020-seeds")
+    )
+    assert len(once) == 6 and set(seeds["runs"]) == {5}
+    for name in once.index.union(seeds.index):
+        x = (seeds if name in seeds.index else once).loc[name]
         figures = f"{x.macro:.3f} | {x.macro_low:.3f}–{x.macro_high:.3f} | {x.micro:.3f}"
-        row = next(line for line in readme.splitlines() if line.startswith(f"| [`{x.name}`]"))
+        row = readme_row(name.replace("-", " --set ", 1))
         assert f"| {x.track} | {figures.replace('0.', '.')} |" in row
+
+
+@pytest.mark.parametrize("task", ["grambank", "uriel-gaps"])
+def test_the_manual_has_the_scores_of_the_other_tasks_baselines(data, task):
+    board = walsbench.leaderboard(ROOT / "submissions" / task, task).set_index("name")
+    figures = (
+        f"{board.macro[x]:.3f} / {board.micro[x]:.3f}" for x in ("frequency", "knn", "stacked")
+    )
+    row = f"| `{task}` | {' | '.join(figures).replace('0.', '.')} |"
+    assert row in (ROOT / "docs/baselines.md").read_text("utf-8")

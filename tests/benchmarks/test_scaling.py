@@ -22,6 +22,7 @@ CALLS = (
     "score in --by feature",
     "leaderboard in",
     "leaderboard in --out page.html",
+    "leaderboard in --out ranking.pdf",
     "split train.csv --out new",
     "impute train.csv --out filled.csv",
     "load_task(task)",
