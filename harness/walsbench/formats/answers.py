@@ -13,7 +13,7 @@ from walsbench.formats.cells import key
 from walsbench.formats.delimited import NumberedRow
 from walsbench.formats.gaps import suspicion
 from walsbench.formats.headings import IDENTIFIERS, is_remark, plain, role_of
-from walsbench.formats.table import Table, laid_out, read_table
+from walsbench.formats.table import InputTable, laid_out, read_table
 
 TOO_MANY_CELLS = "it lists far more cells than the task has"
 
@@ -70,7 +70,7 @@ def read_answers(
     return AnswerTable(lines, [languages[at] for at, _ in cells], items, none)
 
 
-def _long(table: Table) -> AnswerTable:
+def _long(table: InputTable) -> AnswerTable:
     """A column of predictions counts before one of values, which may hold placeholders."""
     roles = ("value",) if "status" in table.roles else ("prediction", "guess", "value")
     role = next((x for x in roles if any(table[x])), "value")
@@ -82,7 +82,7 @@ def _long(table: Table) -> AnswerTable:
     return AnswerTable(table.lines, _languages(table), items, _probabilities(table))
 
 
-def _refuse_placeholders(table: Table) -> None:
+def _refuse_placeholders(table: InputTable) -> None:
     """Where all values are the same, another column may hold the answers."""
     languages = _languages(table)
 
@@ -101,7 +101,7 @@ def _refuse_placeholders(table: Table) -> None:
             raise InputError(f"{cause}, head it 'prediction', and else remove it", table.path)
 
 
-def _languages(table: Table) -> list[tuple[str, str, str]]:
+def _languages(table: InputTable) -> list[tuple[str, str, str]]:
     """`Language` holds codes or names, and counts before an `ID`, which may number the rows."""
     roles = table.roles
     codes, names = table["code"], table["name" if "name" in roles else "language"]
@@ -112,7 +112,7 @@ def _languages(table: Table) -> list[tuple[str, str, str]]:
     return list(zip(codes, names, table["family"], strict=True))
 
 
-def _probabilities(table: Table) -> NDArray[np.float64]:
+def _probabilities(table: InputTable) -> NDArray[np.float64]:
     """NaN where a row gives none."""
     column = table["probability"]
     try:

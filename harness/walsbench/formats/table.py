@@ -29,7 +29,7 @@ _VALUE_ROLES = {"value", "prediction", "guess"}
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     """Columns of text. A transposed table has been turned, so that it has a row per language."""
 
     path: object
@@ -67,11 +67,11 @@ class Table:
     def row(self, at: int) -> list[str]:
         return [column[at] for column in self.columns]
 
-    def take(self, rows: Sequence[int]) -> "Table":
+    def take(self, rows: Sequence[int]) -> "InputTable":
         columns = [[column[at] for at in rows] for column in self.columns]
         return replace(self, lines=[self.lines[at] for at in rows], columns=columns)
 
-    def having(self, **by_role: Sequence[str]) -> "Table":
+    def having(self, **by_role: Sequence[str]) -> "InputTable":
         """The table with other contents in those of these columns that it has."""
         new = {self.roles[role]: x for role, x in by_role.items() if role in self.roles}
         return replace(self, columns=[new.get(at, x) for at, x in enumerate(self.columns)])
@@ -88,7 +88,7 @@ def head_of(records: Iterator[NumberedRow], path: object) -> list[NumberedRow]:
 
 def read_table(
     records: Iterable[NumberedRow], path: object, features: Collection[str] = ()
-) -> Table:
+) -> InputTable:
     """The header and the columns below it. `features` holds the keys of headings to expect."""
     records = iter(records)
     head = head_of(records, path)
@@ -102,17 +102,17 @@ def read_table(
     return replace(table, header=header, above=rows[: start + 1])
 
 
-def read_plain(path: Path) -> Table:
+def read_plain(path: Path) -> InputTable:
     return plain_table(delimited.records(read_text(path), path), path)
 
 
-def plain_table(records: Iterable[NumberedRow], path: object) -> Table:
+def plain_table(records: Iterable[NumberedRow], path: object) -> InputTable:
     """A program's table, whose first row is its header."""
     rows = iter(records)
     return table_of(next(rows, (1, []))[1], rows, path)
 
 
-def table_of(header: list[str], records: Iterator[NumberedRow], path: object) -> Table:
+def table_of(header: list[str], records: Iterator[NumberedRow], path: object) -> InputTable:
     """The rows below a header, as columns. Comments and repeats of the header are passed over."""
     width, lines, short, comments = len(header), list[int](), list[int](), list[list[str]]()
     columns: list[list[str]] = [[] for _ in header]
@@ -129,7 +129,9 @@ def table_of(header: list[str], records: Iterator[NumberedRow], path: object) ->
         refuse_above("cells in a table", len(lines) * width, path)
         for column, part in zip(columns, zip(*rows, strict=True), strict=False):
             column += map(sys.intern, part)
-    return Table(path, header, lines, columns, roles_in(header), "wide", [header], comments, short)
+    return InputTable(
+        path, header, lines, columns, roles_in(header), "wide", [header], comments, short
+    )
 
 
 def _is_comment(fields: list[str]) -> bool:
@@ -151,11 +153,11 @@ def roles_in(header: Sequence[str], ignored: Collection[str] = ()) -> dict[str, 
 
 
 def laid_out(
-    table: Table,
+    table: InputTable,
     layout: str | None = None,
     given: Sequence[tuple[str, str]] = (),
     ignored: Collection[str] = (),
-) -> Table:
+) -> InputTable:
     """The table with a layout and roles: those that are given, and for the rest a proposal."""
     if layout == "transposed":
         return replace(laid_out(_turned(table), "wide", given, ignored), layout=layout)
@@ -180,14 +182,14 @@ def laid_out(
     return replace(table, roles={x: at for x, at in roles.items() if x in LANGUAGE_ROLES})
 
 
-def column_of(table: Table, heading: str) -> int:
+def column_of(table: InputTable, heading: str) -> int:
     keys = list(map(key, table.header))
     if key(heading) not in keys:
         raise unknown("column", heading, filter(None, table.header))
     return table.header.index(heading) if heading in table.header else keys.index(key(heading))
 
 
-def no_language_column(table: Table) -> InputError:
+def no_language_column(table: InputTable) -> InputError:
     cause = "no column names the languages. Head one 'Language', or give --column language=HEADING"
     return InputError(cause, table.path)
 
@@ -203,7 +205,7 @@ def _header_row(head: list[list[str]], features: Collection[str], path: object) 
     return next((at for at, count in enumerate(headings) if count >= widths[named]), named)
 
 
-def _turned(table: Table) -> Table:
+def _turned(table: InputTable) -> InputTable:
     """Its header is the first column, or the column of features if that comes after languages."""
     rest = [[x, *column] for x, column in zip(table.header, table.columns, strict=True)]
     at = table.roles.get("feature", 0)
@@ -218,7 +220,7 @@ def _is_distinct(column: Sequence[str]) -> bool:
     return any(column) and len(set(column)) == len(column)
 
 
-def _is_of_languages(table: Table, role: str, others: Sequence[str]) -> bool:
+def _is_of_languages(table: InputTable, role: str, others: Sequence[str]) -> bool:
     """Whether a long table's `ID` or `Name` is the language's, not the row's or the feature's."""
     if not others:  # one language's sheet has a row per feature
         return len(table.lines) < 2 or not (

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from walsbench.imputing.deciding import too_uncertain
 from walsbench.imputing.filling import Cells, Filling, Status
-from walsbench.imputing.job import Job
-from walsbench.imputing.trial import FEWEST_LANGUAGES, Trial, hold_out
+from walsbench.imputing.job import FillingJob
+from walsbench.imputing.trial import FEWEST_LANGUAGES, HiddenCells, hold_out
 from walsbench.scoring.intervals import ALPHA, Z
 from walsbench.scoring.marks import Marks
 from walsbench.tasks.model import UNKNOWN
@@ -27,7 +27,7 @@ _UNTESTED: Row = {
 }
 
 
-def with_accuracy(filling: Filling, job: Job, min_probability: float) -> Filling:
+def with_accuracy(filling: Filling, job: FillingJob, min_probability: float) -> Filling:
     """The filling with the accuracy to expect of its predictions."""
     gaps, task = filling.having(Status.PREDICTED), filling.source.task
     if not gaps.any():
@@ -59,12 +59,12 @@ def with_accuracy(filling: Filling, job: Job, min_probability: float) -> Filling
     return replace(filling, accuracy=accuracy, by_feature=by_feature, overall=overall)
 
 
-def _testable(job: Job, filled: NDArray[np.intp]) -> bool:
+def _testable(job: FillingJob, filled: NDArray[np.intp]) -> bool:
     """Whether the source has enough languages, and cells of its own for most of the gaps."""
     return job.own >= FEWEST_LANGUAGES and 2 * filled[job.observed.any(axis=0)].sum() > filled.sum()
 
 
-def _by_known(trial: Trial, gaps: Cells, recorded: Cells) -> list[Row]:
+def _by_known(trial: HiddenCells, gaps: Cells, recorded: Cells) -> list[Row]:
     """A row for all the gaps, and one per band of how many features their language has."""
     trial, weight = _weighted(trial, gaps, recorded)
     rows = [{"Known": "any", "Filled": int(gaps.sum()), **_figures(trial, weight)}]
@@ -75,7 +75,7 @@ def _by_known(trial: Trial, gaps: Cells, recorded: Cells) -> list[Row]:
     return rows
 
 
-def _whole_table(trial: Trial, gaps: Cells, recorded: Cells) -> tuple[Row, list[Row]]:
+def _whole_table(trial: HiddenCells, gaps: Cells, recorded: Cells) -> tuple[Row, list[Row]]:
     """The figures of all its gaps, and those of each feature in order."""
     overall = _figures(*_weighted(trial, gaps, recorded))
     trial, weight = _weighted(trial, gaps, recorded, by_feature=False)
@@ -83,7 +83,7 @@ def _whole_table(trial: Trial, gaps: Cells, recorded: Cells) -> tuple[Row, list[
     return overall, [_figures(trial[own], weight[own]) for own in chosen]
 
 
-def _figures(trial: Trial, weight: NDArray[np.float64]) -> Row:
+def _figures(trial: HiddenCells, weight: NDArray[np.float64]) -> Row:
     row = _UNTESTED | {"Tested": len(weight)}
     if not len(weight):
         return row
@@ -127,8 +127,8 @@ def _margin(marks: Marks, weight: NDArray[np.float64]) -> float:
 
 
 def _weighted(
-    trial: Trial, gaps: Cells, recorded: Cells, by_feature: bool = True
-) -> tuple[Trial, NDArray[np.float64]]:
+    trial: HiddenCells, gaps: Cells, recorded: Cells, by_feature: bool = True
+) -> tuple[HiddenCells, NDArray[np.float64]]:
     """Raked until each band, and each feature, weighs as much as it does among the gaps."""
     band = _pooled_bands(trial)
     margins = [
@@ -141,7 +141,7 @@ def _weighted(
     return trial[weight > 0], weight[weight > 0]
 
 
-def _pooled_bands(trial: Trial) -> NDArray[np.intp]:
+def _pooled_bands(trial: HiddenCells) -> NDArray[np.intp]:
     """For each band, the nearest that has enough tested languages to speak for it."""
     bands = np.arange(len(BANDS))
     tested = np.array([len(np.unique(trial.language[trial.band == band])) for band in bands])

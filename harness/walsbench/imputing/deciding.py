@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from walsbench.imputing.asking import Explainer, Predictor, Reply
 from walsbench.imputing.consistency import Places, places_of, values_of
 from walsbench.imputing.filling import DIGITS, NO_NOTE, Answers, Cells, Floats, Notes, Status
-from walsbench.imputing.rules import Rules
+from walsbench.imputing.rules import LearntRules
 from walsbench.imputing.subtypes import Subtype
 from walsbench.tasks.model import UNKNOWN, Task
 
@@ -34,7 +34,7 @@ class Decision:
 def decide(
     predictor: Predictor,
     question: Task,
-    rules: Rules,
+    rules: LearntRules,
     notes: Notes,
     doing: str,
     alone: bool = False,
@@ -54,7 +54,9 @@ def decide(
     return _Chooser(question, reply, rules, note, notes).decision()
 
 
-def made_consistent(question: Task, drawn: NDArray[np.int32], rules: Rules) -> NDArray[np.int32]:
+def made_consistent(
+    question: Task, drawn: NDArray[np.int32], rules: LearntRules
+) -> NDArray[np.int32]:
     """A drawn table, changed as little as the rules allow."""
     notes, ones = Notes(), replace(question, known=drawn).encoding.onehot()
     note = rules.exclusions(question, notes)
@@ -70,7 +72,12 @@ class _Chooser:
     """Its arrays have the languages on their last axis, as the constraints want them."""
 
     def __init__(
-        self, question: Task, reply: Reply, rules: Rules, note: NDArray[np.int32], notes: Notes
+        self,
+        question: Task,
+        reply: Reply,
+        rules: LearntRules,
+        note: NDArray[np.int32],
+        notes: Notes,
     ) -> None:
         self.features, self.encoding = question.features, question.encoding
         self.reply, self.rules, self.notes, self.note = reply, rules, notes, note.T

@@ -16,7 +16,7 @@ from walsbench.imputing.chance import associations
 from walsbench.imputing.consistency import Places, places_of, values_of
 from walsbench.imputing.deciding import Decision, made_consistent
 from walsbench.imputing.filling import Floats
-from walsbench.imputing.job import Job
+from walsbench.imputing.job import FillingJob
 from walsbench.imputing.relatives import Relatives
 from walsbench.progress import progress_bar
 from walsbench.tasks.model import UNKNOWN
@@ -30,7 +30,7 @@ _NEWTON_STEPS, _SCALING_STEPS = 100, 6
 _TINY = np.float32(1e-12)
 
 
-def draw(job: Job, decision: Decision, count: int) -> NDArray[np.int32]:
+def draw(job: FillingJob, decision: Decision, count: int) -> NDArray[np.int32]:
     """Draws by selected languages by the database's features. A model may make its own."""
     whole, rows = job.joined.question, np.flatnonzero(job.joined.selected)
     question = whole.question([whole.languages[at] for at in rows], whole.known[rows])
@@ -51,7 +51,7 @@ def draw(job: Job, decision: Decision, count: int) -> NDArray[np.int32]:
 
 
 class _Sampler:
-    def __init__(self, job: Job, decision: Decision, tables: int) -> None:
+    def __init__(self, job: FillingJob, decision: Decision, tables: int) -> None:
         assert decision.distributions is not None
         rules, database, whole = job.rules, job.joined.database, job.joined.question
         self.rules, self.seed, self.encoding = rules, job.predictor.seed, database.encoding

@@ -21,7 +21,7 @@ from walsbench.imputing.filling import (
     Notes,
     Status,
 )
-from walsbench.imputing.job import Job
+from walsbench.imputing.job import FillingJob
 from walsbench.imputing.questions import ask_next
 from walsbench.imputing.review import contradicted
 from walsbench.imputing.selection import select_features
@@ -62,7 +62,7 @@ def fill(joined: Joined, system: System, options: Options) -> Filling:
     """Fill the selected gaps, test the accuracy, and do what else the options ask."""
     withheld = tuple(kind.strip() for text in options.without for kind in text.split(","))
     predictor = Predictor(system, joined.database, options.seed, withheld)
-    job = Job(joined, predictor, options.everywhere)
+    job = FillingJob(joined, predictor, options.everywhere)
     features = select_features(joined.source.task, options.features)
     run = _Run(job, np.outer(joined.selected, features), options)
     run.refuse_too_much()
@@ -70,7 +70,7 @@ def fill(joined: Joined, system: System, options: Options) -> Filling:
 
 
 class _Run:
-    def __init__(self, job: Job, selected: Cells, options: Options) -> None:
+    def __init__(self, job: FillingJob, selected: Cells, options: Options) -> None:
         self.job, self.joined, self.selected, self.options = job, job.joined, selected, options
         self.source, self.notes = job.joined.source.task, Notes()
         self.rows = np.flatnonzero(job.joined.selected)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from walsbench.cache import Cache
 from walsbench.imputing.asking import Predictor, content
 from walsbench.imputing.filling import NO_NOTE, Cells, Notes
-from walsbench.imputing.rules import Rules, find_rules, without_evidence
+from walsbench.imputing.rules import LearntRules, find_rules, without_evidence
 from walsbench.imputing.ties import find_ties
 from walsbench.progress import progress_bar
 from walsbench.tasks.model import UNKNOWN, Task
@@ -26,7 +26,7 @@ _FEWEST_TO_FORGET = 20_000  # observed cells. With fewer, fitting again is quick
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class FillingJob:
     """Nothing here depends on which languages and features were selected.
 
     The source's features are some of the database's. A matrix is in the source's columns unless
@@ -69,13 +69,13 @@ class Job:
         return places
 
     @cached_property
-    def rules(self) -> Rules:
+    def rules(self) -> LearntRules:
         database = self.joined.database
         key = ["rules", _code(), self._database_key, self._own_in_database]
         found = Cache("imputing").remember(key, lambda: find_rules(database, self._own_in_database))
-        return Rules.of(database, found, self.everywhere)
+        return LearntRules.of(database, found, self.everywhere)
 
-    def rules_from(self, database: Task) -> Rules:
+    def rules_from(self, database: Task) -> LearntRules:
         """The rules, with the ties of a database in which some cells are hidden."""
         if database is self.joined.database:
             return self.rules
@@ -106,7 +106,7 @@ class Job:
             predictor = replace(predictor, database=database, keep=False)
         return database, predictor, question
 
-    def lender(self) -> Job:
+    def lender(self) -> FillingJob:
         """The job of filling the borrowed database itself."""
         database = self.joined.database
         joined = replace(

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from walsbench.errors import UsageError
 from walsbench.imputing.filling import DIGITS, NO_NOTE, Cells, Contradicted, Notes
-from walsbench.imputing.job import Job
+from walsbench.imputing.job import FillingJob
 from walsbench.tasks.geography import distances
 from walsbench.tasks.model import UNKNOWN, Language, Task
 from walsbench.tasks.schemes import cell_folds
@@ -18,7 +18,7 @@ _FEWEST_LANGUAGES = 10  # with fewer, a value that the others lack is no surpris
 _CLOSEST, _CONFIRMING = 3, 2  # a value that two of the three closest relatives share is no slip
 
 
-def contradicted(job: Job, selected: Cells, notes: Notes) -> Contradicted:
+def contradicted(job: FillingJob, selected: Cells, notes: Notes) -> Contradicted:
     """Cells that another database, or a confident prediction made without them, contradicts."""
     joined, known = job.joined, job.joined.source.task.known
     value, probability = _predicted(job, selected)
@@ -39,7 +39,7 @@ def contradicted(job: Job, selected: Cells, notes: Notes) -> Contradicted:
     return Contradicted(cells | disputed, value, probability, note)
 
 
-def _predicted(job: Job, selected: Cells) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+def _predicted(job: FillingJob, selected: Cells) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """Each selected observed cell's likeliest value and its probability, a fifth at a time."""
     value = np.full(selected.shape, UNKNOWN, np.int32)
     probability = np.full(selected.shape, np.nan, np.float32)

@@ -23,7 +23,7 @@ _FEWEST, _LEAST_SHARE = 30, 0.03  # of the languages: a feature below both is sc
 
 
 @dataclass(frozen=True, eq=False)
-class Rules:
+class LearntRules:
     database: Task
     ties: Sequence[Tie] = ()
     ranges: Sequence[Range] = ()
@@ -33,7 +33,7 @@ class Rules:
     """Features with too few records to extend, and no rule to say why. Each has its reason."""
 
     @classmethod
-    def of(cls, database: Task, found: Mapping[str, Any], everywhere: bool) -> Rules:
+    def of(cls, database: Task, found: Mapping[str, Any], everywhere: bool) -> LearntRules:
         """From what `find_rules` gave. Where features apply `everywhere`, there are only ties."""
         if everywhere:
             return cls(database, found["ties"])

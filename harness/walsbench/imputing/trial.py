@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from walsbench.imputing.deciding import decide
 from walsbench.imputing.filling import DIGITS, Cells, Notes, Status
-from walsbench.imputing.job import Job
+from walsbench.imputing.job import FillingJob
 from walsbench.scoring.marks import Marks
 from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.schemes import GAP_SHARE, bands_of, hide_like_gaps
@@ -25,7 +25,7 @@ _UNDESCRIBED = 0.25  # the empty languages that lend their gaps, as a share of t
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class HiddenCells:
     """Arrays with an entry per hidden cell that was filled. Features are the source's."""
 
     language: NDArray[np.intp]
@@ -40,23 +40,27 @@ class Trial:
     hindsight: NDArray[np.int32]
     """Its commonest value among all cells, the hidden ones included."""
 
-    def __getitem__(self, rows: NDArray[Any]) -> Trial:
-        return Trial(*(getattr(self, field.name)[rows] for field in fields(self)))
+    def __getitem__(self, rows: NDArray[Any]) -> HiddenCells:
+        return HiddenCells(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def marks(self, weight: NDArray[np.float64]) -> Marks:
         confidence = None if np.isnan(self.probability).any() else self.probability
         return Marks(self.language, self.feature, self.predicted, self.gold, weight, confidence)
 
 
-def hold_out(job: Job, undescribed: bool, features: NDArray[np.bool_]) -> Trial:
+def hold_out(job: FillingJob, undescribed: bool, features: NDArray[np.bool_]) -> HiddenCells:
     """Test on these features. With `undescribed`, some languages are hidden whole."""
     columns = job.remember(
         ["trial", undescribed, features], lambda: _rounds(job, undescribed, features)
     )
-    return Trial(*(np.array(x, float if name == "probability" else int) for name, x in columns))
+    return HiddenCells(
+        *(np.array(x, float if name == "probability" else int) for name, x in columns)
+    )
 
 
-def _rounds(job: Job, undescribed: bool, features: NDArray[np.bool_]) -> list[tuple[str, Any]]:
+def _rounds(
+    job: FillingJob, undescribed: bool, features: NDArray[np.bool_]
+) -> list[tuple[str, Any]]:
     recorded, gaps = job.observed, job.applicable_gaps
     if undescribed or not gaps.any():
         padding = (0, math.ceil(_UNDESCRIBED * len(recorded))), (0, 0)
@@ -75,10 +79,12 @@ def _rounds(job: Job, undescribed: bool, features: NDArray[np.bool_]) -> list[tu
         _round(job, hidden, features, f"Testing on known cells ({number} of {len(masks)})")
         for number, hidden in enumerate(masks, 1)
     ]
-    return [(x.name, np.concatenate([getattr(y, x.name) for y in rounds])) for x in fields(Trial)]
+    return [
+        (x.name, np.concatenate([getattr(y, x.name) for y in rounds])) for x in fields(HiddenCells)
+    ]
 
 
-def _round(job: Job, hidden: Cells, features: NDArray[np.bool_], doing: str) -> Trial:
+def _round(job: FillingJob, hidden: Cells, features: NDArray[np.bool_], doing: str) -> HiddenCells:
     """Neither the system nor the search for ties sees the hidden cells."""
     database, predictor, question = job.without(hidden)
     question = replace(question, asked=job.spread(hidden & features))
@@ -87,7 +93,7 @@ def _round(job: Job, hidden: Cells, features: NDArray[np.bool_], doing: str) -> 
     row, column = np.nonzero(question.asked & (decision.status == Status.PREDICTED))
     language, feature = row % job.own, job.source_features[column]
     visible = np.resize(job.observed, hidden.shape) & ~hidden
-    return Trial(
+    return HiddenCells(
         language,
         feature,
         bands_of(visible)[row],

@@ -31,7 +31,7 @@ class Order:
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class FinishedRun:
     """A finished run. The arrays have a row for each language that is asked anything."""
 
     values: NDArray[np.int32]
@@ -54,7 +54,7 @@ class Failed:
     cause: str
 
 
-Outcome = Answers | Skipped | Failed
+Outcome = FinishedRun | Skipped | Failed
 
 
 def outcome_of(host: Host, order: Order) -> Outcome:
@@ -62,12 +62,12 @@ def outcome_of(host: Host, order: Order) -> Outcome:
         outcome = host.call(_carry_out, order)
     except WalsbenchError as error:
         return Failed(str(error))
-    if isinstance(outcome, Answers):
+    if isinstance(outcome, FinishedRun):
         return replace(outcome, peak_memory=host.peak_memory())
     return outcome
 
 
-def _carry_out(session: Session, order: Order) -> Answers | Skipped:
+def _carry_out(session: Session, order: Order) -> FinishedRun | Skipped:
     start, rows = time.perf_counter(), order.task.asked.any(axis=1)
     session.find(order.source, order.seed)
     folder = session.configure(order.preset, order.settings).folder
@@ -77,7 +77,7 @@ def _carry_out(session: Session, order: Order) -> Answers | Skipped:
         prediction = predict(session.system, order.task, context, _TOLERANCE)
     seconds = time.perf_counter() - start
     notes = json.loads(json.dumps(context.notes, default=_plain), parse_constant=lambda _: None)
-    return Answers(
+    return FinishedRun(
         values=prediction.values[rows],
         probabilities=None if prediction.probabilities is None else prediction.probabilities[rows],
         seconds=seconds,

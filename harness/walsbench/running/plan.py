@@ -15,7 +15,7 @@ from walsbench.plugins.settings import spell
 from walsbench.running.anonymising import Disguise, anonymise
 from walsbench.running.contenders import Contender
 from walsbench.running.layout import sample_folders
-from walsbench.running.order import Answers, Order
+from walsbench.running.order import FinishedRun, Order
 from walsbench.tasks.model import Task
 from walsbench.tasks.schemes import sample_asked
 
@@ -75,7 +75,7 @@ class Job:
             chosen.source, chosen.preset, chosen.settings, task, sitting.seed, self.checkpoints
         )
 
-    def mapped_back(self, answers: Answers) -> Answers:
+    def mapped_back(self, answers: FinishedRun) -> FinishedRun:
         """The answers to `order`, with their rows in the order of the real task."""
         if self.sitting.disguise is None:
             return answers

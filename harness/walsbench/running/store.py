@@ -16,7 +16,7 @@ from walsbench.formats.files import read_bytes, resolved, sha256
 from walsbench.formats.outputs import Outputs
 from walsbench.plugins.system import track_of
 from walsbench.running.layout import PROBABILITIES_SUFFIX
-from walsbench.running.order import Answers
+from walsbench.running.order import FinishedRun
 from walsbench.running.plan import Job
 from walsbench.running.record import Record, is_unedited
 from walsbench.running.watching import fingerprint
@@ -61,7 +61,7 @@ class Store:
         same = all(getattr(record, name) == value for name, value in self.job.identity.items())
         return same and all(fingerprint(path) == digest for path, digest in files.items())
 
-    def save(self, answers: Answers) -> None:
+    def save(self, answers: FinishedRun) -> None:
         """Write all in full before any replaces an earlier one. No earlier run's file is left."""
         job, task, declaration = self.job, self.job.sitting.task, self.job.contender.declaration
         values = np.full(task.known.shape, UNKNOWN, np.int32)

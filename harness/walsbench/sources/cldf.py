@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from walsbench.errors import InputError, UsageError
-from walsbench.formats.table import Table, column_of
+from walsbench.formats.table import InputTable, column_of
 from walsbench.limits import refuse_above
 from walsbench.sources.cldf_codes import Code, decode
 from walsbench.sources.cldf_tables import LIST_SEPARATOR, CldfTables
@@ -60,7 +60,7 @@ def read_cldf(name: str, dataset: CldfTables, options: SourceOptions) -> Source:
     )
 
 
-def _with_an_item_a_row(table: Table) -> Table:
+def _with_an_item_a_row(table: InputTable) -> InputTable:
     """A list of values or of codes becomes a row for each. The codes count if the two differ."""
     if not any(LIST_SEPARATOR in x for role in ("value", "code_id") for x in set(table[role])):
         return table
@@ -73,7 +73,7 @@ def _with_an_item_a_row(table: Table) -> Table:
     return table.take(places).having(value=values, code_id=codes)
 
 
-def _ids(table: Table, unit: str) -> Sequence[str]:
+def _ids(table: InputTable, unit: str) -> Sequence[str]:
     """The keys by which the values refer to a table's rows."""
     ids, lines = table["key"] if "key" in table.roles else table.headed("id"), dict[str, int]()
     refuse_above(unit, len(ids), table.path)
@@ -85,7 +85,7 @@ def _ids(table: Table, unit: str) -> Sequence[str]:
     return ids
 
 
-def _places(kind: str, table: Table, column: Sequence[str], ids: list[str]) -> list[int]:
+def _places(kind: str, table: InputTable, column: Sequence[str], ids: list[str]) -> list[int]:
     places = {name: at for at, name in enumerate(ids) if name}
     try:
         return list(map(places.__getitem__, column))
@@ -96,7 +96,7 @@ def _places(kind: str, table: Table, column: Sequence[str], ids: list[str]) -> l
 
 
 def _languages(
-    table: Table | None, values: Table, options: SourceOptions
+    table: InputTable | None, values: InputTable, options: SourceOptions
 ) -> tuple[dict[str, Language], int]:
     """The languages by ID, and how many rows are groups, as later WALS releases list them."""
     given = [(role, heading) for role, heading in options.columns if role != "feature"]
@@ -117,14 +117,14 @@ def _languages(
     return {x: replace(language, code=x) for x, language in pairs if x not in groups}, len(groups)
 
 
-def _features(table: Table | None, values: Table) -> dict[str, Feature]:
+def _features(table: InputTable | None, values: InputTable) -> dict[str, Feature]:
     if table is None:
         return {name: Feature(name, {}, id=name) for name in dict.fromkeys(values["feature"])}
     rows = zip(_ids(table, "features"), table.headed("name"), table.headed("area"), strict=True)
     return {x: Feature(name or x, {}, area, x) for x, name, area in rows}
 
 
-def _codes(table: Table | None) -> list[Code]:
+def _codes(table: InputTable | None) -> list[Code]:
     if table is None:
         return []
     return list(map(Code, _ids(table, "values"), table.headed("name"), table.headed("description")))

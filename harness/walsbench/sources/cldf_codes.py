@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from walsbench.formats.gaps import GAP, GAPS
-from walsbench.formats.table import Table
+from walsbench.formats.table import InputTable
 from walsbench.sources.options import SourceOptions
 from walsbench.tasks.model import Feature
 
@@ -36,7 +36,10 @@ class Decoded(NamedTuple):
 
 
 def decode(
-    values: Table, declared: Sequence[Code], features: Mapping[str, Feature], options: SourceOptions
+    values: InputTable,
+    declared: Sequence[Code],
+    features: Mapping[str, Feature],
+    options: SourceOptions,
 ) -> Decoded:
     """A row without a code takes the one that other rows give its value, or that is so named."""
     rows = list(zip(values["feature"], values["code_id"], values["value"], strict=True))

@@ -20,7 +20,7 @@ from walsbench.errors import InputError, WalsbenchError, some
 from walsbench.formats.delimited import NumberedRow
 from walsbench.formats.files import read_bytes, read_text
 from walsbench.formats.headings import role_of
-from walsbench.formats.table import Table, read_plain, roles_in, table_of
+from walsbench.formats.table import InputTable, read_plain, roles_in, table_of
 from walsbench.progress import progress_bar
 from walsbench.tasks.archives import Archive
 
@@ -46,7 +46,7 @@ _CREDIT = ("dc:title", "dc:bibliographicCitation", "dc:license")
 
 @dataclass(frozen=True)
 class CldfTables:
-    tables: dict[str, Table]
+    tables: dict[str, InputTable]
     """By component. Where a foreign key leads to a table, the role `key` marks its column."""
     files: Sequence[Path]
     metadata: Path | None = None
@@ -158,7 +158,7 @@ def raw_records(table: Any, folder: Path) -> tuple[list[str], Iterator[NumberedR
     return headers[0][1] if headers else declared, rows
 
 
-def _table(described: Any, key: Any, folder: Path) -> Table:
+def _table(described: Any, key: Any, folder: Path) -> InputTable:
     """A column with a CLDF term takes that term's heading, from any other column that has it."""
     titles, rows = raw_records(described, folder)
     table = table_of(titles, rows, table_file(described, folder))

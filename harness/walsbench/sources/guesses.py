@@ -12,7 +12,7 @@ from walsbench.formats.cells import form_of, key
 from walsbench.formats.delimited import Rows
 from walsbench.formats.gaps import GAP
 from walsbench.formats.output_status import GUESSES, STATUS_CORNER, guess_in
-from walsbench.formats.table import Table, plain_table
+from walsbench.formats.table import InputTable, plain_table
 
 Place = int | str
 """Where the table has one of the status table's languages or features, or else its name."""
@@ -22,7 +22,7 @@ def guesses_note(count: int) -> list[str]:
     return [f"{count:,} values are marked as guesses, and were read as gaps."] if count else []
 
 
-def without_guessed_rows(table: Table, exact: bool) -> tuple[Table, int]:
+def without_guessed_rows(table: InputTable, exact: bool) -> tuple[InputTable, int]:
     """A long table with gaps in place of its guesses, and how many those were.
 
     Where the user has changed a guess's value or its code, the other of the two is cleared.
@@ -51,7 +51,7 @@ def without_guessed_rows(table: Table, exact: bool) -> tuple[Table, int]:
     return table.having(value=values, code_id=codes), guessed
 
 
-def _renamed_guesses(table: Table, rows: Sequence[int]) -> dict[int, str]:
+def _renamed_guesses(table: InputTable, rows: Sequence[int]) -> dict[int, str]:
     """Of these rows of guesses, those whose `Value_Name` was changed, with the value so named."""
     if not table.roles.keys() >= {"value_name", "guess"}:
         return {}
@@ -68,7 +68,7 @@ def _renamed_guesses(table: Table, rows: Sequence[int]) -> dict[int, str]:
     return renamed
 
 
-def _unrecorded_guesses(table: Table) -> list[str]:
+def _unrecorded_guesses(table: InputTable) -> list[str]:
     """Release 0.1.0 recorded no guess, but beside it the code or the name that such values have."""
     beside = table["code_id" if "code_id" in table.roles else "value_name"]
     rows = list(zip(table["feature"], beside, table["value"], strict=True))
@@ -89,8 +89,8 @@ def marks_guesses(rows: Rows) -> bool:
 
 
 def without_guessed_cells(
-    table: Table, rows: Rows, codes: Sequence[str], ids: dict[str, int], exact: bool
-) -> tuple[Table, int]:
+    table: InputTable, rows: Rows, codes: Sequence[str], ids: dict[str, int], exact: bool
+) -> tuple[InputTable, int]:
     """A wide table with gaps in place of its guesses, and how many those were.
 
     `codes` has each row's language, and `ids` the column of each feature.
@@ -103,7 +103,7 @@ def without_guessed_cells(
 
 
 def _guessed_cells(
-    table: Table, rows: Rows, codes: Sequence[str], ids: dict[str, int], exact: bool
+    table: InputTable, rows: Rows, codes: Sequence[str], ids: dict[str, int], exact: bool
 ) -> list[tuple[int, int]]:
     """The row and column of each cell that still holds its guess."""
     form = str if exact else form_of
@@ -163,7 +163,7 @@ def _name_error(kind: str, old: str, new: str, path: object) -> InputError:
 
 
 def _by_look(
-    table: Table, rows: Rows, codes: Sequence[str], ids: dict[str, int]
+    table: InputTable, rows: Rows, codes: Sequence[str], ids: dict[str, int]
 ) -> list[tuple[tuple[int, int], str]]:
     """A cell that looks predicted is its own guess, unless the review sheet lists another."""
     review = plain_table(rows.guesses, table.path)

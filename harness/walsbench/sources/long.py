@@ -9,7 +9,7 @@ from walsbench import errors
 from walsbench.errors import InputError
 from walsbench.formats.cells import key, untyped, usual_spellings
 from walsbench.formats.headings import IDENTIFIERS
-from walsbench.formats.table import Table, no_language_column
+from walsbench.formats.table import InputTable, no_language_column
 from walsbench.limits import refuse_above
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.options import SourceOptions, names_of
@@ -21,7 +21,7 @@ from walsbench.tasks.model import Feature, Language
 _GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z]{4}[1-9][0-9]{3}(?![0-9])")
 
 
-def read_long(name: str, table: Table, delimiter: str, options: SourceOptions) -> Source:
+def read_long(name: str, table: InputTable, delimiter: str, options: SourceOptions) -> Source:
     """Its languages and features are those that it mentions, in any case or spacing."""
     if "value" not in table.roles:
         cause = "it has predictions, and no column of observed values"
@@ -54,7 +54,7 @@ def read_long(name: str, table: Table, delimiter: str, options: SourceOptions) -
 
 def from_rows(
     name: str,
-    table: Table,
+    table: InputTable,
     languages: Sequence[Language],
     who: Sequence[int],
     features: Sequence[Feature],
@@ -88,7 +88,7 @@ def from_rows(
     return source, [taken[at] for at in kept]
 
 
-def _mentioned(table: Table, role: str, exact: bool) -> tuple[list[int], dict[str, int]]:
+def _mentioned(table: InputTable, role: str, exact: bool) -> tuple[list[int], dict[str, int]]:
     """Each row's index among the names in a column, and each name's first row."""
     column, kind = table[role], "feature" if role == "feature" else "language"
     counts = Counter(column)

@@ -12,7 +12,7 @@ from walsbench.errors import InputError
 from walsbench.formats.cells import NUMBER, key
 from walsbench.formats.gaps import GAPS
 from walsbench.formats.headings import IDENTIFIERS, is_remark, plain, role_of
-from walsbench.formats.table import Table
+from walsbench.formats.table import InputTable
 
 _TOTALS = re.compile(r"(grand |sub ?)?totals?\b.*")
 _SUMMARY = {"sum", "count", "counts", "n", "mean", "average", "coverage", "", "known", "missing"}
@@ -31,7 +31,7 @@ _FEWEST_TO_JUDGE = 10
 _FEWEST_PAIRS = 30
 
 
-def without_legend(table: Table) -> Table:
+def without_legend(table: InputTable) -> InputTable:
     """With no headings on a legend: past an empty column, distinct keys in the top rows alone."""
     for at in range(2, len(table.header) - 2):
         if not table.header[at] and not any(table.columns[at]):
@@ -44,7 +44,7 @@ def without_legend(table: Table) -> Table:
     return table
 
 
-def under_two_headers(table: Table) -> Table:
+def under_two_headers(table: InputTable) -> InputTable:
     """The table under one header, if its first row is a second one.
 
     Where the upper row groups or only numbers the columns, the lower row names the features.
@@ -66,8 +66,8 @@ def under_two_headers(table: Table) -> Table:
 
 
 def without_margins(
-    table: Table, labels: Sequence[str], used: Sequence[int], ignored: set[str]
-) -> tuple[Table, list[str]]:
+    table: InputTable, labels: Sequence[str], used: Sequence[int], ignored: set[str]
+) -> tuple[InputTable, list[str]]:
     """The table without its totals, footnotes and further headers, and the labels of those rows."""
     count, aside = len(labels), []
     for at, label in enumerate(labels):
@@ -91,7 +91,7 @@ def without_margins(
     return rest, [labels[at] for at in aside if labels[at]]
 
 
-def refuse_other_shapes(table: Table, labels: Sequence[str], used: Sequence[int]) -> None:
+def refuse_other_shapes(table: InputTable, labels: Sequence[str], used: Sequence[int]) -> None:
     """Stop if the rows may be features, values, or more than languages."""
     count, line = len(labels), table.lines[0]
     settle = "--layout wide if each row is a language"
@@ -127,13 +127,13 @@ def _repeats(column: Sequence[str]) -> bool:
     return len(filled) >= _FEWEST_TO_JUDGE and len(set(filled)) <= 2 + len(filled) / 4
 
 
-def _strangeness(table: Table, row: int, columns: Sequence[int]) -> float:
+def _strangeness(table: InputTable, row: int, columns: Sequence[int]) -> float:
     """The share of a row's filled cells that no other row has in their column, or 1 if none."""
     filled = [x for at in columns if (x := table.columns[at])[row] not in GAPS]
     return sum(x.count(x[row]) == 1 for x in filled) / len(filled) if filled else 1
 
 
-def _is_long(table: Table, labels: Sequence[str], used: Sequence[int]) -> bool:
+def _is_long(table: InputTable, labels: Sequence[str], used: Sequence[int]) -> bool:
     """By its headings, by languages that repeat, or by two columns that cross like a grid."""
     count = len(labels)
     if any(role_of(x) == "value" for x in table.header):
@@ -150,7 +150,7 @@ def _is_long(table: Table, labels: Sequence[str], used: Sequence[int]) -> bool:
     )
 
 
-def _is_transposed(table: Table, labels: Sequence[str], used: Sequence[int]) -> bool:
+def _is_transposed(table: InputTable, labels: Sequence[str], used: Sequence[int]) -> bool:
     """By what the rows and columns are called, or because values go by row and not by column."""
     headings = [table.header[at] for at in used]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from walsbench.errors import some
 from walsbench.formats.gaps import GAP
-from walsbench.formats.table import Table
+from walsbench.formats.table import InputTable
 from walsbench.tasks.model import Feature, Task
 
 Spelling = tuple[str, ...]
@@ -19,7 +19,7 @@ _DECIMAL = re.compile(r"-?\d+([.,])\d+")
 
 
 @dataclass(frozen=True)
-class Sheet(Table):
+class Sheet(InputTable):
     """A user's table, to write back as it came: `above`, then `rows`, then `below`."""
 
     features: Sequence[int] = ()
@@ -29,7 +29,7 @@ class Sheet(Table):
     delimiter: str = ","
 
     @classmethod
-    def of(cls, table: Table, **fields: Any) -> "Sheet":
+    def of(cls, table: InputTable, **fields: Any) -> "Sheet":
         """With empty cells in place of guesses."""
         for part in ("above", "columns", "below"):
             fields[part] = list(map(_blanked, getattr(table, part)))

@@ -9,7 +9,7 @@ from walsbench.formats.cells import key
 from walsbench.formats.delimited import Rows
 from walsbench.formats.headings import IDENTIFIERS, LANGUAGE_ROLES, is_remark, plain, role_of
 from walsbench.formats.output_status import STATUS_CORNER, guess_in
-from walsbench.formats.table import Table, column_of, laid_out, no_language_column
+from walsbench.formats.table import InputTable, column_of, laid_out, no_language_column
 from walsbench.limits import refuse_larger_table
 from walsbench.sources import shape
 from walsbench.sources.guesses import guesses_note, marks_guesses, without_guessed_cells
@@ -27,7 +27,7 @@ _LITERAL_REMARK = re.compile("(note|comment|remark|source|reference|citation|sub
 """The recipes of format 1 took every other remark for a feature, and `Continent` too."""
 
 
-def read_wide(name: str, table: Table, rows: Rows, options: SourceOptions) -> Source:
+def read_wide(name: str, table: InputTable, rows: Rows, options: SourceOptions) -> Source:
     """Every column that is not about the language, a remark, free text or ignored is a feature."""
     table, taken, notes = _languages_only(table, rows, options)
     refuse_larger_table(len(table.lines), len(taken), table.path)
@@ -55,8 +55,8 @@ def read_wide(name: str, table: Table, rows: Rows, options: SourceOptions) -> So
 
 
 def _languages_only(
-    table: Table, rows: Rows, options: SourceOptions
-) -> tuple[Table, list[int], list[str]]:
+    table: InputTable, rows: Rows, options: SourceOptions
+) -> tuple[InputTable, list[int], list[str]]:
     """The table of only languages and observations, its possible features, and notes."""
     if table.header[0] == STATUS_CORNER and any(guess_in(x) for c in table.columns for x in c[:9]):
         raise InputError("this is a status table. Name the table that it belongs to", table.path)
@@ -88,7 +88,7 @@ def _languages_only(
     return table, taken, notes + listings({"Rows that are no languages": aside})
 
 
-def _with_roles(table: Table, options: SourceOptions) -> tuple[Table, list[int]]:
+def _with_roles(table: InputTable, options: SourceOptions) -> tuple[InputTable, list[int]]:
     """The table with the columns that describe its languages, and those that may be features."""
     given = list(options.columns)
     if options.literal:
@@ -113,17 +113,17 @@ def _with_roles(table: Table, options: SourceOptions) -> tuple[Table, list[int]]
     return replace(table, roles=roles), sorted(kept)
 
 
-def _labels(table: Table) -> list[str]:
+def _labels(table: InputTable) -> list[str]:
     """What each row calls its language."""
     columns = [table[role] for role in ("name", "code", "glottocode", "iso")]
     return [next(filter(None, row), "") for row in zip(*columns, strict=True)]
 
 
-def _titles(table: Table) -> list[str]:
+def _titles(table: InputTable) -> list[str]:
     return [x if key(x) else f"column {at + 1}" for at, x in enumerate(table.header)]
 
 
-def _codes(table: Table) -> list[str]:
+def _codes(table: InputTable) -> list[str]:
     """A language without a code is called by its name, with a count if that repeats."""
     codes = table["code"]
     names = [code or label for code, label in zip(codes, _labels(table), strict=True)]
@@ -132,7 +132,7 @@ def _codes(table: Table) -> list[str]:
     return [found[at] for at in range(len(names))]
 
 
-def _refuse_unnamed_rows(table: Table) -> None:
+def _refuse_unnamed_rows(table: InputTable) -> None:
     """Each row needs a name, or a code of its own."""
     lines = dict[str, int]()
     for code, label, line in zip(table["code"], _labels(table), table.lines, strict=True):

@@ -12,7 +12,7 @@ from walsbench.errors import InputError
 from walsbench.formats.cells import key, usual_spellings
 from walsbench.formats.gaps import GAP_MARK, suspicion
 from walsbench.formats.headings import LANGUAGE_ROLES
-from walsbench.formats.table import Table
+from walsbench.formats.table import InputTable
 from walsbench.tasks.model import Language
 
 _NO_GROUP = {"isolate", "isolates", "language isolate", "unclassified", "none"}
@@ -25,7 +25,7 @@ _SEXAGESIMAL = re.compile(
 _HEMISPHERES = {"latitude": "NS", "longitude": "EW"}
 
 
-def languages_in(table: Table, rows: Sequence[int] | None = None) -> list[Language]:
+def languages_in(table: InputTable, rows: Sequence[int] | None = None) -> list[Language]:
     """The language that each row describes, or each of these rows."""
     columns = {role: table[role] for role in LANGUAGE_ROLES if role in table.roles}
     return [

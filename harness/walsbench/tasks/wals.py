@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from walsbench.formats.cells import key
-from walsbench.formats.table import Table, read_plain
+from walsbench.formats.table import InputTable, read_plain
 from walsbench.tasks.datasets import fetch
 from walsbench.tasks.languages import languages_in
 from walsbench.tasks.model import Language, Task
@@ -12,7 +12,7 @@ LANGUAGES = "languages-v2020.1.csv"
 """Release v2020's own language table has no macro-areas or countries."""
 
 
-def wals_table(file: str) -> Table:
+def wals_table(file: str) -> InputTable:
     """One of the pinned tables. They are plain CSV with CLDF's usual headings."""
     return read_plain(fetch("wals", [file]) / file)
 

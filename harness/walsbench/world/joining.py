@@ -17,7 +17,7 @@ from walsbench.sources.source import Source
 from walsbench.tasks.geography import distances
 from walsbench.tasks.model import UNKNOWN, Language, Task
 from walsbench.world.columns import OWN
-from walsbench.world.languages import ABSENT, Relatives, cells_at, counterparts
+from walsbench.world.languages import ABSENT, GroupNames, cells_at, counterparts
 from walsbench.world.linking import link
 from walsbench.world.merging import Link, lengthened, widened, with_languages
 from walsbench.world.naming import find_languages
@@ -188,7 +188,7 @@ def _as_in(database: Task, languages: Sequence[Language], shared_rows: int) -> l
     rest = languages[shared_rows:]
     if not rest:
         return result
-    relatives, taken = Relatives(database.languages), {x.code for x in database.languages}
+    relatives, taken = GroupNames(database.languages), {x.code for x in database.languages}
     used = set(range(shared_rows))
     for language, row in zip(rest, counterparts(rest, database).same.tolist(), strict=True):
         if row != ABSENT and row not in used:

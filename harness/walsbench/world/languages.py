@@ -96,7 +96,7 @@ def cells_at(known: NDArray[np.int32], rows: Rows) -> NDArray[np.int32]:
     return np.where((rows != ABSENT)[:, None], known[rows], UNKNOWN)
 
 
-class Relatives:
+class GroupNames:
     """A database's names for families and genera, by the nodes of Glottolog's tree."""
 
     def __init__(self, languages: Sequence[Language]) -> None:

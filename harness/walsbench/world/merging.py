@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from walsbench.formats.cells import key
 from walsbench.sources.source import distinct
 from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
-from walsbench.world.languages import ABSENT, Relatives, cells_at, counterparts
+from walsbench.world.languages import ABSENT, GroupNames, cells_at, counterparts
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +72,9 @@ def lengthened(database: Task, links: Sequence[Link]) -> Task:
         wanted[present[present != ABSENT]] = False
         newcomers = [link.other.languages[at] for at in np.flatnonzero(wanted)]
         if len(newcomers) > len(languages):
-            languages = [*map(Relatives(link.other.languages).place, languages), *newcomers]
+            languages = [*map(GroupNames(link.other.languages).place, languages), *newcomers]
         else:
-            languages += map(Relatives(languages).place, newcomers)
+            languages += map(GroupNames(languages).place, newcomers)
     return with_languages(database, languages)
 
 

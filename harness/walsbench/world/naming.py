@@ -7,7 +7,7 @@ from walsbench.errors import InputError, UsageError, WalsbenchError, some, unkno
 from walsbench.formats.cells import key
 from walsbench.sources.glottolog import Glottolog, Languoid, read_glottolog
 from walsbench.tasks.model import Language
-from walsbench.world.languages import Relatives
+from walsbench.world.languages import GroupNames
 
 log = logging.getLogger("walsbench")
 
@@ -49,7 +49,7 @@ def find_languages(name: str, languages: Sequence[Language]) -> list[Language]:
     same = [x for x in languages if x.glottocode == glottocode]
     namesakes = [x for x in languages if not x.glottocode and key(x.name) == key(newcomer.name)]
     dialects = [x for x in languages if glottolog.whole_language(x.glottocode) == glottocode]
-    return same or namesakes or dialects or [Relatives(languages).place(newcomer)]
+    return same or namesakes or dialects or [GroupNames(languages).place(newcomer)]
 
 
 def find_glottocode(name: str, glottolog: Glottolog, other_names: Sequence[str] = ()) -> str:
