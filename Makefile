@@ -13,7 +13,7 @@ test: $(BIN)/tox
 	$(BIN)/tox
 
 benchmark: $(BIN)/tox
-	$(BIN)/tox -- tests/benchmarks --benchmark-only --numprocesses 0 --capture no
+	$(BIN)/tox -- tests/benchmarks --numprocesses 0 --capture no
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -68,11 +67,10 @@ def _heat_cells(part: Part) -> Markup:
     return Markup("".join(cells))
 
 
-def _tests(board: Leaderboard, index: dict[str, int]) -> dict[str, Any]:
-    """The paired tests for the script, rounded as they are shown."""
-    tests: dict[str, Any] = {metric: {} for metric in ACCURACIES}
-    for test in board.comparisons:
-        figures = [round(x, 3) for x in (test.difference, test.low, test.high)]
-        p, significant = wording.p_value(test.p_corrected), int(test.p_corrected < ALPHA)
-        tests[test.metric][f"{index[test.a]} {index[test.b]}"] = [*figures, p, significant]
+def _tests(board: Leaderboard, index: dict[str, int]) -> dict[str, dict[str, str]]:
+    """The paired tests for the script: five words each, rounded as they are shown."""
+    tests: dict[str, dict[str, str]] = {metric: {} for metric in ACCURACIES}
+    for a, b, metric, difference, low, high, _, p in board.comparisons:
+        figures = f"{difference:.3f} {low:.3f} {high:.3f} {wording.p_value(p)} {p < ALPHA:d}"
+        tests[metric][f"{index[a]} {index[b]}"] = figures
     return tests

@@ -4,8 +4,9 @@ const signed = (x, digits) => (x < 0 ? "−" : "+") + Math.abs(x).toFixed(digits
 
 function testOf(metric, a, b) {
   const forward = tests[metric][`${a.index} ${b.index}`];
-  const [difference, low, high, p, significant] = forward ?? tests[metric][`${b.index} ${a.index}`];
-  return forward ? { difference, low, high, p, significant } : { difference: -difference, low: -high, high: -low, p, significant };
+  const [difference, low, high, p, significant] = (forward ?? tests[metric][`${b.index} ${a.index}`]).split(" ");
+  const figures = forward ? { difference: +difference, low: +low, high: +high } : { difference: -difference, low: -high, high: -low };
+  return { ...figures, p, significant: significant === "1" };
 }
 
 function showTests(a, b) {
