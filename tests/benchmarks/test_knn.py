@@ -1,7 +1,6 @@
 import time
 import timeit
 
-import pytest
 from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import KnnImputer
@@ -18,7 +17,6 @@ def test_knn_takes_half_the_time_of_scikit_learn(benchmark, real_task):
     assert ours / peer <= 0.5
 
 
-@pytest.mark.xfail(reason="12.5 times as long: its matrices outgrow the processor's cache")
 def test_knn_grows_in_proportion():
     """From one region to ten. Comparing all pairs of languages would take 100 times as long."""
 

@@ -18,8 +18,8 @@ class TypologicalLikeness:
 
     def __init__(self, database: Task, weights: Knn) -> None:
         self.database, self.weights, encoding = database, weights, database.encoding
-        self.known = encoding.onehot()
-        counts = self.known.sum(axis=0)
+        self.known = encoding.onehot().astype(np.uint8)
+        counts = self.known.sum(axis=0, dtype=np.float32)
         self.shares = counts / np.maximum(encoding.totals(counts), 1)
         self.related = cache(self._related)
 
@@ -27,7 +27,7 @@ class TypologicalLikeness:
         """Shared values, where a rare one counts for more, and genealogy and distance."""
         database, weights = self.database, self.weights
         we_have, ours = self._surprises(question.encoding.onehot())
-        they_have, theirs = self._surprises(self.known[voters])
+        they_have, theirs = self._surprises(self.known[voters].astype(np.float32))
         near = weights.shared * (ours @ theirs.T) / (we_have @ they_have.T + _FEW_FEATURES)
         languages = [database.languages[at] for at in voters]
         near += weights.genus * have_same("genus", question.languages, languages)
@@ -63,8 +63,9 @@ class TypologicalLikeness:
     def _information(self, feature: int) -> Matrix:
         """Each feature's mutual information with this one, less what chance would give."""
         encoding = self.database.encoding
-        voters = encoding.column[:, feature] >= 0
-        joint = self.known[voters, encoding.span(feature)].T @ self.known[voters] + 1e-9
+        have_value = self.known[:, encoding.span(feature)].T.astype(bool)
+        counts = [self.known[rows].sum(axis=0, dtype=np.uint32) for rows in have_value]
+        joint = np.asarray(counts, np.float32) + 1e-9
         ours, theirs = encoding.totals(joint), joint.sum(axis=0)
         nats = (joint * np.log(joint / ours * ours.sum(axis=0) / theirs)).sum(axis=0)
         nats, pairs = (
