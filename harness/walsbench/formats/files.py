@@ -46,6 +46,11 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def file_sha256(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def resolved(path: str | os.PathLike[str]) -> Path:
     """Where a path leads, past symbolic links and `..`, whether or not anything is there."""
     return Path(os.path.realpath(Path(path).expanduser()))

@@ -16,7 +16,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from walsbench.errors import InputError, UsageError, some, unknown
-from walsbench.formats.files import is_stream, resolved, sha256, write_together, writing_errors
+from walsbench.formats.files import (
+    file_sha256,
+    is_stream,
+    resolved,
+    sha256,
+    write_together,
+    writing_errors,
+)
 
 PathLike = str | os.PathLike[str]
 Content = bytes | str | Iterable[bytes | str]
@@ -166,9 +173,7 @@ def _is_ours(claim: _Claim, target: Path) -> bool:
     if claim.ours:
         return claim.ours(target)
     try:
-        with target.open("rb") as file:
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()
-        return _receipt(claim.kind, target, checksum).exists()
+        return _receipt(claim.kind, target, file_sha256(target)).exists()
     except OSError:
         return False
 

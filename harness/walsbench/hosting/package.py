@@ -47,6 +47,4 @@ def _has_dev(task: Task) -> bool:
 
 def _example(task: Task) -> str:
     """A submission that gives each feature's commonest value."""
-    encoding = task.encoding
-    counts = np.bincount(encoding.column[task.known != UNKNOWN], minlength=encoding.width)
-    return submission_text(task, np.broadcast_to(encoding.best(counts[None]), task.known.shape))
+    return submission_text(task, np.broadcast_to(task.encoding.commonest(), task.known.shape))

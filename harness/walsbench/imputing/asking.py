@@ -188,8 +188,7 @@ def content(task: Task) -> list[object]:
 
 def columns_in(encoding: Encoding, features: NDArray[Any], numbers: NDArray[Any]) -> list[int]:
     """The column of each of these values."""
-    listed = zip(encoding.feature.tolist(), encoding.number.tolist(), strict=True)
-    columns = {value: at for at, value in enumerate(listed)}
+    columns = encoding.columns_by_value()
     return [columns[value] for value in zip(features.tolist(), numbers.tolist(), strict=True)]
 
 

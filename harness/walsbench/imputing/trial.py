@@ -13,7 +13,6 @@ from walsbench.imputing.deciding import decide
 from walsbench.imputing.filling import DIGITS, Cells, Notes, Status
 from walsbench.imputing.job import FillingJob
 from walsbench.scoring.marks import Marks
-from walsbench.tasks.model import UNKNOWN, Task
 from walsbench.tasks.schemes import GAP_SHARE, bands_of, hide_like_gaps
 
 FEWEST_LANGUAGES = 10
@@ -100,12 +99,6 @@ def _round(job: FillingJob, hidden: Cells, features: NDArray[np.bool_], doing: s
         job.joined.source.task.known[language, feature],
         decision.answers.value[row, column],
         decision.answers.probability[row, column].astype(float).round(DIGITS),
-        _commonest(database)[column],
-        _commonest(job.predictor.database)[column],
+        database.encoding.commonest()[column],
+        job.predictor.database.encoding.commonest()[column],
     )
-
-
-def _commonest(database: Task) -> NDArray[np.int32]:
-    encoding = database.encoding
-    counts = np.bincount(encoding.column[database.known != UNKNOWN], minlength=encoding.width)
-    return np.asarray(encoding.best(counts[None])[0])

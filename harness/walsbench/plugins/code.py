@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, get_origin
 
+from walsbench.formats.files import file_sha256
 from walsbench.plugins import files as imported_files
 from walsbench.plugins.command import Command
 from walsbench.plugins.settings import setting_types
@@ -81,11 +82,6 @@ def digest_of(paths: Iterable[Path]) -> str:
         for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
             digest.update(bytes.fromhex(file_sha256(file)))
     return digest.hexdigest()
-
-
-def file_sha256(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _parse(file: Path) -> ast.Module:

@@ -146,8 +146,7 @@ def spread(
 ) -> NDArray[np.float32]:
     """Listed probabilities in the columns of `task.encoding`, less those of unlisted values."""
     encoding = task.encoding
-    pairs = zip(encoding.feature.tolist(), encoding.number.tolist(), strict=True)
-    column_of = {pair: column for column, pair in enumerate(pairs)}
+    column_of = encoding.columns_by_value()
     wanted = zip(features.tolist(), numbers.tolist(), strict=True)
     columns = np.array([column_of.get(pair, -1) for pair in wanted], np.intp)
     listed = columns >= 0

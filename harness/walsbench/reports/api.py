@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from walsbench.errors import InputError, UsageError, unknown
 from walsbench.formats.files import resolved
 from walsbench.formats.outputs import Outputs, PathLike, format_of
+from walsbench.formats.spreadsheet import BYTE_ORDER_MARK
 from walsbench.reports.data import as_csv, as_json, flat_rows
 from walsbench.reports.render import render
 from walsbench.scoring.board import Leaderboard
@@ -139,7 +140,7 @@ def publish(
     else:  # a file's name need not be Unicode
         data = _as_text(board, format, caption, label).encode(errors="replace")
     if out is not None:  # Excel needs the byte-order mark to read UTF-8
-        outputs.write({Path(out): "\ufeff".encode() * (format == "csv") + data})
+        outputs.write({Path(out): BYTE_ORDER_MARK.encode() * (format == "csv") + data})
     return "" if format in _BINARY else data.decode(), board
 
 

@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from walsbench.formats.files import sha256
-from walsbench.plugins.code import file_sha256, is_library
+from walsbench.formats.files import file_sha256, sha256
+from walsbench.plugins.code import is_library
 from walsbench.plugins.files import file_of
 
 _CHANGED = "changed during the run"

@@ -36,6 +36,11 @@ class Encoding:
             columns[:, feature] = np.where(numbers[at] == wanted, self.starts[feature] + at, -1)
         return columns
 
+    def columns_by_value(self) -> dict[tuple[int, int], int]:
+        """Each column, by its feature and its value number."""
+        values = zip(self.feature.tolist(), self.number.tolist(), strict=True)
+        return {value: column for column, value in enumerate(values)}
+
     def onehot(self) -> NDArray[np.float32]:
         """The known cells as ones, in a matrix of languages by columns."""
         ones = np.zeros((len(self.column), self.width), np.float32)
@@ -62,3 +67,8 @@ class Encoding:
             span = self.span(feature)
             values[:, feature] = self.number[span][scores[:, span].argmax(axis=1)]
         return values
+
+    def commonest(self) -> NDArray[np.int32]:
+        """Per feature, the value number that most known cells have. Ties go to the lower."""
+        counts = np.bincount(self.column[self.column >= 0], minlength=self.width)
+        return np.asarray(self.best(counts[None])[0])

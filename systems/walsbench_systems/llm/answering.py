@@ -18,8 +18,7 @@ _PATIENCE = 20
 def answer(task: Task, prompts: Prompts, endpoint: Endpoint, context: Context) -> Prediction:
     """A cell whose reply names no legal value gets its feature's commonest, and is counted."""
     encoding = task.encoding
-    counts = np.bincount(encoding.column[encoding.column >= 0], minlength=encoding.width)
-    values = np.repeat(encoding.best(counts[None]), len(task.languages), axis=0)
+    values = np.tile(encoding.commonest(), (len(task.languages), 1))
     cells: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
 
     def every_prompt() -> Iterator[str]:
