@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 import support
 import walsbench
-from walsbench.tasks import datasets
+from walsbench.datasets import registry as datasets
 
 settings.register_profile(
     "seeded",
@@ -55,7 +55,7 @@ def offline(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setattr("walsbench.tasks.downloads.BACKOFF", 0)
+    monkeypatch.setattr("walsbench.datasets.downloads.BACKOFF", 0)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         for name, dataset in datasets.DATASETS.items():

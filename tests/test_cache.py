@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import write
-from walsbench.cache import Cache
+from walsbench.files.cache import Cache
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
@@ -93,7 +93,7 @@ def test_work_goes_on_where_nothing_can_be_written(monkeypatch, caplog):
 def test_processes_and_threads_share_it():
     code = """
 from concurrent.futures import ThreadPoolExecutor
-from walsbench.cache import Cache
+from walsbench.files.cache import Cache
 cache = Cache("c")
 squares = ThreadPoolExecutor(8).map(lambda n: cache.remember(n, lambda: n * n), range(100))
 assert list(squares) == [n * n for n in range(100)]

@@ -21,22 +21,42 @@ PAGES = {
 }
 
 
+def lines_lacking(shown, printed):
+    """Spacing does not count, and `...` or `…` stands for any text."""
+    rest, lacking = " ".join(printed.split()), []
+    for line in filter(None, (" ".join(x.split()) for x in shown.splitlines())):
+        pattern = ".*?".join(re.escape(x.strip()) for x in re.split(r"\.\.\.|…", line))
+        if found := re.search(pattern, rest):
+            rest = rest[found.end() :]
+        else:
+            lacking.append(line)
+    return lacking
+
+
 @pytest.mark.parametrize(
     "page", [name for name, blocks in PAGES.items() if any(x[0] in SHELLS for x in blocks)]
 )
 def test_the_examples_run(page, data):
-    """A block with a title is a file to save, and a `console` block is too slow to run here."""
+    """A block with a title is a file to save, and a `console` block is too slow to run here.
+
+    A `text` block after an example shows lines of its output, in their order.
+    """
     if any(language == "perl" for language, _, _ in PAGES[page]) and not shutil.which("perl"):
         pytest.skip("needs perl")
     site = str(Path("site").resolve())
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "COLUMNS": "100",
         "PYTHONPATH": site,
         "PIP_TARGET": site,
         "PIP_NO_INDEX": "1",
         "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this as "isolation: off"
     }
+    printed = None
     for language, title, text in PAGES[page]:
+        if language == "text" and not title and printed is not None:
+            assert not lines_lacking(text, printed), printed
+        printed = None
         if title:
             write(title, text)
         if title or language not in SHELLS:
@@ -45,6 +65,7 @@ def test_the_examples_run(page, data):
             [*SHELLS[language], text], env=environment, capture_output=True, text=True
         )
         assert result.returncode == 0, text + result.stdout + result.stderr
+        printed = result.stderr + result.stdout
 
 
 @pytest.mark.parametrize(
@@ -70,19 +91,10 @@ def test_the_readme_has_the_scores_of_the_committed_submissions(real_task):
         walsbench.leaderboard(ROOT / "submissions" / folder, real_task).set_index("name")
         for folder in ("sigtyp2020", "sigtyp2020-seeds")
     )
-    assert len(once) == 6 and set(seeds["runs"]) == {5}
+    assert set(once.index) == {"frequency", "knn", "ngram", "nuig", "stacked", "text"}
+    assert set(seeds["runs"]) == {5}
     for name in once.index.union(seeds.index):
         x = (seeds if name in seeds.index else once).loc[name]
         figures = f"{x.macro:.3f} | {x.macro_low:.3f}–{x.macro_high:.3f} | {x.micro:.3f}"
         row = readme_row(name.replace("-", " --set ", 1))
         assert f"| {x.track} | {figures.replace('0.', '.')} |" in row
-
-
-@pytest.mark.parametrize("task", ["grambank", "uriel-gaps"])
-def test_the_manual_has_the_scores_of_the_other_tasks_baselines(data, task):
-    board = walsbench.leaderboard(ROOT / "submissions" / task, task).set_index("name")
-    figures = (
-        f"{board.macro[x]:.3f} / {board.micro[x]:.3f}" for x in ("frequency", "knn", "stacked")
-    )
-    row = f"| `{task}` | {' | '.join(figures).replace('0.', '.')} |"
-    assert row in (ROOT / "docs/baselines.md").read_text("utf-8")

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -12,9 +14,9 @@ DATA_FILES = ["train.csv", "dev.csv", "test_blinded.csv", "test_gold.csv"]
 
 
 @pytest.fixture
-def released(data, tmp_path, monkeypatch):
-    """Work in a copy of the files of 0.1.0, which lie beside the real data."""
-    original = data.parent / "released" / "0.1.0"
+def released(data, tmp_path, monkeypatch, release):
+    """Work in a copy of a release's files, which lie beside the real data."""
+    original = data.parent / "released" / release
     if not original.is_dir():
         stop = pytest.fail if os.environ.get("WALSBENCH_REQUIRE_DATA") else pytest.skip
         stop("needs the folder released/ beside WALSBENCH_DATA")
@@ -25,6 +27,7 @@ def released(data, tmp_path, monkeypatch):
     return copy
 
 
+@pytest.mark.parametrize("release", ["0.1.0"])
 @pytest.mark.parametrize(
     ("folder", "task", "macro", "runs"),
     [
@@ -42,27 +45,37 @@ def test_runs_score_as_they_did(released, cli, folder, task, macro, runs):
     assert {row["runs"] for row in rows} == {runs}
 
 
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 def test_a_recipe_makes_the_same_task(released, cli):
     cli("split", "task/task.toml", "--out", "again")
     for name in DATA_FILES:
         assert (released / "again" / name).read_bytes() == (released / "task" / name).read_bytes()
 
 
-@pytest.mark.parametrize("model", ["model-text", "model-ngram"])
+@pytest.mark.parametrize(
+    ("release", "model"),
+    [("0.1.0", "model-text"), ("0.1.0", "model-ngram"), ("0.2.0", "model-ngram")],
+)
 def test_text_models_predict_as_they_did(released, cli, model):
     rows = json.loads(cli("text", "predict", model, "sample.txt", "--format", "json").stdout)
     assert len(rows) == 170
     assert [row["value_name"] for row in rows if row["feature"] == "81A"] == ["SVO"]
 
 
-@pytest.mark.parametrize("output", ["filled.csv", "filled-cldf", "filled.xlsx"])
+@pytest.mark.parametrize(
+    ("release", "output"),
+    [
+        *product(["0.1.0", "0.2.0"], ["filled.csv", "filled-cldf", "filled.xlsx"]),
+        *product(["0.2.0"], ["wide.csv", "probabilities.csv", "draws.csv"]),
+    ],
+)
 def test_filled_tables_give_back_the_observed_cells_only(released, output):
     def observed(path):
         source = walsbench.read_source(path)
         task = source.task
         assert task.known.size == 120
         return {
-            (language.name, feature.name): spellings[number]
+            (language.name or language.code, feature.name): spellings[number]
             for language, row in zip(task.languages, task.known.tolist(), strict=True)
             for feature, spellings, number in zip(task.features, source.spellings, row, strict=True)
             if number != walsbench.UNKNOWN
@@ -70,3 +83,21 @@ def test_filled_tables_give_back_the_observed_cells_only(released, output):
 
     cells = observed(output)
     assert len(cells) == 112 and cells == observed("survey.csv")
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_entries_and_probabilities_score_as_they_did(released):
+    for stage, theirs in (("live", 0), ("final", 0.3125)):
+        board = walsbench.leaderboard("entries", "task", entries="entries.csv", **{stage: True})
+        assert board.set_index("name")["macro"][["ada/knn", "bo/first"]].tolist() == [1, theirs]
+    figures = walsbench.leaderboard("runs/demo")[["macro", "log_loss"]].iloc[0].tolist()
+    assert figures == pytest.approx([0.580459, 1.277212], abs=1e-6)
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_a_model_of_stacked_answers_as_it_did(released):
+    database = walsbench.read_source("survey.csv").task
+    model = walsbench.load_system("stacked").load(Path("model-stacked"), database)
+    question = database.question(database.languages)
+    values = question.encoding.best(model.distributions(question))
+    assert values[question.asked].tolist() == [1, 2, 1, 3, 2, 1, 2, 1]

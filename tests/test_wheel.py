@@ -28,4 +28,4 @@ def test_the_wheel_runs_the_main_job():
     walsbench("leaderboard", "--task", "demo", "--out", "report.html")
     assert "mine" in Path("report.html").read_text("utf-8")
     assert "stacked" in walsbench("list")
-    assert Path("site/walsbench/tasks/checksums/udhr.sha256").exists()
+    assert Path("site/walsbench/datasets/checksums/udhr.sha256").exists()

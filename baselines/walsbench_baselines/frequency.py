@@ -12,6 +12,8 @@ from walsbench import Context, Model, System
 class Frequency(System):
     """Each feature's commonest value among the training languages."""
 
+    reads = ()
+
     def fit(self, database: walsbench.Task, context: Context) -> Model:
         known, totals = database.encoding.onehot(), database.encoding.totals
         counts = known[database.part == "train"].sum(axis=0)

@@ -1,22 +1,20 @@
 """What `walsbench impute` costs as a whole process."""
 
 import pandas as pd
-import pytest
 
-import walsbench
+from benchmarks.targets import at_most
 from support import ROOT, WALSBENCH, write
 from walsbench import UNKNOWN
+from walsbench.tasks.demo import simulate
 
 PEER = f"""import sys; sys.path.append({str(ROOT / "tests")!r})
 from benchmarks import peers
 class Peer(peers.SoftImpute): pass
 """
-PEER_SECONDS, FIRST_RELEASE_SECONDS = 84, 20
-"""For all of WALS on one machine. They turn targets in seconds into shares of the peer's time."""
 
 
 def simulated(languages, features, density):
-    world = walsbench.simulate(languages, features, density, seed=7)
+    world = simulate(languages, features, density, seed=7)
     about = world.language_table()[["genus", "family", "latitude", "longitude", "macroarea"]]
     values = pd.DataFrame(world.known, about.index).add_prefix("F").replace(UNKNOWN, "?")
     pd.concat([about, values], axis=1).to_csv(path := f"{languages}.csv")
@@ -39,10 +37,7 @@ def test_time_and_memory(benchmark, measure, data):
     for name, (seconds, megabytes) in figures.items():
         print(f"\n| {name} | {seconds:.1f} s | {megabytes:,.0f} MB |", end="")
     (seconds, megabytes), warm, peer, dense, large = figures.values()
-    assert warm[0] / peer[0] <= 1 / PEER_SECONDS
+    assert warm[0] / peer[0] <= 0.0119
     assert dense[0] / seconds <= 4 and large[0] / seconds <= 15
     assert megabytes <= 2048 and large[1] <= 8192
-    assert seconds / peer[0] <= 0.5
-    share = seconds / peer[0] * PEER_SECONDS / FIRST_RELEASE_SECONDS
-    if share > 0.5:
-        pytest.xfail(f"a cold WALS takes {share:.2f} of the first release's time, and not half")
+    at_most(seconds / peer[0], 0.119, today=0.2)

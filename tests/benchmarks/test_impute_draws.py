@@ -9,7 +9,7 @@ from scipy import stats
 import walsbench
 from support import WALSBENCH
 from walsbench import UNKNOWN
-from walsbench.tasks.schemes import hide_like_gaps
+from walsbench.splits.schemes import hide_like_gaps
 
 DRAWS, FEWEST_LANGUAGES = 20, 100
 

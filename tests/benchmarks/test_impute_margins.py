@@ -8,6 +8,7 @@ import pytest
 
 import walsbench
 from walsbench import UNKNOWN
+from walsbench.tasks.demo import simulate
 
 TABLES = {"knn": 200, "stacked": 100}
 
@@ -42,7 +43,7 @@ def test_simulated_surveys(benchmark, system):
     """The truth is the accuracy in the gaps, whose values the simulation knows."""
 
     def run(seed):
-        world = walsbench.simulate(30, 20, 1.0, seed=seed)
+        world = simulate(30, 20, 1.0, seed=seed)
         gaps = np.random.default_rng(seed).random(world.known.shape) < 0.3
         spellings = tuple({n: (str(n),) for n in feature.labels} for feature in world.features)
         survey = replace(world, known=np.where(gaps, UNKNOWN, world.known))

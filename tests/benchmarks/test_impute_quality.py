@@ -9,10 +9,10 @@ import pytest
 
 import walsbench
 from walsbench import UNKNOWN, Marks
-from walsbench.imputing.asking import Predictor
-from walsbench.imputing.filling import Status
-from walsbench.imputing.ties import find_ties
-from walsbench.tasks.schemes import hide_like_gaps
+from walsbench.imputing.constraints.combinations import find_constraints
+from walsbench.imputing.filled import Status
+from walsbench.imputing.predictor import Predictor
+from walsbench.splits.schemes import hide_like_gaps
 
 # What WALS's definitions imply, in value numbers. These lists are model-labelled.
 EQUIVALENCES = """14A 1 15A 1234567; 109A 8 109B 5; 37A 5 38A 5; 30A 1 31A 1; 30A 1 32A 1;
@@ -62,7 +62,7 @@ def likeliest(source, rows=slice(None)):
 
 
 def test_filled_languages_keep_the_rules(benchmark, wals):
-    task, ties = wals.task, find_ties(wals.task)
+    task, ties = wals.task, find_constraints(wals.task)
     filled = benchmark.pedantic(walsbench.impute, [wals]).filling.value
     unchecked = np.where(task.known == UNKNOWN, likeliest(wals), task.known)
     observed, before, after = (
@@ -83,7 +83,7 @@ def test_the_time_that_ties_take(benchmark, wals, monkeypatch, tmp_path):
     walsbench.impute(walsbench.read_source("wals"), "frequency")  # imports all that is needed
     tied = benchmark.pedantic(seconds, ["tied"])
     for module in ("rules", "job"):
-        monkeypatch.setattr(f"walsbench.imputing.{module}.find_ties", lambda database: [])
+        monkeypatch.setattr(f"walsbench.imputing.{module}.find_constraints", lambda database: [])
     more = tied / seconds("free") - 1
     print(f"\nties take {more:.0%} more time")
     assert more <= 0.2
@@ -91,9 +91,9 @@ def test_the_time_that_ties_take(benchmark, wals, monkeypatch, tmp_path):
 
 def test_no_ties_are_invented(benchmark, wals):
     grambank, rng = walsbench.read_source("grambank").task, np.random.default_rng(0)
-    real = benchmark.pedantic(find_ties, [grambank])
+    real = benchmark.pedantic(find_constraints, [grambank])
     shuffled = [
-        len(find_ties(replace(task, known=rng.permuted(task.known, axis=0))))
+        len(find_constraints(replace(task, known=rng.permuted(task.known, axis=0))))
         for task in (wals.task, grambank) * 10
     ]
     print(f"\n{len(real)} ties in Grambank; {sum(shuffled)} in 20 shuffled databases")

@@ -1,9 +1,12 @@
 import time
 import timeit
 
+import pytest
 from threadpoolctl import threadpool_limits
 
+import walsbench
 from benchmarks.peers import KnnImputer
+from support import ROOT
 from walsbench import Context, load_system, load_task
 
 
@@ -29,3 +32,12 @@ def test_knn_grows_in_proportion():
     small, large = seconds(3400), seconds(34000)
     print(f"\nknn: {small:.1f} s for 3,400 languages; {large:.1f} s for 34,000")
     assert large / small <= 12
+
+
+@pytest.mark.parametrize("task", ["grambank", "uriel-gaps"])
+def test_the_manual_has_the_scores_on_the_other_tasks(data, task):
+    systems = ("frequency", "knn", "stacked")
+    scores = walsbench.score(walsbench.run(systems, task)).set_index("name")
+    figures = (f"{scores.macro[x]:.3f} / {scores.micro[x]:.3f}" for x in systems)
+    row = f"| `{task}` | {' | '.join(figures).replace('0.', '.')} |"
+    assert any(row in page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))

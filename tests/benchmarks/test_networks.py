@@ -12,6 +12,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 import walsbench
+from benchmarks.targets import at_least
 from support import WALSBENCH
 from walsbench import Context, Marks, load_system
 from walsbench_systems.nuig import network as nuig
@@ -52,7 +53,7 @@ def plain_nuig():
 @pytest.mark.parametrize(
     ("preset", "steps"),
     [
-        pytest.param("default", 100, marks=pytest.mark.xfail(reason="1.5 and 1.9 times")),
+        ("default", 100),
         ("paper", 4),
     ],
 )
@@ -68,7 +69,7 @@ def test_nuig_throughput(benchmark, data, preset, steps):
         plain = rates(replace(system, precision="float32"))
     ours = benchmark.pedantic(rates, (system,))
     print(f"\n{preset}: languages a second, training and predicting: {ours}; plain: {plain}")
-    assert (ours / plain >= 2).all()
+    at_least(min(ours / plain), 2, today=1.35 if preset == "default" else None)
 
 
 @contextmanager
@@ -98,7 +99,7 @@ def plain_text():
 @pytest.mark.parametrize(
     ("preset", "steps", "lines"),
     [
-        pytest.param("default", 65, 4000, marks=pytest.mark.xfail(reason="training: 1.5 times")),
+        ("default", 65, 4000),
         ("paper", 17, 768),
     ],
 )
@@ -117,7 +118,7 @@ def test_text_throughput(benchmark, udhr, preset, steps, lines):
         plain = rates(replace(system, sorted_batches=1, precision="float32"))
     ours = benchmark.pedantic(rates, (system,))
     print(f"\n{preset}: lines a second, training and predicting: {ours}; plain: {plain}")
-    assert (ours / plain >= 2).all()
+    at_least(min(ours / plain), 2, today=1.35 if preset == "default" else None)
 
 
 @pytest.mark.parametrize("head", ["sigmoid", "softmax"])

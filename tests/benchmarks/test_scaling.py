@@ -10,7 +10,7 @@ import pytest
 
 import walsbench
 from support import WALSBENCH, write
-from walsbench.tasks.writing import task_files
+from walsbench.tasks.folder import task_files
 
 # The sizes count the languages before the split, which drops about a fifth.
 TASKS = ("sigtyp2020", "demo:170:11", "demo:1700:11", "demo:17000:11")

@@ -8,32 +8,26 @@ import pytest
 from scipy import stats
 
 import walsbench
+from benchmarks.targets import at_most
 from reports.making import submit
 from support import WALSBENCH
-from walsbench.formats.files import sha256
-from walsbench.running.layout import PROBABILITIES_SUFFIX
-from walsbench.scoring.significance import permutation_test
+from walsbench.files.disk import sha256
+from walsbench.metrics.significance import permutation_test
+from walsbench.submissions.probability_file import PROBABILITIES_SUFFIX
 
 IMPORT_PANDAS = [sys.executable, "-c", "import pandas"]
 
 
-@pytest.mark.parametrize(
-    "probabilities",
-    [
-        pytest.param(
-            False, marks=pytest.mark.xfail(reason="0.55: NumPy and click alone take 0.33")
-        ),
-        pytest.param(True, marks=pytest.mark.xfail(reason="0.7: it reads 12,000 probabilities")),
-    ],
-)
-def test_score_on_one_file(benchmark, measure, data, probabilities):
+@pytest.mark.parametrize(("probabilities", "today"), [(False, 0.65), (True, 0.8)])
+def test_score_on_one_file(benchmark, measure, data, probabilities, today):
+    """NumPy and click alone take a third of the peer's time."""
     file = data / "submissions/ufal_constrained.tab"
     if probabilities:
         file = walsbench.run("knn", out="in")[0].path
     peer, _ = measure(IMPORT_PANDAS, rounds=9)
     ours, megabytes = benchmark.pedantic(measure, ([*WALSBENCH, "score", file], 9))
     print(f"\nscore: {ours:.2f} s, {megabytes:.0f} MB; import pandas: {peer:.2f} s")
-    assert ours / peer <= 0.5
+    at_most(ours / peer, 0.5, today)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +36,7 @@ def test_score_on_one_file(benchmark, measure, data, probabilities):
         ("board.txt", False),
         ("board.json", False),
         ("board.html", False),
-        pytest.param("board.html", True, marks=pytest.mark.xfail(reason="37 times, in 419 MB")),
+        ("board.html", True),
     ],
 )
 def test_a_board_of_500_entries(benchmark, measure, real_task, out, probabilities):
@@ -57,7 +51,8 @@ def test_a_board_of_500_entries(benchmark, measure, real_task, out, probabilitie
     command = [*WALSBENCH, "leaderboard", "entries", "--out", out]
     ours, megabytes = benchmark.pedantic(measure, (command,))
     print(f"\n{out}: {ours:.1f} s, {megabytes:.0f} MB; import pandas: {peer:.2f} s")
-    assert ours / peer <= 10 / 0.6 and megabytes <= 500
+    assert megabytes <= 500
+    at_most(ours / peer, 10 / 0.6, today=42 if probabilities else None)
 
 
 @pytest.mark.parametrize("systems", [2, 10])

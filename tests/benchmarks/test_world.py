@@ -7,33 +7,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
+from world import cases
 
 import walsbench
+from benchmarks.targets import at_least, at_most
 from support import WALSBENCH
 from walsbench import UNKNOWN, Marks
-from walsbench.imputing.asking import Predictor
+from walsbench.imputing.predictor import Predictor
 from walsbench.imputing.questions import ask_next
+from walsbench.joining.join import join
 from walsbench.sources.uriel import uriel_gaps
-from walsbench.world.joining import join
-from world import cases
 
 SEEDS = range(3)
 MOST_ECE = 0.03
 PANDAS_SECONDS = 0.3
 ENOUGH_FOR_ECE = 1000  # cells; with fewer, chance alone gives an error near the bound
-
-
-class TargetMissed(Exception):
-    """Apart from a failed assertion, so that expecting it hides no fault in calibration."""
-
-
-def reach(figure, target):
-    if figure < target:
-        raise TargetMissed(f"{figure:.3f} is short of {target}")
-
-
-def missed(reason):
-    return pytest.mark.xfail(reason=reason, raises=TargetMissed)
 
 
 def predictor_of(database):
@@ -63,7 +51,6 @@ def row(name, runs):
     return accuracy, max(errors)
 
 
-@missed("stacked reaches .835")
 def test_uriels_real_gaps(benchmark, data):
     task = uriel_gaps()
     with np.load(data / "lang2vec/feature_predictions.npz") as lang2vec:
@@ -74,7 +61,7 @@ def test_uriels_real_gaps(benchmark, data):
     print(f"\n| lang2vec | {lang2vecs:.3f} |", end="")
     accuracy, error = row("URIEL's real gaps", [benchmark.pedantic(answered, [task])])
     assert error <= MOST_ECE and accuracy > lang2vecs
-    reach(accuracy, 0.84)
+    at_least(accuracy, 0.84, today=0.834)
 
 
 def soft_impute_as_uriel_plus_calls_it(known):
@@ -112,34 +99,31 @@ def uriel_plus(data):
     return {"accuracy": accuracy, "ece": error, "f1": f1, "speed": peers_seconds / np.mean(seconds)}
 
 
-@missed("stacked reaches .908")
 def test_uriel_plus_accuracy(uriel_plus):
     assert uriel_plus["ece"] <= MOST_ECE
-    reach(uriel_plus["accuracy"], 0.91)
+    at_least(uriel_plus["accuracy"], 0.91, today=0.907)
 
 
-@missed("stacked reaches .842")
 def test_uriel_plus_f1(uriel_plus):
-    reach(uriel_plus["f1"], 0.85)
+    at_least(uriel_plus["f1"], 0.85, today=0.841)
 
 
-@missed("stacked is 3.8 to 4.0 times as fast")
 def test_uriel_plus_time(uriel_plus):
-    reach(uriel_plus["speed"], 4)
+    at_least(uriel_plus["speed"], 4, today=3.6)
 
 
 @pytest.mark.parametrize(
-    ("case", "target"),
+    ("case", "target", "today"),
     [
-        (cases.wals_as_gaps_lie, 0.70),
-        pytest.param(cases.wals_languages_whole, 0.745, marks=missed("stacked reaches .736")),
+        (cases.wals_as_gaps_lie, 0.70, None),
+        (cases.wals_languages_whole, 0.745, 0.735),
     ],
 )
-def test_wals_with_the_others(data, case, target):
+def test_wals_with_the_others(data, case, target, today):
     alone, _ = row(f"{case.__name__}, alone", [answered(case(seed, ())) for seed in SEEDS])
     accuracy, error = row(case.__name__, [answered(case(seed)) for seed in SEEDS])
     assert error <= MOST_ECE and accuracy > alone
-    reach(accuracy, target)
+    at_least(accuracy, target, today)
 
 
 def survey_of(wals, seed):
@@ -188,7 +172,6 @@ def slowness(measure):
     return measure([WALSBENCH[0], "-c", "import pandas"], rounds=5)[0] / PANDAS_SECONDS
 
 
-@missed("it takes 1.7 to 2.2 s, and so fails about every other run")
 def test_a_survey_is_quick_once_wals_is_cached(data, measure, slowness):
     wals = walsbench.read_source("wals")
     for seed in range(2):
@@ -198,8 +181,7 @@ def test_a_survey_is_quick_once_wals_is_cached(data, measure, slowness):
         for x in range(2)
     ]
     print(f"\n| a survey with WALS | first {seconds[0]:.1f} s | another {seconds[1]:.1f} s |")
-    if seconds[1] > 2 * slowness:
-        raise TargetMissed(f"{seconds[1]:.2f} s is over {2 * slowness:.2f} s")
+    at_most(seconds[1] / slowness, 2, today=2.3)
 
 
 def test_vectors(data, measure, slowness):

@@ -11,6 +11,7 @@ from packaging.requirements import Requirement
 
 import walsbench
 from support import write
+from walsbench.tasks.demo import simulate
 
 NO_NETWORK = """\
 import sys
@@ -26,7 +27,7 @@ sys.addaudithook(refuse)
 @pytest.fixture
 def hosted():
     """The folder `task`, made from 150 simulated languages, with the rules of a live task."""
-    world = walsbench.simulate(150, 30, 0.8)
+    world = simulate(150, 30, 0.8)
     cells = world.known_cells().pivot(index="language", columns="feature", values="value")
     table = world.language_table()[["family", "latitude", "longitude"]].join(cells.astype("Int64"))
     table.to_csv("world.csv")

@@ -11,7 +11,7 @@ import pytest
 
 import walsbench
 from support import write
-from walsbench.tasks.writing import task_files
+from walsbench.tasks.folder import task_files
 
 PACKAGE = "task/participants.zip"
 TABLE = """\

@@ -10,14 +10,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tomli_w
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import walsbench
 from support import write
 from walsbench import UNKNOWN, load_task
-from walsbench.formats.cells import key
+from walsbench.core.spelling import key
+from walsbench.files.gaps import suspicion
+from walsbench.tasks.demo import simulate
 
 DATA = ("train.csv", "dev.csv", "test_blinded.csv", "test_gold.csv")
 PACKAGE = {*DATA[:3], "task.toml", "README.md", "dev_blinded.csv", "example_submission.tsv"}
@@ -41,7 +43,7 @@ def rows_of(world):
 
 @pytest.fixture
 def table():
-    return save("table.csv", rows_of(walsbench.simulate(120, 12, 0.8)))
+    return save("table.csv", rows_of(simulate(120, 12, 0.8)))
 
 
 def contents(folder):
@@ -157,7 +159,7 @@ def test_a_column_groups_the_languages(cli):
 
 def test_it_says_when_a_task_is_too_small(cli, table):
     assert "too small to tell" in cli("split", table, "--out", "small", "--seed", 1).stderr
-    large = save("large.csv", rows_of(walsbench.simulate(400, 40, 0.8)))
+    large = save("large.csv", rows_of(simulate(400, 40, 0.8)))
     assert "too small" not in cli("split", large, "--out", "large", "--seed", 1).stderr
 
 
@@ -253,7 +255,7 @@ def test_a_recipe_of_0_1_0_gives_its_files(data, name, checksum):
 
 
 awkward = st.text("ab1 |=\t\n\"%7C?#_,;'", min_size=1, max_size=6).filter(
-    lambda text: text == text.strip() and key(text) and text != "?"
+    lambda text: text == text.strip() and key(text) and text != "?" and text[0] != "'"
 )
 
 
@@ -262,7 +264,14 @@ def test_any_names_and_values_survive(tmp_path_factory, texts):
     folder = tmp_path_factory.mktemp("names")
     rows = [[texts[n], texts[n - 1], texts[8 + n % 2], texts[10 + n % 2]] for n in range(6)]
     table = save(folder / "table.csv", [["Language", "Family", *texts[6:8]], *rows])
-    reading = {"layout": "wide", "literal": True}
+    reading = {"layout": "wide", "exact": True, "value": texts[8:]}
+    reading["column"] = [f"feature={x}" for x in texts[6:8]]
+    assume(key(texts[6]) != key(texts[7]) and not any(map(suspicion, texts[:6])))
     walsbench.split(table, folder, min_features=1, min_languages=1, hold_out=[], seed=0, **reading)
     source = labelled(walsbench.read_source(table, **reading).task)
     assert labelled(load_task(folder)) == source and len(source) == 12
+
+
+def test_a_test_set_too_small_for_a_live_share_is_refused(demo):
+    with pytest.raises(walsbench.WalsbenchError, match="too small for a live share"):
+        walsbench.split(demo, "task", hold_out=[], test_share=0.001, live_share=0.5)

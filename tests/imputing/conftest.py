@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import walsbench
 from walsbench import Prediction, System
+from walsbench.tasks.demo import simulate
 
 
 class Bayes(System):
@@ -31,7 +31,7 @@ def bayes():
 
 @pytest.fixture(scope="session")
 def _survey():
-    world = walsbench.simulate(150, 10, 0.7)
+    world = simulate(150, 10, 0.7)
     table = world.language_table()[["name", "genus", "family", "latitude", "longitude"]]
     values = {
         f"F{at}": [f"v{n}" if n > 0 else None for n in x] for at, x in enumerate(world.known.T)

@@ -18,7 +18,7 @@ from walsbench import (
     impute,
     load_system,
 )
-from walsbench.imputing.filling import NO_NOTE
+from walsbench.imputing.filled import NO_NOTE
 
 
 def test_gaps_are_filled_and_observed_cells_stay(survey, bayes):

@@ -25,6 +25,7 @@ class Counts(walsbench.Model):
 
 class Counting(walsbench.System):
     smoothing: float = 1.0
+    reads = ()
 
     def fit(self, database, context):
         context.say("fitting")
@@ -92,3 +93,22 @@ def test_a_model_that_cannot_be_loaded_is_fitted_again(call):
     write("counting.py", COUNTING.replace('"counts.json").read', '"other.json").read'))
     (_, first), (fits, second) = call("--language", "sim4"), call("--language", "sim4")
     assert fits == 1 and second == first
+
+
+@pytest.mark.parametrize("reads", ["None", "('../outside/prior.txt',)"])
+def test_a_model_never_outlives_a_file_that_it_read(survey, reads):
+    prior = "np.arange(database.encoding.width) * float(Path('outside/prior.txt').read_text())"
+    code = COUNTING.replace("self.smoothing", prior).replace("reads = ()", f"reads = {reads}")
+    file = write("code/counting.py", code)
+
+    def answers(weight):
+        write("outside/prior.txt", weight)
+        return impute(survey, file).cells["Value"].tolist()
+
+    assert answers("0") != answers("1000")
+
+
+def test_a_subclass_does_not_inherit_the_claim_of_what_it_reads(call):
+    write("base.py", COUNTING)
+    write("counting.py", "import base\n\nclass Mine(base.Counting): pass\n")
+    assert call("--language", "sim4")[0] == call("--language", "sim4")[0] == 6

@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -80,7 +81,7 @@ def test_settings_are_typed_and_override_presets():
     file = write_system("typed", declarations=TYPED)
     text = {"rate": "2", "loud": "no", "kind": "deep", "file": "a.txt", "sizes": "2, 3"}
     system = walsbench.load_system(file, "big", **text)
-    assert vars(system) == {
+    assert asdict(system) == {
         "count": 100,
         "rate": 2.0,
         "loud": False,

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from support import write
-from walsbench.formats.files import sha256
+from walsbench.files.disk import sha256
+from walsbench.files.sigtyp_tasks import submission_text
 from walsbench.running.record import Record
-from walsbench.tasks.writing import submission_text
 
 HOSTILE = [
     "<script>alert(1)<\\script><img src=x onerror=alert(1)>",

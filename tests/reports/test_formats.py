@@ -16,7 +16,8 @@ from rich.cells import cell_len
 import walsbench
 from reports.making import HOSTILE, program, submit, submit_many
 from support import ANSWERS, write
-from walsbench import Column, Table, render
+from walsbench.reports.render import render
+from walsbench.toolkit import Column, Table
 
 TEXT = st.text(st.sampled_from(list("ab 语_|\\*`[]()<>&#$~!-=:\n\x1b")), max_size=120)
 

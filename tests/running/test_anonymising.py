@@ -39,9 +39,9 @@ def database(languages):
 @given(st.lists(LANGUAGES, min_size=1, unique_by=lambda x: x.code), st.integers(0, 9))
 def test_distances_and_groups_hold(languages, seed):
     real = database(languages)
-    disguise = anonymise(real, seed)
-    task, pairs = disguise.task, np.ix_(disguise.rows, disguise.rows)
-    assert (task.known == real.known[disguise.rows]).all()
+    task, rows = anonymise(real, seed)
+    pairs = np.ix_(rows, rows)
+    assert (task.known == real.known[rows]).all()
     ours, theirs = (walsbench.distances(x.coordinates, x.coordinates) for x in (task, real))
     assert np.allclose(ours, theirs[pairs], atol=0.01)
     for attribute in ("code", "genus", "family", "countries"):
@@ -58,7 +58,7 @@ def test_no_field_of_a_language_gives_it_away():
         controlled=("Real",),
         texts={"Real": ("Real",)},
     )
-    task = anonymise(real, 0).task
+    task, _ = anonymise(real, 0)
     assert "real" not in repr(task).lower() and task.controlled == (task.languages[0].genus,)
 
 

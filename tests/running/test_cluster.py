@@ -54,7 +54,7 @@ def cluster(tmp_path):
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(cli, cluster, tmp_path):
     address, workers = cluster
     body = KILLS_ITS_WORKER_ONCE.format(parent=os.getpid(), flag=str(tmp_path / "killed"))
-    file = write_system("code/dice", body, "words: str = ''")
+    file = write_system("code/dice", body, "words: str = ''\nreads = ['own.txt']")
     write("code/own.txt", "hello")
     write("code/lib/helper.py", "WORD = 'hello'")
     write("words.txt", "hello")

@@ -142,7 +142,9 @@ def test_only_force_replaces_what_run_did_not_write(cli, tiny, suffix, edited):
 
 def test_not_even_force_replaces_a_file_that_the_system_reads(tiny):
     write("mine.json", '{"mine": 1}')
-    file = write_system("mine", "Path(__file__).with_suffix('.json').read_text()")
+    file = write_system(
+        "mine", "Path(__file__).with_suffix('.json').read_text()", "reads = ['mine.json']"
+    )
     (run,) = walsbench.run(file, tiny, ".", force=True, debug=True)
     assert "is an input" in run.cause and Path("mine.json").read_text() == '{"mine": 1}'
 
@@ -170,7 +172,9 @@ def test_without_gold_the_submissions_are_still_written(cli, tiny):
 
 
 def test_settings_sit_side_by_side_and_the_record_repeats_the_run(cli, tiny):
-    file = write_system("m", "", "k: int = 1\nword: str = 'a'\npresets = {'big': {'k': 9}}")
+    file = write_system(
+        "m", "", "k: int = 1\nword: str = 'a'\npresets = {'big': {'k': 9}}\nreads = ()"
+    )
     for options in ("", "--set k=1", "--set m.k=2", "--preset big", "--set word=A/b"):
         cli("run", file, "--task", tiny, "--out", "o", "--debug", *options.split())
     names = sorted(path.stem for path in Path("o").glob("*.tsv"))
@@ -181,7 +185,7 @@ def test_settings_sit_side_by_side_and_the_record_repeats_the_run(cli, tiny):
 
 def test_resume_repeats_only_what_changed(tiny):
     write("helper.py", "")
-    file = write_system("mine", "import helper", "words: Path = Path('words.txt')")
+    file = write_system("mine", "import helper", "words: Path = Path('words.txt')\nreads = ()")
     write("words.txt", "")
     assert statuses(file, tiny, resume=True) == statuses(file, tiny) == ["done"]
     assert statuses(file, tiny, resume=True) == ["kept"]

@@ -11,7 +11,6 @@ import pytest
 
 import walsbench
 from support import WALSBENCH, call, write, write_system
-from walsbench.running.watching import watching
 
 
 def record(path):
@@ -127,8 +126,8 @@ class Pools(walsbench.System):
 """
 
 
-def test_process_pools_work_inside_a_file_of_any_name(tiny):
-    (run,) = walsbench.run(write("my work/random.v1.py", POOLS), tiny, seed=1, time_limit=60)
+def test_process_pools_work_inside_a_file(tiny):
+    (run,) = walsbench.run(write("my work/my-pools.py", POOLS), tiny, seed=1, time_limit=60)
     assert run.status == "done", run.cause
     assert record(run.path)["notes"] == {"joblib": [3, 9], "spawn": 19}
 
@@ -183,47 +182,45 @@ def test_the_cache_outlives_a_kill_and_an_edit_and_is_each_systems_own(tiny):
     assert Path("calls").read_text() == "01234" * 2
 
 
-def test_resume_notices_each_file_that_the_system_used(tiny):
-    body = """
-        from lib import helper
-        here = Path(__file__).parent
-        __import__("by" + "name")
-        (here / ("wor" + "ds.txt")).read_text(), list((here / "shelf").iterdir())
-        subprocess.run(["cat", here / "shelf" / "outside.txt"])
-        (here / "log.txt").write_text(str(time.time()))"""
-    used = ("lib/helper.py", "byname.py", "words.txt", "shelf/outside.txt")
-    for name in used:
-        write(f"code/{name}", "")
-    file = write_system("code/mine", body)
-    (run,) = walsbench.run(file, tiny)
-    assert set(record(run.path)["files"]) == {*used[1:], "lib", "shelf"}  # the first is code
+def test_resume_notices_each_file_that_the_system_declares(tiny):
+    files = ("lib/helper.py", "byname.py", "deeper.py", "shelf/a.txt", "../outside.txt")
+    for name in files:
+        write(f"code/{name}", "import deeper" * (name == "byname.py"))
+    reads = "reads = ['byname.py', 'shelf', '../outside.txt']"
+    file = write_system("code/mine", "from lib import helper", reads)
 
-    def is_kept():
-        """Without running it: the edit is undone, so the record stays that of the first run."""
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("walsbench.running.api.run_in_this_process", lambda jobs: (x for x in ()))
-            return bool(walsbench.run(file, tiny, resume=True, debug=True))
+    def status():
+        return walsbench.run(file, tiny, resume=True, debug=True)[0].status
 
-    for name in ("unused.txt", "log.txt"):
-        write(f"code/{name}", "changed")
-    assert is_kept()
-    for name in (*used, "shelf/new.txt"):
+    assert status() == "done"
+    write("code/unused.txt", "changed")
+    assert status() == "kept"
+    for name in (*reversed(files), "shelf/new.txt"):
         write(f"code/{name}", "x = 1")
-        assert not is_kept(), name
-        write(f"code/{name}", "")
+        assert (status(), status()) == ("done", "kept"), name
+
+
+def test_resume_runs_again_where_it_cannot_tell_what_was_read(cli, tiny):
+    call = ("run", write_system("mine"), "frequency", "--task", tiny, "--debug", "--resume")
+    cli(*call)
+    log = cli(*call).stderr
+    assert "mine wrote" in log and "`reads`" in log and "frequency kept" in log
 
 
 def test_a_file_that_is_edited_during_the_run_is_not_taken_as_seen(tiny):
     edit = [sys.executable, "-c", "open('words' + '.txt', 'w').write('new')"]
-    file = write_system("mine", f"Path('words.txt').read_text(); subprocess.run({edit})")
+    file = write_system(
+        "mine", f"Path('words.txt').read_text(); subprocess.run({edit})", "reads = ['words.txt']"
+    )
     write("words.txt", "old")
     walsbench.run(file, tiny, debug=True)
     assert walsbench.run(file, tiny, debug=True, resume=True)[0].status == "done"
 
 
-def test_run_loads_its_task_once(cli, tiny):
-    with watching() as watch:
-        watch.read = opened = Counter()
-        opened.add = lambda path: opened.update([Path(path).name])
-        cli("run", "frequency", "--task", tiny, "--debug")
+def test_run_loads_its_task_once(cli, tiny, monkeypatch):
+    opened, real = Counter(), Path.open
+    monkeypatch.setattr(
+        Path, "open", lambda x, *y, **z: opened.update([x.name]) or real(x, *y, **z)
+    )
+    cli("run", "frequency", "--task", tiny, "--debug")
     assert opened["train.csv"] == 1

@@ -6,9 +6,9 @@ from pathlib import Path
 import pycldf
 import pytest
 
-import walsbench
 from walsbench import UNKNOWN, InputError, read_source
-from walsbench.limits import LIMITS
+from walsbench.core.limits import LIMITS
+from walsbench.datasets.wals import wals_languages
 
 TERMS = "http://cldf.clld.org/v1.0/terms.rdf#"
 
@@ -48,7 +48,7 @@ def test_wals_by_name_is_what_its_metadata_says(data):
 
 
 def test_a_language_has_all_its_iso_codes(data):
-    languages = walsbench.wals_languages()
+    languages = wals_languages()
     assert set(languages["scr"].isos) >= {"srp", "hrv"} and languages["kae"].iso == "tbd"
     assert sum(len(x.isos) > 1 for x in languages.values()) >= 55
 
@@ -161,7 +161,7 @@ def test_wals_completes_a_language_but_overrules_nothing(data):
     Path("t.csv").write_text("Glottocode,Family,Order\nfinn1318,Mine,SVO\nnone1234,,SOV\n")
     finnish, other = read_source("t.csv", from_wals=True).task.languages
     assert (finnish.genus, finnish.family, other.genus) == ("Finnic", "Mine", "")
-    assert finnish.latitude == walsbench.wals_languages()["fin"].latitude
+    assert finnish.latitude == wals_languages()["fin"].latitude
 
 
 VALUES = "ID,Language_ID,Parameter_ID,Value,Code_ID\n1,a,p,x,\n2,b,p,y,\n3,c,p,,\n"

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from walsbench import UNKNOWN, InputError, UsageError, WalsbenchError, read_source
-from walsbench.limits import LIMITS
+from walsbench.core.limits import LIMITS
 
 CLEAN = """Language,Family,Lat,Long,Word order,Cases,Notes
 Tórshavn,North,62.5,-6.75,SVO,0,ask again

@@ -213,12 +213,6 @@ def test_a_clear_majority_is_the_value_of_a_cell():
     assert source.mixed == {("a", "p"): ("x", "y")}
 
 
-def test_literal_reading_takes_every_cell_as_it_is_spelt():
-    rows = with_column("Continent", ["Asia", "asia"], with_gaps_as("-"))
-    found = cells(save(rows), literal=True)
-    assert (found["Lect 0", "Order"], found["Lect 1", "Continent"]) == ("-", "asia")
-
-
 @given(st.randoms(use_true_random=False), st.sampled_from(["wide", "long", "transposed"]))
 def test_neither_layout_nor_order_nor_stray_case_changes_the_cells(rng, layout):
     header, *rows = survey()

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import walsbench
 from systems.llm_mock import Response, serving
-from walsbench.cache import Cache
+from walsbench.files.cache import Cache
 from walsbench_systems.llm.replies import value_named
 
 KEY = "sk-not-a-real-key"

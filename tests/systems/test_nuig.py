@@ -7,7 +7,7 @@ import torch
 
 import walsbench
 from walsbench import Context, Marks, UsageError, WalsbenchError, load_system
-from walsbench.plugins.prediction import predict
+from walsbench.plugins.calling import predict
 from walsbench_systems.neural import training
 from walsbench_systems.nuig.network import Network
 

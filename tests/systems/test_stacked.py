@@ -23,8 +23,9 @@ from walsbench import (
     UsageError,
     load_system,
 )
-from walsbench.plugins.prediction import predict
-from walsbench.world import unconstrained
+from walsbench.joining import unconstrained
+from walsbench.plugins.calling import predict
+from walsbench.tasks.demo import simulate
 from walsbench_systems.stacked import episodes, observations
 from walsbench_systems.stacked.network import Examples, Network
 
@@ -77,14 +78,14 @@ def world(languages, known):
 
 @pytest.fixture(scope="module")
 def scattered():
-    return hide(walsbench.simulate(500, 30, 0.5, seed=3), 0.2)
+    return hide(simulate(500, 30, 0.5, seed=3), 0.2)
 
 
 @pytest.fixture(scope="module")
 def noise():
     known = np.random.default_rng(1).integers(1, 3, (60, 40)).astype(np.int32)
     features = tuple(Feature(f"F{at}", {1: "x", 2: "y"}) for at in range(40))
-    languages = walsbench.simulate(60, 9, 1).languages
+    languages = simulate(60, 9, 1).languages
     return hide(Task.database("noise", languages, features, known), 0.2)
 
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from walsbench import Encoding, UsageError, load_system
+from walsbench import UsageError, load_system
+from walsbench.toolkit import Encoding
 from walsbench_systems.neural.optimiser import Optimiser
 from walsbench_systems.text.heads import Head, class_weights
 from walsbench_systems.text.network import BiLSTM, Network

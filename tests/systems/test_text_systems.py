@@ -6,7 +6,7 @@ import pytest
 
 import walsbench
 from walsbench import UNKNOWN, Context, Marks, load_system
-from walsbench.plugins.prediction import predict
+from walsbench.plugins.calling import predict
 from walsbench.tasks.sentences import GRAMMAR
 
 

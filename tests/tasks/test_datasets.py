@@ -16,7 +16,8 @@ import pytest
 
 import walsbench
 from support import write
-from walsbench.tasks import datasets, downloads
+from walsbench.datasets import downloads
+from walsbench.datasets import registry as datasets
 
 CONTENT = {"train.csv": b"train\n" * 1000, "dev.csv": b"dev\n"}
 
@@ -49,7 +50,8 @@ def pauses(monkeypatch):
     """The seconds that were to be slept."""
     asked = []
     monkeypatch.setattr(downloads, "BACKOFF", 0.5)
-    monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=asked.append))
+    for module in ("urllib3.util.retry", "pooch.core"):
+        monkeypatch.setattr(f"{module}.time", SimpleNamespace(sleep=asked.append, time=time.time))
     return asked
 
 
@@ -80,15 +82,17 @@ def test_files_are_downloaded_once_over_one_connection(server):
 
 
 def test_passing_faults_are_waited_out_with_growing_pauses(server, pauses):
-    server.faults = iter([(429, None), (503, "soon"), "cut off", "hung up", None, "corrupt"])
+    server.faults = iter([(429, None), (503, None), "hung up", "cut off", None, "corrupt"])
     assert contents(walsbench.fetch("sigtyp2020")) == CONTENT
-    assert pauses == [0.5, 1, 2, 4, 0.5]
+    assert pauses == [1, 2, 1, 1]
 
 
 def test_the_pause_that_a_server_asks_for_is_kept(server, pauses):
-    server.faults = iter([(429, "7"), (403, formatdate(time.time() + 60, usegmt=True))])
+    server.faults = iter(
+        [(429, "7"), (503, formatdate(time.time() + 60, usegmt=True)), (429, "3600")]
+    )
     walsbench.fetch("sigtyp2020")
-    assert pauses == [7, pytest.approx(55, abs=5)]
+    assert pauses == [7, pytest.approx(55, abs=5), 120]
 
 
 @pytest.mark.parametrize(
@@ -96,9 +100,9 @@ def test_the_pause_that_a_server_asks_for_is_kept(server, pauses):
     [
         ((404, None), "404", 1),
         ((407, None), "proxy", 1),
-        ((429, "3600"), "429, and asks for a pause of 60 minutes", 1),
+        ((503, "soon"), "503", 6),
         ((500, None), "500", 6),
-        ("cut off", "cut off", 6),
+        ("cut off", "cut off", 2),
         ("corrupt", "checksum", 2),
     ],
 )

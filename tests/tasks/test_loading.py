@@ -6,9 +6,10 @@ import pytest
 
 from support import BLINDED, GOLD, TRAIN, write
 from walsbench import UNKNOWN, InputError, UsageError, load_task
-from walsbench.sources.loading import with_areas
-from walsbench.tasks.kept import kept_task
-from walsbench.tasks.writing import task_files
+from walsbench.files.task_cache import cached_task
+from walsbench.tasks.folder import task_files
+from walsbench.tasks.hosted import HostedTask
+from walsbench.tasks.loading import with_areas
 
 
 def test_the_official_files(real_task):
@@ -145,11 +146,10 @@ def test_only_the_test_split_of_a_folder_is_secret(demo):
     for name, text in (task_files(demo) | {"task.toml": about}).items():
         write(f"task/{name}", text)
     task = load_task("task")
-    assert task.secret and task.live and task.rules.limit == 2
-    assert not demo.secret and not task.blind().live
+    assert isinstance(task, HostedTask) and task.live and task.rules.limit == 2
+    assert not isinstance(demo, HostedTask) and not isinstance(task.blind(), HostedTask)
     for split in ("dev", "fold-1"):
-        other = load_task(task, split)
-        assert not other.secret and not other.live and other.rules.limit is None
+        assert not isinstance(load_task(task, split), HostedTask)
 
 
 def test_the_demo_is_seeded_sized_and_says_that_it_is_simulated(demo):
@@ -189,12 +189,14 @@ def test_adding_areas_for_a_breakdown_leaves_the_folds_as_they_are(real_task):
 def test_a_named_task_is_always_the_same_and_has_no_tree(data, name, cells, checksum):
     task = load_task(name)
     assert (task.name, task.asked.sum(), task.checksum[:12]) == (name, cells, checksum)
-    assert not task.secret and not any(language.lineage for language in task.languages)
+    assert not isinstance(task, HostedTask) and not any(
+        language.lineage for language in task.languages
+    )
 
 
 def test_a_kept_task_is_made_once_and_comes_back_whole(demo):
     task = replace(demo, simulated=False, texts={}, asks_gaps=True)
-    kept_task("mine", lambda: task)
-    kept = kept_task("mine", lambda: pytest.fail("it was made again"))
+    cached_task("mine", lambda: task)
+    kept = cached_task("mine", lambda: pytest.fail("it was made again"))
     for field in fields(task):
         np.testing.assert_equal(getattr(kept, field.name), getattr(task, field.name))

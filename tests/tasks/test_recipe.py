@@ -5,9 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from walsbench import UNKNOWN, Recipe, UsageError, WalsbenchError, blank, distances, simulate
-from walsbench.tasks.recipe import make_task, suited_recipe
-from walsbench.tasks.splits import live_board
+from walsbench import UNKNOWN, UsageError, WalsbenchError, distances
+from walsbench.splits.recipe import Recipe, make_task, suited_recipe
+from walsbench.splits.schemes import live_languages
+from walsbench.tasks.demo import simulate
+from walsbench.tasks.hosted import HostedTask, live_board
+from walsbench.toolkit import blank
 
 WORLD = simulate(300, 20, 0.5)
 
@@ -62,10 +65,9 @@ def test_by_default_a_small_or_regional_database_gives_a_task(seed, size, spread
 
 
 @given(st.integers(0, 999), st.floats(0.05, 0.95))
-def test_the_live_share_is_drawn_from_every_group_and_changes_nothing_else(seed, share):
+def test_the_live_share_is_drawn_from_every_group(seed, share):
     plain, _ = make_task(WORLD, Recipe(seed=seed, min_group=2))
-    task, _ = make_task(WORLD, Recipe(seed=seed, min_group=2, live_share=share))
-    assert task.checksum == plain.checksum
+    task = HostedTask.of(plain, live=live_languages(plain, share, seed))
     live, final = (x.scored.any(axis=1) for x in (live_board(task), task))
     assert np.array_equal(live ^ final, task.part == "test")
     groups = np.array(task.groups)
@@ -111,7 +113,6 @@ def test_a_language_that_may_be_in_a_held_out_genus_is_dropped():
         ({"live_share": 1}, UsageError, "between 0 and 1"),
         ({"test_share": 0.6, "dev_share": 0.4}, UsageError, "a share for training"),
         ({"test_share": 0.999}, WalsbenchError, "No language is left for training"),
-        ({"hold_out": (), "test_share": 0.001, "live_share": 0.5}, WalsbenchError, "live share"),
         ({"radius": 30_000}, WalsbenchError, "Lower the radius"),
         ({"min_features": 21}, WalsbenchError, "No language has 21 features"),
     ],

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from walsbench.tasks.model import Language
-from walsbench.tasks.regions import Regions, have_same
+from walsbench.core.geography import Regions, have_same
+from walsbench.core.task import Language
 
 DEGREES, NAMES = st.sampled_from([np.nan, -60, 0, 1, 80]), st.sampled_from(["", "A", "B", "C"])
 

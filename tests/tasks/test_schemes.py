@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from walsbench import UNKNOWN, load_task, simulate
-from walsbench.tasks import schemes
-from walsbench.tasks.recipe import make_task, suited_recipe
+from walsbench import UNKNOWN, load_task
+from walsbench.splits import schemes
+from walsbench.splits.recipe import make_task, suited_recipe
+from walsbench.tasks.demo import simulate
 
 WORLD = simulate(300, 20, 0.5)
 RECORDED = WORLD.known != UNKNOWN

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from walsbench import Task, distances, have_same
-from walsbench_baselines.knn import Knn
+from walsbench_baselines.knn.settings import KnnSettings
 from walsbench_baselines.knn.vote import Indices, Matrix
 
 _RELATED_FEATURES = 25
@@ -16,7 +16,7 @@ _FEW_FEATURES, _FEW_LANGUAGES, _LITTLE_INFORMATION = 5, 30, 0.2
 class TypologicalLikeness:
     regional = True
 
-    def __init__(self, database: Task, weights: Knn) -> None:
+    def __init__(self, database: Task, weights: KnnSettings) -> None:
         self.database, self.weights, encoding = database, weights, database.encoding
         self.known = encoding.onehot().astype(np.uint8)
         counts = self.known.sum(axis=0, dtype=np.float32)

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-import walsbench
-from walsbench import InputError, Task, read_text
+from walsbench import InputError, Task, toolkit
+from walsbench.toolkit import read_text
 from walsbench_baselines.knn.vote import Indices, Matrix
 
 
@@ -37,9 +37,7 @@ class VectorLikeness:
         return 0
 
     def _keys(self, task: Task) -> Sequence[str]:
-        return (
-            walsbench.iso_codes(task) if self.codes == "iso" else [x.code for x in task.languages]
-        )
+        return toolkit.iso_codes(task) if self.codes == "iso" else [x.code for x in task.languages]
 
     def _points(self, task: Task) -> NDArray[np.float64]:
         """Unit vectors, and NaN for a language that has none."""

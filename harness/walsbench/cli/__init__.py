@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from walsbench.errors import UsageError, WalsbenchError, printable, unknown
+from walsbench.core.errors import UsageError, WalsbenchError, printable, unknown
 from walsbench.version import __version__
 
 log = logging.getLogger("walsbench")

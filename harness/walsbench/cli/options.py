@@ -15,10 +15,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 task_option = click.option(
     "--task",
-    default="sigtyp2020",
-    show_default=True,
     metavar="NAME|FOLDER|ZIP",
-    help="sigtyp2020, grambank, uriel-gaps, demo, demo:LANGUAGES, or a task's folder or zip.",
+    help="sigtyp2020, grambank, uriel-gaps, demo, demo:LANGUAGES, or a task's folder or zip.  "
+    "[default: the one that every record names, or sigtyp2020]",
 )
 split_option = click.option(
     "--split",
@@ -92,3 +91,54 @@ def key_value_pairs(
             raise click.BadParameter(f"{key.strip()} is given twice")
         pairs[key.strip()] = value
     return pairs
+
+
+def source_options(command: F) -> F:
+    """`SOURCE`, and the keywords of `read_source`."""
+    options = (
+        click.argument("source"),
+        click.option(
+            "--ignore",
+            multiple=True,
+            metavar="COLUMN",
+            help="Leave out this column or feature. Repeat it for more.",
+        ),
+        click.option(
+            "--unknown",
+            multiple=True,
+            metavar="MARK",
+            help="A mark for a gap, besides ? and an empty cell. Repeat it for more.",
+        ),
+        click.option(
+            "--value",
+            multiple=True,
+            metavar="MARK",
+            help="A value that only looks like a gap. Both options also take FEATURE=MARK.",
+        ),
+        click.option(
+            "--exact",
+            is_flag=True,
+            help="Keep apart spellings that differ in case, spacing or number format.",
+        ),
+        click.option(
+            "--layout",
+            type=click.Choice(["wide", "long", "transposed"]),
+            help="A row per language, per value or per feature.  [default: as the table shows]",
+        ),
+        click.option(
+            "--column",
+            multiple=True,
+            metavar="ROLE=HEADING",
+            help="What a column holds, such as language=Doculect or feature=Cases. "
+            "Repeat it for more.",
+        ),
+        click.option("--sheet", metavar="NAME", help="The xlsx sheet.  [default: the largest]"),
+        click.option(
+            "--from-wals",
+            is_flag=True,
+            help="Take missing genealogy and coordinates from WALS, by Glottocode.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command

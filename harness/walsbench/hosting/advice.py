@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from walsbench.scoring.marks import Marks
-from walsbench.tasks.model import UNKNOWN, Task
-from walsbench.tasks.recipe import Recipe
-from walsbench.tasks.splits import live_board
+from walsbench.core.task import UNKNOWN, Task
+from walsbench.metrics.marks import Marks
+from walsbench.splits.recipe import Recipe
+from walsbench.tasks.hosted import HostedTask, live_board
 
 _DISAGREEMENT = 0.15  # the share of cells that just one of two systems gets right, as in 2020
 _LANGUAGE_SD = 0.03  # of their true difference in accuracy, from one language to the next
@@ -27,7 +27,7 @@ def margin(task: Task) -> float:
     return float(_Z * np.sqrt(variance))
 
 
-def warnings(task: Task) -> Iterator[str]:
+def warnings(task: HostedTask) -> Iterator[str]:
     """Whether the test set, or its live share, is too small."""
     if reason := _too_small(task):
         fewer_live = ", a smaller --live-share" if task.live else ""

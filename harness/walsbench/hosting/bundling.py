@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from walsbench.errors import UsageError, unknown
-from walsbench.formats.outputs import Outputs
+from walsbench.core.errors import UsageError, unknown
+from walsbench.files.archives import zipped
+from walsbench.files.outputs import Outputs
 from walsbench.hosting import codabench, github
-from walsbench.hosting.cargo import Cargo
-from walsbench.tasks.archives import zipped
+from walsbench.hosting.contents import BundleContents
 from walsbench.tasks.folder import FILES
 
 _PLATFORMS = {"codabench": codabench, "github": github}
@@ -35,7 +35,7 @@ def bundle(
     is_zip = out.suffix.lower() == ".zip"
     if out.suffix[1:].isalpha() and not is_zip and not out.is_dir():
         raise UsageError(f"{out}: a bundle is a folder, or a file whose name ends in .zip.")
-    files, notes = _PLATFORMS[platform].pack(Cargo.of(folder))
+    files, notes = _PLATFORMS[platform].pack(BundleContents.of(folder))
     contents = {out: zipped(files)} if is_zip else {out / name: x for name, x in files.items()}
     outputs = Outputs([folder, *(folder / file for file in FILES.values())], force)
     outputs.claim("bundle", *contents)

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import yaml
 
+from walsbench.core.task import Task
 from walsbench.hosting import scoring_program
-from walsbench.hosting.cargo import Cargo, Files, harness_files, library_files, under
-from walsbench.hosting.texts import fill
-from walsbench.tasks.model import Task
+from walsbench.hosting.contents import BundleContents, Files, harness_files, library_files, under
+from walsbench.hosting.package import fill
+from walsbench.tasks.hosted import HostedTask
 
 IMAGE = "codalab/codalab-legacy:py312"
 """Codabench's own image with Python 3.12. Of its libraries, the scorer needs only NumPy 1.26."""
@@ -42,9 +43,9 @@ class _Schedule(NamedTuple):
         return cls(*(f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}" for moment in moments))
 
 
-def pack(cargo: Cargo) -> tuple[Files, list[str]]:
+def pack(bundled: BundleContents) -> tuple[Files, list[str]]:
     """The bundle's files, and notes for the organiser."""
-    task, rules = cargo.task, cargo.task.rules
+    task, rules = bundled.task, bundled.task.rules
     today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     schedule = _Schedule.until(rules.deadline or today + _DEFAULT_LENGTH, today)
     competition = _competition(task, schedule)
@@ -60,14 +61,14 @@ def pack(cargo: Cargo) -> tuple[Files, list[str]]:
     files: Files = {
         "competition.yaml": yaml.safe_dump(competition, sort_keys=False),
         "logo.png": _logo(task),
-        "pages/overview.md": cargo.public_files["README.md"],
+        "pages/overview.md": bundled.public_files["README.md"],
         "pages/taking-part.md": fill("taking-part.md", schedule=schedule, live=live, rules=rules),
-        "pages/terms.md": fill("terms.md", credit=cargo.public_files.get("CREDIT.txt", "")),
-        **under("starting_kit", cargo.public_files),
+        "pages/terms.md": fill("terms.md", credit=bundled.public_files.get("CREDIT.txt", "")),
+        **under("starting_kit", bundled.public_files),
         **under("scoring_program", program),
     }
     for phase in scoring_program.PHASES:
-        reference = {**cargo.secret_files, scoring_program.PHASE_FILE: phase}
+        reference = {**bundled.secret_files, scoring_program.PHASE_FILE: phase}
         files |= under(f"{phase}_reference_data", reference)
 
     notes = [
@@ -82,7 +83,7 @@ def pack(cargo: Cargo) -> tuple[Files, list[str]]:
     return files, notes
 
 
-def _competition(task: Task, schedule: _Schedule) -> dict[str, Any]:
+def _competition(task: HostedTask, schedule: _Schedule) -> dict[str, Any]:
     """Teams upload to the final phase themselves.
 
     Codabench can migrate entries to a later phase, but it then scores them with the reference

@@ -3,10 +3,9 @@
 import sys
 from importlib import metadata
 
-from walsbench.hosting.cargo import Cargo, Files, harness_files, under
-from walsbench.hosting.package import ARCHIVE
-from walsbench.hosting.texts import fill
-from walsbench.tasks.archives import zipped
+from walsbench.files.archives import zipped
+from walsbench.hosting.contents import BundleContents, Files, harness_files, under
+from walsbench.hosting.package import ARCHIVE, fill
 
 LIBRARIES = (
     "click",
@@ -15,6 +14,7 @@ LIBRARIES = (
     "numpy",
     "openpyxl",
     "platformdirs",
+    "pooch",
     "requests",
     "rich",
     "webencodings",
@@ -22,17 +22,17 @@ LIBRARIES = (
 """What `leaderboard` needs. The systems' libraries would take minutes to install on every push."""
 
 
-def pack(cargo: Cargo) -> tuple[Files, list[str]]:
+def pack(bundled: BundleContents) -> tuple[Files, list[str]]:
     """The repository's files, and notes for the organiser."""
     requirements = "".join(f"{name}=={metadata.version(name)}\n" for name in LIBRARIES)
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     files: Files = {
-        "README.md": fill("repository.md", task=cargo.task),
+        "README.md": fill("repository.md", task=bundled.task),
         ".github/workflows/board.yml": fill("workflow.yml", python=python),
         ".gitattributes": "# Run records hold checksums, so line ends must stay.\n* -text\n",
         "entries/.gitkeep": "",
-        "public/" + ARCHIVE: zipped(cargo.public_files),
+        "public/" + ARCHIVE: zipped(bundled.public_files),
         "scorer.zip": zipped(harness_files() | {"requirements.txt": requirements}),
-        **under("task", cargo.secret_files),
+        **under("task", bundled.secret_files),
     }
     return files, ["Push it to a PRIVATE repository. Its README.md has the next steps."]

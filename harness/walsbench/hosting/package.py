@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+import jinja2
 import numpy as np
 import tomli_w
 
-from walsbench.hosting.texts import fill
+from walsbench.core.task import UNKNOWN, Task
+from walsbench.files.sigtyp_tasks import submission_text
+from walsbench.reports.render import markdown_text
+from walsbench.splits.folds import Splits
 from walsbench.tasks.about import public_about
-from walsbench.tasks.folder import FILES, PARTS
-from walsbench.tasks.model import UNKNOWN, Task
-from walsbench.tasks.splits import Splits
-from walsbench.tasks.writing import submission_text, task_files
+from walsbench.tasks.folder import FILES, PARTS, task_files
 
 ARCHIVE = "participants.zip"
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 def package_files(task: Task, texts: Mapping[str, str], credit: str) -> dict[str, str]:
@@ -48,3 +52,15 @@ def _has_dev(task: Task) -> bool:
 def _example(task: Task) -> str:
     """A submission that gives each feature's commonest value."""
     return submission_text(task, np.broadcast_to(task.encoding.commonest(), task.known.shape))
+
+
+def fill(template: str, **values: Any) -> str:
+    """In a template, the filter `text` keeps a user's words from acting as Markdown or HTML."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["text"] = markdown_text
+    return environment.get_template(template).render(values)

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from walsbench.errors import InputError, UsageError, unknown
-from walsbench.formats.files import resolved
+from walsbench.core.errors import InputError, UsageError, unknown
+from walsbench.files.disk import resolved
+from walsbench.migrations.recipes import recipe_from_format_1
+from walsbench.sources.named import NAMED
 from walsbench.sources.options import listed, role_pairs
-from walsbench.sources.reading import NAMED, SourceLike
+from walsbench.sources.reading import SourceLike
 from walsbench.tasks.about import read_about, rules_of
-from walsbench.tasks.model import Rules
+from walsbench.tasks.hosted import Rules
 
 _FORMAT = 2
-_MIGRATIONS: dict[int, dict[str, Any]] = {1: {"literal": True, "glottolog": False}, _FORMAT: {}}
-"""By the format of a recipe, the options that it implies: 0.1.0 took each cell as it was spelt."""
 
 
 _READING: dict[str, Callable[[Any], Any]] = {
@@ -25,7 +25,6 @@ _READING: dict[str, Callable[[Any], Any]] = {
     "unknown": listed,
     "value": listed,
     "exact": bool,
-    "literal": bool,
     "layout": str,
     "column": lambda column: [f"{role}={heading}" for role, heading in role_pairs(column)],
     "sheet": str,
@@ -72,15 +71,18 @@ class Plan:
         if not isinstance(address := record.pop("source", None), str):
             cause = "it has no [recipe] with a source, so the task cannot be made again"
             raise InputError(cause, toml)
-        if (format := record.pop("format", None)) not in list(_MIGRATIONS):
+        if (format := record.pop("format", None)) not in (1, _FORMAT):
             raise InputError(f"this walsbench reads a [recipe] of format 1 to {_FORMAT}", toml)
         checksum = record.pop("checksum", None)
+        path = None if address in NAMED else toml.parent / address
+        is_old = record.pop("literal", format == 1)  # 0.2.0 marked an old recipe so, in remaking it
         try:
-            recorded = _MIGRATIONS[format] | typed(record | {"title": about.get("title")})
+            recorded = typed(record | {"title": about.get("title")})
+            recorded = recipe_from_format_1(recorded, path) if is_old else recorded
         except UsageError as error:
             raise InputError(str(error), toml) from None
         return cls(
-            address if address in NAMED else toml.parent / address,
+            path or address,
             recorded | options,
             toml,
             checksum if options.keys() <= _CHANGE_NO_DATA else None,

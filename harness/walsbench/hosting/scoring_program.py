@@ -9,13 +9,14 @@ import sys
 from html import escape
 from pathlib import Path
 
-from walsbench.errors import WalsbenchError, locate, printable, some
-from walsbench.formats.files import read_text, write_text
-from walsbench.scoring.breakdowns import overall
-from walsbench.scoring.entries import Entry, read_entries
-from walsbench.sources.loading import load_task
-from walsbench.tasks.model import Task
-from walsbench.tasks.splits import live_board
+from walsbench.core.errors import WalsbenchError, locate, printable, some
+from walsbench.core.task import Task
+from walsbench.entries.entry import Entry, having, refuse_if_none_is_scored
+from walsbench.files.disk import read_text, write_text
+from walsbench.ranking.breakdowns import overall
+from walsbench.ranking.scoring import read_submissions
+from walsbench.tasks.hosted import live_board
+from walsbench.tasks.loading import load_task
 
 PHASES = ("live", "final")
 PHASE_FILE = "phase.txt"
@@ -46,11 +47,11 @@ def main(inputs: Path, outputs: Path) -> int:
 
 
 def _only_entry(upload: Path, task: Task) -> Entry:
-    intake = read_entries(upload, task)
-    intake.refuse_if_empty()
-    entry, *others = intake.entries
+    entries, _ = read_submissions(upload, task)
+    refuse_if_none_is_scored(entries)
+    entry, *others = having(entries, "ranked")
     if others:
-        names = some(x.name for x in intake.entries)
+        names = some(x.name for x in (entry, *others))
         raise WalsbenchError(f"The upload holds several entries: {names}. Upload one at a time.")
     if entry.task is not task:  # its record names dev, a fold or a sample
         raise WalsbenchError(f"{entry.name} answers {entry.caption}, and not the whole test set.")
@@ -59,7 +60,7 @@ def _only_entry(upload: Path, task: Task) -> Entry:
 
 def _faults(upload: Path, task: Task) -> list[str]:
     """What `validate` tells a participant: found without gold, so that none gives it away."""
-    faults = [x for entry in read_entries(upload, task.blind()).entries for x in entry.faults]
+    faults = [x for entry in read_submissions(upload, task.blind())[0] for x in entry.faults]
     lines = [locate(f"{x.kind}: {x.detail}", x.line and f"Line {x.line}") for x in faults]
     more = [f"There are {len(lines) - _MOST_FAULTS:,} more faults."] * (len(lines) > _MOST_FAULTS)
     return lines[:_MOST_FAULTS] + more

@@ -5,29 +5,30 @@ from __future__ import annotations
 import os
 import secrets
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from walsbench.errors import InputError, UsageError, some
-from walsbench.formats.cells import key
-from walsbench.formats.files import resolved, sha256
-from walsbench.formats.outputs import Outputs
+from walsbench.core.errors import InputError, UsageError, WalsbenchError, some
+from walsbench.core.spelling import key
+from walsbench.core.task import Task
+from walsbench.datasets.registry import credit_notice
+from walsbench.files.archives import zipped
+from walsbench.files.disk import resolved, sha256
+from walsbench.files.outputs import Outputs
 from walsbench.hosting import advice
 from walsbench.hosting.package import ARCHIVE, package_files
 from walsbench.hosting.plans import Plan, typed
 from walsbench.sources.glottolog import completed_from_glottolog
 from walsbench.sources.reading import SourceLike, read_source
 from walsbench.sources.source import Source
+from walsbench.splits.recipe import Recipe, make_task, suited_recipe
+from walsbench.splits.schemes import live_languages
 from walsbench.tasks.about import organisers_about
-from walsbench.tasks.archives import zipped
-from walsbench.tasks.datasets import credit_notice
-from walsbench.tasks.folder import FILES, parse_folder
-from walsbench.tasks.model import Task
-from walsbench.tasks.recipe import Recipe, make_task, suited_recipe
-from walsbench.tasks.writing import task_files
+from walsbench.tasks.folder import FILES, parse_folder, task_files
+from walsbench.tasks.hosted import HostedTask
 
 _WRITTEN = (*FILES.values(), ARCHIVE)
 _FIELD_LEVELS = ("genus", "family", "macroarea")
@@ -35,7 +36,7 @@ _FIELD_LEVELS = ("genus", "family", "macroarea")
 
 @dataclass(frozen=True)
 class Split:
-    task: Task
+    task: HostedTask
     """With its gold, as `load_task` reads it from the folder."""
     dropped: Mapping[str, int]
     """How many languages and features each step of the recipe left out."""
@@ -72,16 +73,26 @@ def split(
     files = task_files(drawn)
     record = plan.record(folder, _settled(plan, database, recipe), _checked(plan, files))
     credit = credit_notice(database.datasets, database.credit)
-    titled = replace(drawn, title=plan.options.get("title", drawn.title), rules=plan.rules)
-    files[FILES["about"]] = tomli_w.dumps({"recipe": record} | organisers_about(titled, credit))
+    title = plan.options.get("title", drawn.title)
+    hosted = HostedTask.of(drawn, title=title, rules=plan.rules, live=_live(drawn, recipe))
+    files[FILES["about"]] = tomli_w.dumps({"recipe": record} | organisers_about(hosted, credit))
 
-    task = replace(parse_folder(files, folder, resolved(folder).name), secret=True)
+    task = parse_folder(files, folder, resolved(folder).name)
     package = zipped(package_files(task, files, credit))
     contents = dict.fromkeys(_WRITTEN) | files | {ARCHIVE: package}
     outputs.write({folder / name: content for name, content in contents.items()})
 
     notes = (*database.notes, *advice.notes(database.task, task, recipe, plan.options))
     return Split(task, dropped, notes, advice.margin(task), tuple(advice.warnings(task)))
+
+
+def _live(task: Task, recipe: Recipe) -> frozenset[str]:
+    """The codes of the live languages that the recipe asks for."""
+    if not recipe.live_share:
+        return frozenset()
+    if not (codes := live_languages(task, recipe.live_share, recipe.seed)):
+        raise WalsbenchError("The test set is too small for a live share. Raise the test share.")
+    return codes
 
 
 def _level_of(plan: Plan) -> str | None:
@@ -124,8 +135,6 @@ def _checked(plan: Plan, files: Mapping[str, str]) -> str:
     """The checksum of the data files. A task that is made again must have the recorded one."""
     checksum = sha256("".join(files.values()).encode())
     if plan.checksum not in (None, checksum):
-        cause = f"the task cannot be made again: {plan.source} has changed since"
-        if plan.options.get("literal"):
-            cause += ", or walsbench 0.1.0 misread it"
-        raise InputError(cause, plan.toml)
+        cause = f"{plan.source} has changed since, or an earlier walsbench misread it"
+        raise InputError(f"the task cannot be made again: {cause}", plan.toml)
     return checksum

@@ -1,21 +1,22 @@
 """The public `impute`."""
 
-import os
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from walsbench.imputing.fill import Options, fill
+from walsbench.imputing.reading import read_joined
 from walsbench.imputing.result import Imputation
-from walsbench.imputing.sources import read_joined
-from walsbench.plugins.system import System
-from walsbench.running.isolation import open_system
-from walsbench.sources.reading import SourceLike, listed
+from walsbench.imputing.steps import Options, fill
+from walsbench.plugins.calling import generators_restored
+from walsbench.plugins.registry import SystemLike, configured, find
+from walsbench.sources.options import listed
+from walsbench.sources.reading import SourceLike
 from walsbench.sources.source import Source
 
 
+@generators_restored()
 def impute(
     source: "SourceLike | Source",
-    system: str | os.PathLike[str] | System = "stacked",
+    system: SystemLike = "stacked",
     *,
     languages: str | Collection[str] = (),
     features: str | Collection[str] = (),
@@ -55,6 +56,6 @@ def impute(
         seed=seed,
     )
     others = with_ if isinstance(with_, list | tuple) else [with_]
-    with open_system(system) as opened:
-        joined = read_joined(source, others, listed(languages), all_features, **reading)
-        return Imputation(fill(joined, opened, options))
+    loaded = configured(system, find(system, seed), None, {})
+    joined = read_joined(source, others, listed(languages), all_features, **reading)
+    return Imputation(fill(joined, loaded, options))

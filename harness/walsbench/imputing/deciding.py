@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.imputing.asking import Explainer, Predictor, Reply
-from walsbench.imputing.consistency import Places, places_of, values_of
-from walsbench.imputing.filling import DIGITS, NO_NOTE, Answers, Cells, Floats, Notes, Status
-from walsbench.imputing.rules import LearntRules
-from walsbench.imputing.subtypes import Subtype
-from walsbench.tasks.model import UNKNOWN, Task
+from walsbench.core.prediction import Prediction
+from walsbench.core.task import UNKNOWN, Task
+from walsbench.imputing.constraints.consistency import Places, places_of, values_of
+from walsbench.imputing.constraints.learning import Regularities
+from walsbench.imputing.constraints.subtypes import Subtype
+from walsbench.imputing.filled import NO_NOTE, Cells, Floats, Notes, Status
+from walsbench.imputing.predictor import Predictor
 
 _UNLIKELY = 0.1  # a feature that applies with a lower probability does not apply
 _TRACE = 1e-6  # of probability, which settles what the system left level or at zero
-_NO_FIT = "every value would break a tie with the language's other values"
+_NO_FIT = "every value would break a constraint with the language's other values"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,18 +24,16 @@ class Decision:
 
     status: NDArray[np.int8]
     note: NDArray[np.int32]
-    answers: Answers
-    distributions: Floats | None
-    """The system's, less what the known cells rule out."""
+    prediction: Prediction
+    """The chosen values. The probabilities are the system's, less what known cells rule out."""
     answered: Cells
     """The gaps that have a distribution or a value from the system."""
-    explain: Explainer | None
 
 
 def decide(
     predictor: Predictor,
     question: Task,
-    rules: LearntRules,
+    regularities: Regularities,
     notes: Notes,
     doing: str,
     alone: bool = False,
@@ -44,24 +43,28 @@ def decide(
     That way a cell's answer does not depend on what else the question asks. With `alone`, the
     system is asked for the question's cells only.
     """
-    note = rules.exclusions(question, notes)
-    features = rules.related(np.asarray(question.asked.any(axis=0) & (not alone)))
+    note = regularities.exclusions(question, notes)
+    features = regularities.related(np.asarray(question.asked.any(axis=0) & (not alone)))
     related = np.outer(question.asked.any(axis=1), features)
     asked = (question.asked | related) & (question.known == UNKNOWN) & (note == NO_NOTE)
     reply = predictor.ask(replace(question, asked=asked), doing)
-    if reply.distributions is None:
-        rules = replace(rules, ties=())  # nothing says which value should give way
-    return _Chooser(question, reply, rules, note, notes).decision()
+    if reply.probabilities is None:
+        regularities = replace(
+            regularities, constraints=()
+        )  # nothing says which value should give way
+    decision = _Chooser(question, reply, regularities, note, notes).decision()
+    explain = predictor.explainer(reply, decision.prediction.values)
+    return replace(decision, prediction=replace(decision.prediction, explain=explain))
 
 
 def made_consistent(
-    question: Task, drawn: NDArray[np.int32], rules: LearntRules
+    question: Task, drawn: NDArray[np.int32], regularities: Regularities
 ) -> NDArray[np.int32]:
     """A drawn table, changed as little as the rules allow."""
     notes, ones = Notes(), replace(question, known=drawn).encoding.onehot()
-    note = rules.exclusions(question, notes)
-    decision = _Chooser(question, Reply(drawn, ones), rules, note, notes).decision()
-    return np.where(decision.status == Status.PREDICTED, decision.answers.value, question.known)
+    note = regularities.exclusions(question, notes)
+    decision = _Chooser(question, Prediction(drawn, ones), regularities, note, notes).decision()
+    return np.where(decision.status == Status.PREDICTED, decision.prediction.values, question.known)
 
 
 def too_uncertain(probability: NDArray[np.floating], minimum: float) -> Cells:
@@ -74,13 +77,13 @@ class _Chooser:
     def __init__(
         self,
         question: Task,
-        reply: Reply,
-        rules: LearntRules,
+        reply: Prediction,
+        regularities: Regularities,
         note: NDArray[np.int32],
         notes: Notes,
     ) -> None:
         self.features, self.encoding = question.features, question.encoding
-        self.reply, self.rules, self.notes, self.note = reply, rules, notes, note.T
+        self.reply, self.regularities, self.notes, self.note = reply, regularities, notes, note.T
         self.known = places_of(question.known, self.encoding)
         self.wished = places_of(reply.values, self.encoding)
         self.places, self.answered = self.known.copy(), self.wished >= 0
@@ -89,9 +92,9 @@ class _Chooser:
         """The probability that a feature applies."""
 
     def decision(self) -> Decision:
-        for stage in range(self.rules.stages.max() + 1):
-            features = self.rules.stages == stage
-            for rule in self.rules.subtypes:
+        for stage in range(self.regularities.stages.max() + 1):
+            features = self.regularities.stages == stage
+            for rule in self.regularities.subtypes:
                 if features[rule.feature]:
                     self._restrict(rule)
             self._choose(features)
@@ -103,21 +106,22 @@ class _Chooser:
             Status.NO_DATA: ~self.answered,
         }
         status = np.select([*reasons.values()], [*reasons], Status.PREDICTED).astype(np.int8)
-        for feature in self.rules.constraints.order:
+        for feature in self.regularities.index.order:
             self._note_overruled(feature, status[feature] == Status.PREDICTED)
         chosen = np.where(status == Status.TOO_UNCERTAIN, self.wished, self.places)
-        answers = self._answers(np.where(self.answered, chosen, -1))
-        shares = None if self.reply.distributions is None else self.shares.T
-        return Decision(status.T, self.note.T, answers, shares, self.answered.T, self.reply.explain)
+        values = values_of(np.where(self.answered, chosen, -1), self.encoding)
+        shares = None if self.reply.probabilities is None else self.shares.T
+        prediction = replace(self.reply, values=values, probabilities=shares)
+        return Decision(status.T, self.note.T, prediction, self.answered.T)
 
     def _conditioned(self) -> Floats:
-        if self.reply.distributions is None:
+        if self.reply.probabilities is None:
             return np.zeros((self.encoding.width, 0), np.float32)
-        shares, constraints = self.reply.distributions.T.copy(), self.rules.constraints
-        for feature in constraints.order:
+        shares, index = self.reply.probabilities.T.copy(), self.regularities.index
+        for feature in index.order:
             own, rows = shares[self.encoding.span(feature)], np.flatnonzero(self.answered[feature])
             own[self.wished[feature, rows], rows] += _TRACE
-            allowed = ~constraints.forbidden(feature, self.known)
+            allowed = ~index.forbidden(feature, self.known)
             own[:] = (own + _TRACE) * (allowed | ~allowed.any(axis=0))
             own /= own.sum(axis=0)
         return shares
@@ -127,7 +131,7 @@ class _Chooser:
         span, cause = self.encoding.span(rule.cause), self.places[rule.cause]
         outside = np.isin(self.encoding.number[span], rule.outside)
         guessed = self.answered[rule.cause]
-        if self.reply.distributions is not None:
+        if self.reply.probabilities is not None:
             inside = self.shares[span][~outside].sum(axis=0) * self.applies[rule.cause]
             self.applies[rule.feature, guessed] *= inside[guessed]
         left_out = guessed & (outside[cause] | (cause < 0)) & self.answered[rule.feature]
@@ -137,15 +141,15 @@ class _Chooser:
     def _choose(self, features: NDArray[np.bool_]) -> None:
         gaps = self.answered & (self.note == NO_NOTE) & features[:, None]
         self.places[gaps] = self.wished[gaps]
-        for cluster in self.rules.constraints.clusters(features):
-            self.rules.constraints.reconcile(cluster, self.shares, gaps, self.places)
+        for cluster in self.regularities.index.clusters(features):
+            self.regularities.index.reconcile(cluster, self.shares, gaps, self.places)
         self.note[gaps & (self.places < 0)] = self.notes.add(_NO_FIT)
 
     def _note_overruled(self, feature: int, predicted: Cells) -> None:
-        """Name a tie that stood against the system's answer, with known cells if any will do."""
+        """Name a constraint that overruled the system's answer, by known cells if possible."""
         rows = np.flatnonzero(predicted & (self.places[feature] != self.wished[feature]))
         for places, how in ((self.known, "known"), (self.places, "predicted")):
-            for restriction in self.rules.constraints.on[feature] if len(rows) else ():
+            for restriction in self.regularities.index.on[feature] if len(rows) else ():
                 others = restriction.others
                 values = np.stack([self.wished[feature, rows], *(places[x, rows] for x in others)])
                 hit = restriction.forbidden[*values]
@@ -161,20 +165,6 @@ class _Chooser:
             labels.append((self.features[feature].name, label or number))
         others = " and ".join(f'{name} "{label}"' for name, label in labels[1:])
         return self.notes.add(
-            f'a tie overruled the likeliest value, "{labels[0][1]}": no language has it with '
-            f"{others}, as {how} here"
+            f'a constraint overruled the likeliest value, "{labels[0][1]}": no language has '
+            f"it with {others}, as {how} here"
         )
-
-    def _answers(self, chosen: Places) -> Answers:
-        answers = replace(Answers.none(chosen.T.shape), value=values_of(chosen, self.encoding))
-        if self.reply.distributions is None:
-            return answers
-        for feature in np.flatnonzero((chosen >= 0).any(axis=1)):
-            rows, span = np.flatnonzero(chosen[feature] >= 0), self.encoding.span(feature)
-            shares = self.shares[span, rows].round(DIGITS)
-            own = chosen[feature, rows], np.arange(len(rows))
-            answers.probability[rows, feature], shares[own] = shares[own], -1
-            if len(shares) > 1:
-                answers.runner_up[rows, feature] = self.encoding.number[span][shares.argmax(axis=0)]
-                answers.runner_up_probability[rows, feature] = shares.max(axis=0)
-        return answers

@@ -2,8 +2,8 @@
 
 A system says how likely each cell's values are, but not how the cells go together. So features
 are drawn one after another, for many tables at once. In each table, the values drawn so far shift
-a cell's odds as they do in the database, and rule out what a tie forbids. The odds are then scaled
-until their mean over the tables is the system's distribution again.
+a cell's odds as they do in the database, and rule out what a constraint forbids. The odds are then
+scaled until their mean over the tables is the system's distribution again.
 """
 
 from dataclasses import replace
@@ -11,15 +11,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.imputing.asking import without
-from walsbench.imputing.chance import associations
-from walsbench.imputing.consistency import Places, places_of, values_of
+from walsbench.core.progress import progress_bar
+from walsbench.core.task import UNKNOWN
+from walsbench.imputing.constraints.chance import associations
+from walsbench.imputing.constraints.consistency import Places, places_of, values_of
+from walsbench.imputing.copula import Relatives
 from walsbench.imputing.deciding import Decision, made_consistent
-from walsbench.imputing.filling import Floats
-from walsbench.imputing.job import FillingJob
-from walsbench.imputing.relatives import Relatives
-from walsbench.progress import progress_bar
-from walsbench.tasks.model import UNKNOWN
+from walsbench.imputing.filled import Floats
+from walsbench.imputing.job import ImputationJob
+from walsbench.imputing.predictor import without
 
 _FEWEST_TABLES = 40  # for a mean to go by
 _SPARE_TABLES = 0.5  # per table, for the languages that a draw leaves with no fitting value
@@ -30,7 +30,7 @@ _NEWTON_STEPS, _SCALING_STEPS = 100, 6
 _TINY = np.float32(1e-12)
 
 
-def draw(job: FillingJob, decision: Decision, count: int) -> NDArray[np.int32]:
+def draw(job: ImputationJob, decision: Decision, count: int) -> NDArray[np.int32]:
     """Draws by selected languages by the database's features. A model may make its own."""
     whole, rows = job.joined.question, np.flatnonzero(job.joined.selected)
     question = whole.question([whole.languages[at] for at in rows], whole.known[rows])
@@ -39,7 +39,7 @@ def draw(job: FillingJob, decision: Decision, count: int) -> NDArray[np.int32]:
     tables: list[NDArray[np.int32]] = []
     with progress_bar("Drawing") as report:
         while len(tables) < count and (drawn := job.predictor.sample(question, rng)) is not None:
-            tables.append(made_consistent(question, drawn, job.rules))
+            tables.append(made_consistent(question, drawn, job.regularities))
             report(len(tables), count)
         if len(tables) == count:
             return np.array(tables)
@@ -51,31 +51,37 @@ def draw(job: FillingJob, decision: Decision, count: int) -> NDArray[np.int32]:
 
 
 class _Sampler:
-    def __init__(self, job: FillingJob, decision: Decision, tables: int) -> None:
-        assert decision.distributions is not None
-        rules, database, whole = job.rules, job.joined.database, job.joined.question
-        self.rules, self.seed, self.encoding = rules, job.predictor.seed, database.encoding
+    def __init__(self, job: ImputationJob, decision: Decision, tables: int) -> None:
+        assert decision.prediction.probabilities is not None
+        regularities, database, whole = job.regularities, job.joined.database, job.joined.question
+        self.regularities, self.seed, self.encoding = (
+            regularities,
+            job.predictor.seed,
+            database.encoding,
+        )
         self.rows = np.flatnonzero(job.joined.selected)
         database, whole = (without(x, job.predictor.withheld) for x in (database, whole))
-        self.shares, self.gaps = decision.distributions.T, decision.answered.T
+        self.shares, self.gaps = decision.prediction.probabilities.T, decision.answered.T
         self.relatives, self.closeness = Relatives(database, whole), associations(self.encoding)
         self.recorded = places_of(database.known, self.encoding)
         known = places_of(whole.known[self.rows], self.encoding)
         self.places = np.repeat(known[:, None], tables, axis=1)
         """Features by tables by languages."""
         self.stuck = np.zeros(self.places.shape[1:], bool)
-        records, ties = (database.known != UNKNOWN).sum(axis=0), rules.constraints.on
+        records, restrictions = (database.known != UNKNOWN).sum(axis=0), regularities.index.on
         own = (at for at, x in enumerate(database.features) if records[at] and not x.evidence_only)
-        self.order = sorted(own, key=lambda x: (rules.stages[x], -len(ties[x]), -records[x]))
+        self.order = sorted(
+            own, key=lambda x: (regularities.stages[x], -len(restrictions[x]), -records[x])
+        )
 
     def draw(self, feature: int, earlier: list[int]) -> None:
         gaps = np.flatnonzero(self.gaps[feature])
         if not len(gaps):
             return
-        constraints = self.rules.constraints
-        subtypes = [rule for rule in self.rules.subtypes if rule.feature == feature]
+        index = self.regularities.index
+        subtypes = [rule for rule in self.regularities.subtypes if rule.feature == feature]
         predictors = self._predictors(feature, earlier)
-        needed = {*predictors, *constraints.partners(feature), *(x.cause for x in subtypes)}
+        needed = {*predictors, *index.partners(feature), *(x.cause for x in subtypes)}
         places = {other: self.places[other][:, gaps] for other in needed}
 
         applies = np.ones((self.places.shape[1], len(gaps)), bool)
@@ -83,8 +89,8 @@ class _Sampler:
             outside = np.isin(self.encoding.number[self.encoding.span(rule.cause)], rule.outside)
             applies &= ~np.append(outside, True)[places[rule.cause]] | ~self.gaps[rule.cause, gaps]
         odds = self._odds(feature, predictors, places, len(gaps)) * applies
-        if constraints.on[feature]:
-            odds *= ~constraints.forbidden(feature, places)
+        if index.on[feature]:
+            odds *= ~index.forbidden(feature, places)
         fits = odds.any(axis=0)
         shares = _scaled(odds, self.shares[self.encoding.span(feature), gaps] + _TINY)
 

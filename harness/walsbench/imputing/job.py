@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.cache import Cache
-from walsbench.imputing.asking import Predictor, content
-from walsbench.imputing.filling import NO_NOTE, Cells, Notes
-from walsbench.imputing.rules import LearntRules, find_rules, without_evidence
-from walsbench.imputing.ties import find_ties
-from walsbench.progress import progress_bar
-from walsbench.tasks.model import UNKNOWN, Task
-from walsbench.world.joining import Joined
+from walsbench.core.progress import progress_bar
+from walsbench.core.task import UNKNOWN, Task
+from walsbench.files.fingerprint import derived_cache
+from walsbench.imputing.constraints.combinations import find_constraints
+from walsbench.imputing.constraints.learning import (
+    Regularities,
+    find_regularities,
+    without_evidence,
+)
+from walsbench.imputing.filled import NO_NOTE, Cells, Notes
+from walsbench.imputing.predictor import Predictor, content
+from walsbench.joining.join import Joined
 
 T = TypeVar("T")
 
@@ -26,7 +29,7 @@ _FEWEST_TO_FORGET = 20_000  # observed cells. With fewer, fitting again is quick
 
 
 @dataclass(frozen=True, eq=False)
-class FillingJob:
+class ImputationJob:
     """Nothing here depends on which languages and features were selected.
 
     The source's features are some of the database's. A matrix is in the source's columns unless
@@ -58,7 +61,7 @@ class FillingJob:
     @cached_property
     def applicable_gaps(self) -> Cells:
         """Their gaps, but for those that known facts rule out."""
-        applies = self.rules.exclusions(self.question, Notes()) == NO_NOTE
+        applies = self.regularities.exclusions(self.question, Notes()) == NO_NOTE
         return np.asarray((self.question.asked & applies)[:, self.joined.columns])
 
     @cached_property
@@ -69,18 +72,22 @@ class FillingJob:
         return places
 
     @cached_property
-    def rules(self) -> LearntRules:
+    def regularities(self) -> Regularities:
         database = self.joined.database
-        key = ["rules", _code(), self._database_key, self._own_in_database]
-        found = Cache("imputing").remember(key, lambda: find_rules(database, self._own_in_database))
-        return LearntRules.of(database, found, self.everywhere)
+        key = ["rules", self._database_key, self._own_in_database]
+        found = derived_cache().remember(
+            key, lambda: find_regularities(database, self._own_in_database)
+        )
+        return Regularities.of(database, found, self.everywhere)
 
-    def rules_from(self, database: Task) -> LearntRules:
-        """The rules, with the ties of a database in which some cells are hidden."""
+    def regularities_of(self, database: Task) -> Regularities:
+        """The regularities, with the constraints of a database in which some cells are hidden."""
         if database is self.joined.database:
-            return self.rules
-        with progress_bar("Finding ties"):
-            return replace(self.rules, ties=find_ties(without_evidence(database)))
+            return self.regularities
+        with progress_bar("Finding constraints"):
+            return replace(
+                self.regularities, constraints=find_constraints(without_evidence(database))
+            )
 
     def spread(self, cells: Cells) -> Cells:
         """From the source's columns to the database's."""
@@ -106,7 +113,7 @@ class FillingJob:
             predictor = replace(predictor, database=database, keep=False)
         return database, predictor, question
 
-    def lender(self) -> FillingJob:
+    def of_borrowed_database(self) -> ImputationJob:
         """The job of filling the borrowed database itself."""
         database = self.joined.database
         joined = replace(
@@ -122,7 +129,7 @@ class FillingJob:
         """A JSON value that follows from the model and the source. It is cached as models are."""
         if (model := self.predictor.key) is None:
             return compute()
-        return Cache("imputing").remember([what, model, _code(), self._source_key], compute)
+        return derived_cache().remember([what, model, self._source_key], compute)
 
     @property
     def _own_in_database(self) -> int:
@@ -136,11 +143,3 @@ class FillingJob:
     def _source_key(self) -> list[Any]:
         shown = content(self.question)
         return [self._database_key, shown, self.observed, self.joined.columns, self.everywhere]
-
-
-@cache
-def _code() -> list[bytes]:
-    """The source of the harness's statistics, as part of a cache key."""
-    harness = Path(__file__).parents[1]
-    folders = ("imputing", "scoring", "tasks")
-    return [path.read_bytes() for x in folders for path in sorted((harness / x).glob("*.py"))]

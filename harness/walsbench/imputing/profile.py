@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from walsbench.errors import printable
-from walsbench.imputing.filling import NO_NOTE, Filling, Status
+from walsbench.core.errors import printable
+from walsbench.core.task import Feature, Language
+from walsbench.imputing.filled import NO_NOTE, FilledTask, Status
 from walsbench.reports.table import Column, Table
-from walsbench.tasks.model import Feature, Language
 
 _AGAINST = "Against"
 _COLUMNS = (Column("id", "ID"), Column("feature"), Column("value"), Column("basis"))
 _FILLED = (Status.OBSERVED, Status.LOOKED_UP, Status.PREDICTED)
 
 
-def profiles(filling: Filling) -> Iterator[Table]:
+def profiles(filling: FilledTask) -> Iterator[Table]:
     """A table per language and area. The last of a language's says what was left empty."""
     task, filled = filling.source.task, filling.having(*_FILLED)
     for row in np.flatnonzero(filling.selected.any(axis=1)).tolist():
@@ -37,7 +37,7 @@ def profiles(filling: Filling) -> Iterator[Table]:
             yield Table(title, _COLUMNS if has_ids else _COLUMNS[1:], rows, notes)
 
 
-def explanations(filling: Filling, whole: bool) -> str:
+def explanations(filling: FilledTask, whole: bool) -> str:
     """A line per gap, and under it the weightiest evidence, or the `whole` of it."""
     task, lines = filling.source.task, []
     gaps = filling.selected & (filling.status != Status.OBSERVED)
@@ -59,13 +59,13 @@ def feature_name(feature: Feature) -> str:
     return feature.name if feature.id == feature.name else f"{feature.id} {feature.name}"
 
 
-def label(filling: Filling, feature: int, value: int) -> str:
+def label(filling: FilledTask, feature: int, value: int) -> str:
     """A value's name, or else its spelling."""
     source = filling.source
     return source.task.features[feature].labels[value] or ";".join(source.spellings[feature][value])
 
 
-def _explanation(filling: Filling, row: int, feature: int, whole: bool) -> list[str]:
+def _explanation(filling: FilledTask, row: int, feature: int, whole: bool) -> list[str]:
     name = feature_name(filling.source.task.features[feature])
     status, note = Status(filling.status[row, feature]), filling.note[row, feature]
     evidence = [] if note == NO_NOTE else filling.notes[note].splitlines()
@@ -74,15 +74,15 @@ def _explanation(filling: Filling, row: int, feature: int, whole: bool) -> list[
     if status == Status.LOOKED_UP:
         value, evidence = filling.value[row, feature], []
     else:
-        value = filling.answers.value[row, feature]
+        value = filling.prediction.values[row, feature]
     answer = f"{label(filling, feature, value)} ({_basis(filling, row, feature)})"
     if status == Status.TOO_UNCERTAIN:
         answer = f"{status!s}, perhaps {answer}"
     return [f"{name}: {answer}", *(f"    {x}" for x in (evidence if whole else _brief(evidence)))]
 
 
-def _basis(filling: Filling, row: int, feature: int) -> str:
-    status, probability = filling.status[row, feature], filling.answers.probability[row, feature]
+def _basis(filling: FilledTask, row: int, feature: int) -> str:
+    status, probability = filling.status[row, feature], filling.prediction.confidence[row, feature]
     if status == Status.LOOKED_UP:
         return filling.notes[int(filling.note[row, feature])]
     if status == Status.OBSERVED or np.isnan(probability):
@@ -96,7 +96,7 @@ def _brief(evidence: list[str]) -> list[str]:
     return [" ".join(line for line in evidence[:2] if line in sides.values())] if evidence else []
 
 
-def _left_empty(filling: Filling, row: int) -> list[str]:
+def _left_empty(filling: FilledTask, row: int) -> list[str]:
     features, notes = filling.source.task.features, []
     for status in (Status.NOT_APPLICABLE, Status.TOO_UNCERTAIN, Status.NO_DATA):
         if empty := [features[at].id for at in np.flatnonzero(filling.having(status)[row])]:

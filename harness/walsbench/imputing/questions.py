@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.tasks.model import Task
+from walsbench.core.task import Task
 
 Ask = Callable[[Task], NDArray[np.float32]]
 """Gives a question's distributions, as `Model.distributions` does."""

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import pandas as pd
 
-from walsbench.imputing.filling import QUESTION_COLUMNS, Filling
+from walsbench.imputing.filled import QUESTION_COLUMNS, FilledTask
 from walsbench.imputing.writers import frames
 from walsbench.imputing.writers.long import long_frame
+from walsbench.imputing.writers.own_frame import filled_frame
 from walsbench.imputing.writers.saving import save
 from walsbench.imputing.writers.wide import wide_frame
 from walsbench.sources.source import Source
@@ -18,7 +19,7 @@ from walsbench.sources.source import Source
 class Imputation:
     """Values are text, spelt as in the source."""
 
-    filling: Filling
+    filling: FilledTask
 
     @property
     def source(self) -> Source:
@@ -37,6 +38,16 @@ class Imputation:
     def wide(self) -> pd.DataFrame:
         """A row per language, in which predicted cells look like observed ones."""
         return wide_frame(self.filling)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The DataFrame that was given, filled, with its own index, columns and dtypes."""
+        return filled_frame(self.filling)[0]
+
+    @cached_property
+    def guessed(self) -> pd.DataFrame:
+        """Shaped like `frame`, and true where a value was predicted or looked up."""
+        return filled_frame(self.filling)[1]
 
     @cached_property
     def probabilities(self) -> pd.DataFrame:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from walsbench.errors import some
-from walsbench.imputing.filling import NO_NOTE, Cells, Filling, Status
+from walsbench.core.errors import some
+from walsbench.imputing.filled import NO_NOTE, Cells, FilledTask, Status
 from walsbench.imputing.profile import label, language_name
 from walsbench.reports.table import Column, Table
 
@@ -31,7 +31,7 @@ _SHOWN = 20
 _FEWEST_TESTS = 20
 
 
-def verdict(filling: Filling) -> str:
+def verdict(filling: FilledTask) -> str:
     """The warning that goes before all else, if the table is not shown to be predictable."""
     if (overall := filling.overall) is None or overall["Better"]:
         return ""
@@ -46,7 +46,7 @@ def verdict(filling: Filling) -> str:
     return f"{filling.system} does no better than the majority answer: {figures}.\n\n"
 
 
-def accuracy_table(filling: Filling) -> Table:
+def accuracy_table(filling: FilledTask) -> Table:
     counts = {status: int(filling.having(status).sum()) for status in Status}
     notes = ["Cells: " + ", ".join(f"{n:,} {status!s}" for status, n in counts.items() if n) + "."]
     rows = [{key: _present(figure) for key, figure in row.items()} for row in filling.accuracy]
@@ -60,7 +60,7 @@ def accuracy_table(filling: Filling) -> Table:
     return Table(title, _ACCURACY, rows, [*notes, *_feature_notes(filling)])
 
 
-def review_tables(filling: Filling) -> Iterator[Table]:
+def review_tables(filling: FilledTask) -> Iterator[Table]:
     """The top of each list."""
     if (found := filling.contradicted) is None:
         return
@@ -76,29 +76,29 @@ def review_tables(filling: Filling) -> Iterator[Table]:
     ]
     yield _top("Possible coding errors", rows, found.cells)
 
-    answers, gaps = filling.answers, filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN)
-    gaps &= answers.runner_up >= 0
+    prediction, gaps = filling.prediction, filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN)
+    gaps &= prediction.runner_up.values >= 0
     rows = [
         _cell(filling, *cell)
         | {
-            "predicted": label(filling, cell[1], answers.value[cell]),
-            "p": float(answers.probability[cell]),
-            "runner-up": label(filling, cell[1], answers.runner_up[cell]),
-            "its p": float(answers.runner_up_probability[cell]),
+            "predicted": label(filling, cell[1], prediction.values[cell]),
+            "p": float(prediction.confidence[cell]),
+            "runner-up": label(filling, cell[1], prediction.runner_up.values[cell]),
+            "its p": float(prediction.runner_up.confidence[cell]),
         }
-        for cell in _first(gaps, answers.probability)
+        for cell in _first(gaps, prediction.confidence)
     ]
     yield _top("The least certain gaps", rows, gaps)
 
 
-def question_tables(filling: Filling) -> Iterator[Table]:
+def question_tables(filling: FilledTask) -> Iterator[Table]:
     names = {language.code: language_name(language) for language in filling.source.task.languages}
     note = "Bits measure what an answer would tell about the gaps, beyond the answers above it."
     for code, rows in groupby(filling.questions, lambda row: row["Language_ID"]):
         yield Table(f"{names[code]}: what to find out next", _QUESTIONS, list(rows), [note])
 
 
-def _feature_notes(filling: Filling) -> Iterator[str]:
+def _feature_notes(filling: FilledTask) -> Iterator[str]:
     rows = filling.by_feature
     untested = sum(row["Filled"] for row in rows if not row["Tested"])
     if 2 * untested > sum(row["Filled"] for row in rows):
@@ -114,7 +114,7 @@ def _first(cells: Cells, ranks: Any) -> list[tuple[int, int]]:
     return [(row, feature) for row, feature in np.argwhere(cells)[order].tolist()]
 
 
-def _cell(filling: Filling, row: int, feature: int) -> dict[str, Any]:
+def _cell(filling: FilledTask, row: int, feature: int) -> dict[str, Any]:
     task = filling.source.task
     return {"language": language_name(task.languages[row]), "feature": task.features[feature].name}
 

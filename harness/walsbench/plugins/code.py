@@ -1,23 +1,37 @@
-"""The files that decide what a system answers, as far as its source shows them."""
+"""The code that a system is made of, and the files that its settings name."""
 
 import ast
-import hashlib
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Literal, get_origin
+from typing import Literal, NamedTuple, get_origin
+from weakref import WeakKeyDictionary
 
-from walsbench.formats.files import file_sha256
-from walsbench.plugins import files as imported_files
-from walsbench.plugins.command import Command
+from walsbench.files.fingerprint import HARNESS, files_in, fingerprint
 from walsbench.plugins.settings import setting_types
 from walsbench.plugins.system import System
 
-HARNESS = Path(__file__).parents[1]
 _STANDARD_LIBRARY = Path(os.__file__).parent
 _INSTALLED = ("site-packages", "dist-packages")
+
+
+class SystemCode(NamedTuple):
+    """A system's files, with their fingerprint at the time when it was loaded."""
+
+    files: list[Path]
+    """The one that declares the system comes first."""
+    sha256: str
+
+    @classmethod
+    def of(cls, files: list[Path]) -> "SystemCode":
+        return cls(files, fingerprint(files))
+
+
+LOADED: WeakKeyDictionary[type[System], SystemCode] = WeakKeyDictionary()
+"""The code of each system that the registry has loaded. That of any other class is not known."""
 
 
 def is_library(file: Path) -> bool:
@@ -31,38 +45,26 @@ def installed_package(file: Path) -> Path | None:
     return next((x for x in (file, *file.parents) if x.parent.name in _INSTALLED), None)
 
 
-def package_folder(system: System) -> Path | None:
-    """The folder of the top-level package that declares a system, if a package does."""
-    module = type(system).__module__
-    if isinstance(system, Command) or module.startswith(imported_files.__name__):
-        return None
-    file = Path(sys.modules[module.partition(".")[0]].__file__ or "")
-    return file.parent if file.name == "__init__.py" else None
+@cache
+def package_code(name: str) -> SystemCode:
+    """Of a top-level package or module that has been imported, with its data files."""
+    file = Path(sys.modules[name].__file__ or "")
+    others = files_in(file.parent) if file.name == "__init__.py" else []
+    return SystemCode.of([file, *(x for x in others if x != file)])
 
 
-def code_files(system: System) -> list[Path]:
-    """The file that declares a system, and then the rest of its package or what it imports."""
-    if isinstance(system, Command):
-        return system.files
-    first = Path(sys.modules[type(system).__module__].__file__ or "")
-    if package := package_folder(system):
-        return [first, *sorted(set(package.rglob("*.py")) - {first})]
-    files, folders = [first], [first.parent]
+def imported_files(first: Path) -> list[Path]:
+    """A `.py` file, and the modules beside it that it imports, however indirectly."""
+    files = [first]
     for file in files:  # grows as it goes
-        tree = _parse(file)
-        named = list(_named_paths(tree, first.parent))
-        folders += [path for path in named if path.is_dir()]  # it may add one to `sys.path`
-        found = [*_imported(tree, file, folders), *(x for x in named if x.suffix == ".py")]
-        files += [x for x in dict.fromkeys(found) if x not in files and _is_own_file(x)]
+        found = dict.fromkeys(_places(file, first.parent))
+        files += [x for x in found if x not in files and x.is_file() and not is_library(x)]
     return files
 
 
-def named_files(code: list[Path]) -> list[Path]:
-    """The files in a system's folder that its code names, and so may read by any means."""
-    folder = code[0].parent
-    trees = (_parse(file) for file in code if file.suffix == ".py")
-    named = {path for tree in trees for path in _named_paths(tree, folder)}
-    return sorted(path for path in named if path.is_relative_to(folder) and _is_own_file(path))
+def imports_torch(files: Iterable[Path]) -> bool:
+    """Whether any of these files has an import of torch, even inside a function."""
+    return any(not level and x.split(".")[0] == "torch" for y in files for level, x in _imports(y))
 
 
 def setting_files(system: System) -> dict[str, Path]:
@@ -75,50 +77,23 @@ def setting_files(system: System) -> dict[str, Path]:
     return {name: path for name, path in paths.items() if path.name and _exists(path)}
 
 
-def digest_of(paths: Iterable[Path]) -> str:
-    """One SHA-256 of these files, and of those in these folders."""
-    digest = hashlib.sha256()
-    for path in paths:
-        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
-            digest.update(bytes.fromhex(file_sha256(file)))
-    return digest.hexdigest()
-
-
-def _parse(file: Path) -> ast.Module:
+def _imports(file: Path) -> Iterator[tuple[int, str]]:
+    """Each dotted name that a file imports, after the number of dots in front of it."""
     with suppress(SyntaxError, ValueError):  # it is reported if the system imports that file
-        return ast.parse(file.read_bytes())
-    return ast.Module([], [])
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from ((0, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from ((node.level, f"{node.module or ''}.{x.name}") for x in node.names)
 
 
-def _imported(tree: ast.Module, file: Path, folders: list[Path]) -> Iterator[Path]:
-    """Where each module that a file imports would lie in these folders, with its packages."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            roots, modules = folders, [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            roots = list(file.parents[node.level - 1 : node.level]) if node.level else folders
-            modules = [f"{node.module or ''}.{alias.name}" for alias in node.names]
-        else:
-            continue
-        for root in roots:
-            for module in modules:
-                path = root
-                for name in filter(None, module.split(".")):
-                    path /= name
-                    yield from (path / "__init__.py", path.with_suffix(".py"))
-
-
-def _named_paths(tree: ast.Module, folder: Path) -> Iterator[Path]:
-    """What the strings of a file name in a folder, alone or as in `"data" / "words.txt"`."""
-    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    texts = sorted({x for x in constants if isinstance(x, str) and x.strip("./")})
-    direct = [folder / text for text in texts if _exists(folder / text)]
-    nested = [path / text for path in direct if path.is_dir() for text in texts]
-    return (Path(os.path.normpath(path)) for path in (*direct, *nested) if _exists(path))
-
-
-def _is_own_file(path: Path) -> bool:
-    return path.is_file() and not is_library(path)
+def _places(file: Path, folder: Path) -> Iterator[Path]:
+    """Where each module that a file imports would lie under a folder, with its packages."""
+    for level, module in _imports(file):
+        for path in file.parents[level - 1 : level] if level else [folder]:
+            for name in filter(None, module.split(".")):
+                path /= name
+                yield from (path / "__init__.py", path.with_suffix(".py"))
 
 
 def _exists(path: Path) -> bool:

@@ -7,16 +7,17 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from walsbench.errors import InputError, WalsbenchError
-from walsbench.formats.files import read_bytes, write_text
-from walsbench.formats.toml import read_toml
+from walsbench.core.errors import InputError, WalsbenchError
+from walsbench.files.disk import read_bytes, write_text
+from walsbench.files.toml import read_toml
+from walsbench.plugins.code import LOADED, SystemCode
 from walsbench.plugins.context import Context
 from walsbench.plugins.settings import settings_of, spell
 from walsbench.plugins.system import System
 
 if TYPE_CHECKING:
-    from walsbench.plugins.prediction import Prediction
-    from walsbench.tasks.model import Task
+    from walsbench.core.prediction import Prediction
+    from walsbench.core.task import Task
 
 _KEYS: dict[str, Any] = {
     "name": str,
@@ -33,17 +34,15 @@ _FILES = {"train": "train.csv", "dev": "dev.csv", "test": "test_blinded.csv", "o
 
 class Command(System):
     command: ClassVar[list[str]]
-    files: ClassVar[list[Path]]
-    """The TOML file, and the files beside it that the command uses."""
 
     def predict(self, task: Task, context: Context) -> Prediction:
         import subprocess
         import tempfile
 
-        from walsbench.formats.sigtyp import write_rows
-        from walsbench.plugins.prediction import Prediction, spread
-        from walsbench.tasks.submission import SubmissionReader
-        from walsbench.tasks.writing import task_files
+        from walsbench.core.prediction import Prediction
+        from walsbench.files.sigtyp_format import write_rows
+        from walsbench.submissions.reading import SubmissionReader
+        from walsbench.tasks.folder import task_files
 
         environment = {k: v for k, v in os.environ.items() if k != "WALSBENCH_DATA"}
         with tempfile.TemporaryDirectory() as name:
@@ -69,10 +68,10 @@ class Command(System):
             submission = SubmissionReader(task).parse(read_bytes(output), "its output")
         values = task.known.copy()
         values[task.asked] = submission.answers
-        if (given := submission.distributions) is None:
+        if (given := submission.probabilities) is None:
             return Prediction(values)
         rows, features = (axis[given.cell] for axis in task.asked.nonzero())
-        return Prediction(values, spread(task, rows, features, given.value, given.probability))
+        return Prediction.from_rows(task, values, (rows, features), given.value, given.probability)
 
     def _arguments(self, folder: Path, seed: int) -> list[str]:
         known = {name: str(folder / file) for name, file in _FILES.items()} | {"seed": str(seed)}
@@ -100,13 +99,11 @@ def command_system(path: Path) -> type[System]:
         "__annotations__": {name: type(default) for name, default in settings.items()},
         "name": declared.get("name", path.stem),
         "command": [str(beside.get(argument, argument)) for argument in command],
-        "files": [
-            here / path.name,
-            *beside.values(),
-            *(here / x for x in declared.get("files", ())),
-        ],
+        "reads": declared.get("files"),
         "resources": declared.get("resources", ()),
         "secrets": declared.get("secrets", ()),
         "deterministic": declared.get("deterministic", True),
     }
-    return type("Declared", (Command,), body | settings)
+    cls = type("Declared", (Command,), body | settings)
+    LOADED[cls] = SystemCode.of([here / path.name, *beside.values()])
+    return cls

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from walsbench.cache import Cache
+from walsbench.files.cache import Cache
 
 
 class Call(NamedTuple):

@@ -4,23 +4,26 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from walsbench.errors import WalsbenchError
-from walsbench.plugins.code import HARNESS, installed_package, is_library
+from walsbench.core.errors import WalsbenchError
+from walsbench.files.fingerprint import HARNESS
+from walsbench.plugins.code import installed_package, is_library
 from walsbench.plugins.secrets import hide
 
 
 def describe_crash(error: BaseException) -> str:
     """An exception on one line, and under it the frames that are in the system's own code."""
-    if isinstance(error, WalsbenchError):
-        return hide(str(error))
+    return hide(str(error) if isinstance(error, WalsbenchError) else _with_frames(error))
+
+
+def _with_frames(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     _keep_frames(report, _is_own_file(report))
     summary = f"{type(error).__name__}: {error}"
     if not report.stack:
-        return hide(summary)
+        return summary
     innermost = report.stack[-1]
     frames = "".join(report.format()).rstrip()
-    return hide(f"{summary} ({innermost.filename}:{innermost.lineno})\n{frames}")
+    return f"{summary} ({innermost.filename}:{innermost.lineno})\n{frames}"
 
 
 def _is_own_file(report: traceback.TracebackException) -> Callable[[Path], bool]:

@@ -19,7 +19,6 @@ _OTHER_KINDS = re.compile(
 )
 _ADDRESS_PASSWORD = re.compile(r"(?<=://)[^\s/?#]+(?=@)")
 _ADDRESS_PARAMETER = re.compile(r"(?<=[?&])([\w-]+)=([^\s&#'\"]+)")
-_SETTING_IN_NAME = re.compile(r"(?<=[-,])(\w+)=([^,/\s]+)")
 # A shorter value would match ordinary words, and is no key.
 _SHORTEST_IN_SETTING, _SHORTEST_IN_ENVIRONMENT = 4, 8
 
@@ -51,12 +50,7 @@ def hide(text: str, more: Iterable[str] = ()) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, HIDDEN).replace(repr(secret)[1:-1], HIDDEN)
     text = _ADDRESS_PASSWORD.sub(HIDDEN, text)
-    return _ADDRESS_PARAMETER.sub(_hide_assigned, text)
-
-
-def hide_in_name(name: str) -> str:
-    """A file's name or path without the secret in `mine-api_key=abc`, as 0.1.0 named runs."""
-    return _SETTING_IN_NAME.sub(_hide_assigned, name)
+    return _ADDRESS_PARAMETER.sub(hide_assigned, text)
 
 
 def hide_within(value: Any, more: Collection[str] = ()) -> Any:
@@ -77,5 +71,6 @@ def looks_secret(name: str, value: object) -> bool:
     return is_named_like_secret(name) and any(isinstance(item, str) and item for item in items)
 
 
-def _hide_assigned(match: re.Match[str]) -> str:
+def hide_assigned(match: re.Match[str]) -> str:
+    """A match of `NAME=VALUE`, without the value if the name is like a secret's."""
     return f"{match[1]}={HIDDEN}" if is_named_like_secret(match[1]) else match[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from walsbench.errors import UsageError, unknown
+from walsbench.core.errors import UsageError, unknown
 from walsbench.plugins.secrets import HIDDEN, guard, hide, hide_within, looks_secret
 from walsbench.plugins.system import System
 
@@ -28,18 +28,17 @@ def configure(cls: type[S], preset: str | None = None, /, **settings: Any) -> S:
     guard(secret_values(cls, preset, settings))
     chosen = {**cls.presets.get(preset or "default", {}), **settings}
     kinds = setting_types(cls)
-    for name, value in chosen.items():
+    for name in chosen:
         if name not in kinds:
             raise unknown(f"setting of {cls.name}", name, kinds)
-        if isinstance(value, str | int | float) and kinds[name] is not Any:
-            try:
-                chosen[name] = _convert(name, spell(value), kinds[name])
-            except UsageError as error:
-                raise UsageError(hide(str(error))) from None
     try:
+        for name, value in chosen.items():
+            if isinstance(value, str | int | float) and kinds[name] is not Any:
+                chosen[name] = _convert(name, spell(value), kinds[name])
         return cls(**chosen)
-    except (TypeError, ValueError) as error:
-        raise UsageError(hide(f"{cls.name}: {error}")) from None
+    except (UsageError, TypeError, ValueError) as error:
+        whose = "" if isinstance(error, UsageError) else f"{cls.name}: "
+        raise UsageError(hide(f"{whose}{error}")) from None
 
 
 def setting_types(cls: type[System]) -> dict[str, Any]:

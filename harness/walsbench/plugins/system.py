@@ -1,24 +1,29 @@
-"""The class that every system extends."""
+"""The class that every system extends, and the model that its `fit` returns."""
 
 from __future__ import annotations
 
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 from walsbench.plugins.context import Context
-from walsbench.plugins.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from walsbench.plugins.prediction import Prediction
-    from walsbench.tasks.model import Task
+    from walsbench.core.prediction import Prediction
+    from walsbench.core.task import Task
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from walsbench.core.task import Task
 
 TIME_LIMIT = 1800
-_DECLARATIONS = ("name", "presets", "secrets", "resources", "deterministic", "time_limit")
+_DECLARATIONS = ("name", "presets", "secrets", "reads", "resources", "deterministic", "time_limit")
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -35,6 +40,12 @@ class System:
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     secrets: ClassVar[Sequence[str]] = ()
     """Settings to keep out of records and messages, besides those named like `api_key`."""
+    reads: ClassVar[Sequence[str] | None] = None
+    """The files and folders that it reads, besides its code and those that its settings name.
+
+    Paths start from its own folder. Only a class that declares them itself, even as `()`, has its
+    finished runs and its models reused.
+    """
 
     def __init_subclass__(cls) -> None:
         annotations = inspect.get_annotations(cls)
@@ -68,7 +79,8 @@ class System:
         too, it lists a cell's candidates, and the likeliest is the answer. A system with `fit`
         needs no `predict` of its own.
         """
-        from walsbench.plugins.prediction import Prediction, as_model, distributions_of
+        from walsbench.core.prediction import Prediction
+        from walsbench.plugins.results import as_model, distributions_of
 
         model = as_model(self.fit(task, context), "fit")
         prediction = Prediction.from_scores(task, distributions_of(model, task))
@@ -117,3 +129,41 @@ def offers(plugin: System | Model, method: str) -> bool:
     """Whether a system or a model has its own version of an optional method, such as `fit`."""
     base = System if isinstance(plugin, System) else Model
     return getattr(type(plugin), method) is not getattr(base, method)
+
+
+class Model(ABC):
+    """What a system has learnt from a database. It answers questions about any language.
+
+    A question is a task with the database's features, such as `database.question(...)` makes. Its
+    languages may be the database's, by code, or new ones. What the question shows of a language
+    takes the place of that language's row in the database.
+    """
+
+    forgets: bool = False
+    """Whether a question that hides one of the database's cells is answered as if that cell had
+    never been seen. `impute` then tests this model on a large database, where it would fit another.
+    """
+
+    @abstractmethod
+    def distributions(self, question: Task) -> NDArray[np.float32]:
+        """A row per language of the question, with the columns of `question.encoding`.
+
+        The columns of each asked cell sum to one. Those of other cells are not read.
+        """
+
+    def sample(self, question: Task, rng: np.random.Generator) -> NDArray[np.int32] | None:
+        """Value numbers for all asked cells, drawn together. `None` leaves that to the harness."""
+        return None
+
+    def explain(self, question: Task, language: int, feature: int, value: int) -> list[str] | None:
+        """The evidence for and against a value, the weightiest first. `None` if it has none."""
+        return None
+
+    def save(self, folder: Path) -> None:
+        """Write safetensors and versioned JSON, which the system's `load` reads back."""
+        raise NotImplementedError(f"{type(self).__name__} cannot be saved")
+
+
+def name_of(system: System | type[System]) -> str:
+    """The name of its entry point or file, or else that of its class."""
+    return str(system.name) or (system if isinstance(system, type) else type(system)).__name__

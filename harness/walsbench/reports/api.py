@@ -7,21 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from walsbench.errors import InputError, UsageError, unknown
-from walsbench.formats.files import resolved
-from walsbench.formats.outputs import Outputs, PathLike, format_of
-from walsbench.formats.spreadsheet import BYTE_ORDER_MARK
+from walsbench.core.errors import InputError, UsageError, unknown
+from walsbench.core.task import Task
+from walsbench.entries.companions import SUFFIXES
+from walsbench.entries.finding import Submissions
+from walsbench.files.disk import resolved
+from walsbench.files.outputs import Outputs, PathLike, format_of
+from walsbench.files.spreadsheet import BYTE_ORDER_MARK
+from walsbench.ranking.building import board_for
+from walsbench.ranking.leaderboard import Leaderboard
+from walsbench.ranking.request import Request
 from walsbench.reports.data import as_csv, as_json, flat_rows
 from walsbench.reports.render import render
-from walsbench.scoring.board import Leaderboard
-from walsbench.scoring.bystanders import SUFFIXES
-from walsbench.scoring.calls import BoardCall, board_for
-from walsbench.scoring.uploads import (
-    Submissions,
-)
-from walsbench.sources.loading import TaskLike
 from walsbench.tasks.folder import FILES
-from walsbench.tasks.model import Task
+from walsbench.tasks.loading import TaskLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +42,7 @@ _BRIEF = 10  # features in the summary that follows a run
 
 def leaderboard(
     submissions: Submissions,
-    task: TaskLike = "sigtyp2020",
+    task: TaskLike | None = None,
     by: str | None = None,
     baseline: str | None = None,
     seed: int = 0,
@@ -53,7 +52,7 @@ def leaderboard(
     live: bool = False,
     final: bool = False,
 ) -> pd.DataFrame:
-    """Rank files, folders or DataFrames: a row per system, or with `by` per part and system.
+    """Rank whatever `score` takes: a row per system, or with `by` per part and system.
 
     The keywords are the options of `walsbench leaderboard`. A file that is not ranked has its
     `status`, and if it failed its cause in `error`. If all fail, that cause is raised. As with
@@ -61,8 +60,8 @@ def leaderboard(
     """
     import pandas as pd
 
-    call = BoardCall(submissions, task, by, baseline, seed, split, entries, live, final)
-    board = board_for(call, "csv", private=bool(by) and not live)
+    request = Request(submissions, task, by, baseline, seed, split, entries, live, final)
+    board = board_for(replace(request, private=bool(by) and not live), "csv")
     if board.failed and not (board.systems or board.unranked):
         raise InputError("\n".join(x.reason for x in board.failed))
     return pd.DataFrame(flat_rows(board))
@@ -70,7 +69,7 @@ def leaderboard(
 
 def report(
     submissions: Submissions,
-    task: TaskLike = "sigtyp2020",
+    task: TaskLike | None = None,
     format: str = "table",
     by: str | None = None,
     baseline: str | None = None,
@@ -90,16 +89,16 @@ def report(
     It is also written to `out`. With the default format, the extension of `out` picks one.
     A pdf or png figure needs `out`, and gives no text.
     """
-    call = BoardCall(submissions, task, by, baseline, seed, split, entries, live, final)
+    request = Request(submissions, task, by, baseline, seed, split, entries, live, final)
     by_extension = out is not None and format == "table" and Path(out).suffix
-    return publish(call, None if by_extension else format, out, caption, label, force)[0]
+    return publish(request, None if by_extension else format, out, caption, label, force)[0]
 
 
 def summary(files: Sequence[Path], task: Task) -> str:
     """What `run` prints: the features on which the systems differ most, and then the ranking."""
     from walsbench.reports.boards import brief_tables
 
-    board = board_for(BoardCall(files, task, by="feature"), "table", private=True)
+    board = board_for(Request(files, task, by="feature", private=True), "table")
     if len(board.systems) < 2:
         return render(brief_tables(replace(board, breakdowns={})))
     features = board.breakdowns["feature"]
@@ -113,7 +112,7 @@ def summary(files: Sequence[Path], task: Task) -> str:
 
 
 def publish(
-    call: BoardCall,
+    request: Request,
     format: str | None,
     out: PathLike | None,
     caption: str | None,
@@ -128,11 +127,11 @@ def publish(
         raise UsageError(f"A {format} figure needs a file, such as --out ranking.{format}.")
     if (caption or label) and format != "latex":
         raise UsageError("A caption and a label are for LaTeX tables: give --format latex.")
-    outputs = Outputs(_inputs(call, Path(out)) if out is not None else (), force)
+    outputs = Outputs(_inputs(request, Path(out)) if out is not None else (), force)
     if out is not None:
         outputs.claim("leaderboard", out)
 
-    board = board_for(call, format, out=out)
+    board = board_for(request, format, out=out)
     if format in _FIGURES:
         from walsbench.reports.figures import as_figure
 
@@ -156,11 +155,17 @@ def _as_text(board: Leaderboard, format: str, caption: str | None, label: str | 
     return render(board_tables(board, format, caption, label), format)
 
 
-def _inputs(call: BoardCall, out: Path) -> list[Path]:
+def _inputs(request: Request, out: Path) -> list[Path]:
     """What the report must not replace: entries, records, their table, and a task's files."""
-    files = [x for x in call.paths if not x.is_dir()]
+    files = [x for x in request.paths if not x.is_dir()]
     records = [x.parent / f"{x.stem}.json" for x in files]
     could_be_read = out.suffix.lower() in (*SUFFIXES, ".json")
-    folders = [x for x in call.paths if x.is_dir() and could_be_read]
+    folders = [x for x in request.paths if x.is_dir() and could_be_read]
     of_a_task = [resolved(out).parent / name for name in FILES.values()]
-    return [*files, *records, *folders, *of_a_task, *([Path(call.entries)] if call.entries else [])]
+    return [
+        *files,
+        *records,
+        *folders,
+        *of_a_task,
+        *([Path(request.entries)] if request.entries else []),
+    ]

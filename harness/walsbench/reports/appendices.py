@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from walsbench.ranking.leaderboard import Leaderboard, Unscored
 from walsbench.reports.table import Column, Figure, Table
 from walsbench.reports.wording import interval, p_value, signed_interval, unanswered
-from walsbench.scoring.board import Leaderboard, Unscored
 
 SYSTEM = Column("system")
 _PROBABILITY_METRICS = {"log_loss": "log loss", "brier": "Brier", "ece": "ECE"}

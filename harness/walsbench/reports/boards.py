@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from walsbench.errors import UsageError
+from walsbench.core.errors import UsageError
+from walsbench.metrics.measures import ACCURACIES
+from walsbench.ranking.leaderboard import Leaderboard, Outcomes, Ranked
 from walsbench.reports import wording
 from walsbench.reports.appendices import SYSTEM, further_measures, not_ranked
 from walsbench.reports.parts import part_tables
 from walsbench.reports.table import Column, Figure, Table
-from walsbench.scoring.board import Leaderboard, Outcomes, Ranked
-from walsbench.scoring.metrics import ACCURACIES
 
 _RANK = Column("rank", "#")
 

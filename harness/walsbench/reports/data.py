@@ -4,10 +4,10 @@ import json
 from dataclasses import asdict, fields
 from typing import Any
 
-from walsbench.formats.spreadsheet import csv_text
-from walsbench.scoring.board import Claims, Entrant, Leaderboard, Part, Ranked, Unranked
-from walsbench.scoring.breakdowns import Row
-from walsbench.scoring.metrics import ACCURACIES, PROBABILITY_METRICS
+from walsbench.files.spreadsheet import csv_text
+from walsbench.metrics.measures import ACCURACIES, PROBABILITY_METRICS
+from walsbench.ranking.breakdowns import Row
+from walsbench.ranking.leaderboard import Claims, Entrant, Leaderboard, Part, Ranked, Unranked
 
 FORMAT, VERSION = "walsbench-leaderboard", 1
 _NESTED = ("settings", "resources", "calibration")

@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from walsbench.errors import UsageError, printable
+from walsbench.core.errors import UsageError, printable
+from walsbench.ranking.leaderboard import THIN, Leaderboard, Part, Ranked
 from walsbench.reports import wording
 from walsbench.reports.terminal import wrap
-from walsbench.scoring.board import THIN, Leaderboard, Part, Ranked
 
 log = logging.getLogger("walsbench")
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from walsbench.errors import printable
+from walsbench.core.errors import printable
 from walsbench.reports.table import Figure, Table
 from walsbench.reports.terminal import wrap
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from walsbench.ranking.leaderboard import THIN, Leaderboard, Part
 from walsbench.reports.latex import HEADING_WIDTH
 from walsbench.reports.table import Column, Figure, Table
 from walsbench.reports.wording import measure, part_name, percent
-from walsbench.scoring.board import THIN, Leaderboard, Part
 
 BEST = "* is the best alone, and = ties for best."
 _ACROSS_A_TERMINAL = 7  # systems; more go into further tables

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Callable, Sequence
 
-from walsbench.errors import printable, unknown
-from walsbench.formats.spreadsheet import csv_text
+from walsbench.core.errors import printable, unknown
+from walsbench.files.spreadsheet import csv_text
 from walsbench.reports.latex import latex
 from walsbench.reports.table import Figure, Table
 from walsbench.reports.terminal import terminal

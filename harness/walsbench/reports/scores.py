@@ -1,12 +1,12 @@
 """What `score` and `validate` print."""
 
-from walsbench.errors import locate, printable
+from walsbench.core.errors import locate, printable
+from walsbench.core.task import Task
+from walsbench.entries.entry import Entry, having
+from walsbench.metrics.measures import PROBABILITY_METRICS
+from walsbench.ranking.breakdowns import Row, macro_method
+from walsbench.ranking.scoring import flattened
 from walsbench.reports.table import Column, Figure, Table
-from walsbench.scoring.api import flattened
-from walsbench.scoring.breakdowns import Row, macro_method
-from walsbench.scoring.entries import Intake
-from walsbench.scoring.metrics import PROBABILITY_METRICS
-from walsbench.tasks.model import Task
 
 
 def score_tables(rows: list[Row], task: Task, by: str | None, format: str) -> list[Table]:
@@ -52,17 +52,17 @@ def _probability_tables(scored: list[Row]) -> list[Table]:
     return [Table("Probabilities: lower is better", columns, rows)] if rows else []
 
 
-def fault_lines(intake: Intake) -> str:
+def fault_lines(entries: list[Entry]) -> str:
     """A `path:line: fault` line per fault, and a verdict per file."""
     lines = []
-    for entry in intake.entries:
-        path, asked = entry.upload.location, len(entry.answers)
+    for entry in having(entries, "ranked"):
+        path, asked = entry.location, len(entry.answers)
         lines += [locate(f"{x.kind}: {x.detail}", path, x.line) for x in entry.faults]
         answered = f"{asked - entry.missing:,} of the {asked:,} asked cells"
         faults = f"{len(entry.faults):,} fault(s)" if entry.faults else "no faults"
         lines.append(f"{path}: answers {answered} of {entry.caption}, with {faults}")
-    lines += [f"{x.cause} (passed over)" for x in intake.passed_over]
-    lines += [f"{x.cause} (cannot be scored)" for x in intake.failures]
+    lines += [f"{x.reason} (passed over)" for x in having(entries, "passed over")]
+    lines += [f"{x.reason} (cannot be scored)" for x in having(entries, "failed")]
     return "".join(f"{printable(line)}\n" for line in lines)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from walsbench.errors import printable
+from walsbench.core.errors import printable
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from walsbench.errors import printable
+from walsbench.core.errors import printable
 from walsbench.reports.table import Table
 
 _NARROWEST = 8

@@ -1,8 +1,8 @@
 """Phrases and figures that the tables, the page and the figures spell alike."""
 
-from walsbench.scoring.board import Entrant, Leaderboard, Published, Rank, Ranked
-from walsbench.scoring.intervals import Estimate
-from walsbench.scoring.published import SOURCE
+from walsbench.metrics.intervals import Estimate
+from walsbench.ranking.leaderboard import Entrant, Leaderboard, Published, Rank, Ranked
+from walsbench.ranking.published import SOURCE
 
 OUTCOME = "A system wins where it alone beats all others, and ties where it is joint best."
 NOTHING_RANKED = "No entry is ranked yet."

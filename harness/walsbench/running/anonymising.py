@@ -1,35 +1,21 @@
 """A task in which no language can be looked up, and whose evidence is the same."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.tasks.geography import unit_vectors
-from walsbench.tasks.model import Language, Task
+from walsbench.core.geography import unit_vectors
+from walsbench.core.task import Language, Task
 
 _PSEUDONYMS = 16**7
 
 
-@dataclass(frozen=True, eq=False)
-class Disguise:
-    task: Task
-    """What the system is given."""
-    rows: NDArray[np.intp]
-    """For each of its languages, the row in the real task."""
-
-    @property
-    def real_order(self) -> NDArray[np.intp]:
-        """What puts the rows of the languages that are asked anything back in their real order."""
-        return np.argsort(self.rows[self.task.asked.any(axis=1)])
-
-
-def anonymise(task: Task, seed: int) -> Disguise:
+def anonymise(task: Task, seed: int) -> tuple[Task, NDArray[np.intp]]:
     """Shuffle the languages, replace all that names them or their groups, and turn the globe.
 
-    Languages that share a group still do, and every distance holds. The new task and its languages
-    are built field by field, so that whatever is not named here is left out.
+    It also returns the real row of each language. Languages that share a group still do, and every
+    distance holds. The new task is built field by field, so what is not named here is left out.
     """
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(task.languages))
@@ -65,7 +51,7 @@ def anonymise(task: Task, seed: int) -> Disguise:
         simulated=task.simulated,
         asks_gaps=task.asks_gaps,
     )
-    return Disguise(disguise, rows)
+    return disguise, rows
 
 
 def _pseudonyms(prefix: str, rng: np.random.Generator) -> Callable[[str], str]:

@@ -2,20 +2,22 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
+from walsbench.core.errors import InputError
 from walsbench.plugins.contract import Verdict, chosen_checks, verdict
-from walsbench.plugins.contract.trial import ContractError, Trial
-from walsbench.plugins.system import System
-from walsbench.running.process import Worker, WorkerLostError, sayer
-from walsbench.running.session import Session
+from walsbench.plugins.contract.fixture import ContractError, Fixture
+from walsbench.plugins.registry import SystemLike
+from walsbench.running.host import Host
+from walsbench.running.supervisor import Worker, WorkerLostError, configure_on, sayer
 
 TIME_LIMIT = 120
 """Seconds for each check. The task is so small that a system which needs more has hung."""
 
 
 def check(
-    system: System | type[System] | str | os.PathLike[str],
+    system: SystemLike,
     *names: str,
     time_limit: float | None = TIME_LIMIT,
 ) -> None:
@@ -27,8 +29,8 @@ def check(
     if isinstance(system, str | os.PathLike):
         verdicts = check_apart(os.fspath(system), names, time_limit=time_limit)
     else:
-        trial = Trial(system() if isinstance(system, type) else system)
-        verdicts = (verdict(trial, name) for name in chosen_checks(names))
+        fixture = Fixture(system() if isinstance(system, type) else system)
+        verdicts = (verdict(fixture, name) for name in chosen_checks(names))
     if failed := [f"{x.name}: {x.fault}" for x in verdicts if x.fault]:
         raise ContractError("\n".join(failed))
 
@@ -44,7 +46,11 @@ def check_apart(
     """Each check's verdict. One that the system does not come back from is the last."""
     names = chosen_checks(names)
     with Worker(sayer(source), time_limit) as worker:
-        worker.load(source, preset, settings or {})
+        try:
+            worker.call(Host.find, source, seed)
+            configure_on(worker, preset, settings or {})
+        except WorkerLostError as error:
+            raise InputError(f"as it was loaded, {error}", source) from None
         for name in names:
             try:
                 yield worker.call(_verdict, name, seed)
@@ -53,7 +59,11 @@ def check_apart(
                 return
 
 
-def _verdict(session: Session, name: str, seed: int) -> Verdict:
-    if "trial" not in session.kept:
-        session.kept["trial"] = Trial(session.system, seed)
-    return verdict(session.kept["trial"], name)
+def _verdict(host: Host, name: str, seed: int) -> Verdict:
+    return verdict(_fixture(host, seed), name)
+
+
+@cache
+def _fixture(host: Host, seed: int) -> Fixture:
+    """The checks in one worker share their first run and their model."""
+    return Fixture(host.system, seed)

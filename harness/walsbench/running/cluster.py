@@ -4,19 +4,18 @@ import logging
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 
-from walsbench.errors import WalsbenchError
-from walsbench.formats.files import read_bytes
+from walsbench.core.errors import WalsbenchError
+from walsbench.files.disk import read_bytes, resolved
+from walsbench.plugins.crashes import describe_crash
 from walsbench.plugins.registry import is_file
-from walsbench.plugins.secrets import hide
-from walsbench.running.contenders import Contender
-from walsbench.running.local import Outcomes
-from walsbench.running.order import Failed, Order, Outcome, outcome_of
-from walsbench.running.plan import Job
-from walsbench.running.process import Worker
+from walsbench.running.choices import Chosen
+from walsbench.running.executing import Runs, carry_out
+from walsbench.running.job import Job
+from walsbench.running.run import Run
+from walsbench.running.supervisor import Worker, sayer
 
 log = logging.getLogger("walsbench")
 PATIENCE = 10  # seconds to wait for the scheduler
@@ -24,7 +23,7 @@ Files = dict[str, tuple[bytes, int]]
 """Each file's bytes and mode, by its path in the folder that the worker makes for it."""
 
 
-def run_on_cluster(jobs: Sequence[Job], address: str) -> Outcomes:
+def run_on_cluster(jobs: Sequence[Job], address: str) -> Runs:
     """Dask runs again what a lost worker had in hand."""
     try:
         from distributed import Client, as_completed
@@ -37,39 +36,41 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Outcomes:
     with client:
         if not client.nthreads():
             log.info("Waiting for a worker to join %s", address)
-        futures, pack = {}, cache(_pack)
+        futures, packs = {}, dict[int, tuple[Chosen, Files]]()
         for job in jobs:
             try:
-                source, files = pack(job.contender)
+                if id(job.system) not in packs:
+                    packs[id(job.system)] = _pack(job.system)
             except WalsbenchError as error:
-                yield job, Failed(str(error))
+                yield job, job.failed(error)
                 continue
-            order = replace(job.order, source=source, checkpoints=None)
-            futures[client.submit(_work, order, files, job.time_limit, pure=False)] = job
+            futures[client.submit(partial(_work, job, *packs[id(job.system)]), pure=False)] = job
         for future in as_completed(futures, loop=client.loop):
+            job = futures[future]
             try:
-                outcome, said = future.result()
+                run, said = future.result()
             except Exception as error:
-                outcome, said = Failed(hide(f"the cluster could not run it: {error}")), []
-            for message in said:
-                log.info("%s: %s", futures[future].label, hide(message))
-            yield futures[future], outcome
+                run, said = job.failed(f"the cluster could not run it: {describe_crash(error)}"), []
+            for line in said:
+                sayer(job.label)(line)
+            yield job, run
 
 
-def _pack(contender: Contender) -> tuple[str, Files]:
-    """What a worker is to call the system, and the files that it needs."""
-    source, declaration, paths = contender.source, contender.declaration, {}
-    if is_file(source):
-        own = [*declaration.code_files, *filter(Path.is_file, contender.files)]
+def _pack(system: Chosen) -> tuple[Chosen, Files]:
+    """The system as a worker is to find it, and the files that it needs."""
+    declaration, paths = system.declaration, {}
+    if is_file(system.source):
+        own = [*declaration.code_files, *filter(Path.is_file, declaration.read_files)]
+        own = list(map(resolved, own))
         root = os.path.commonpath([file.parent for file in own])
         paths = {Path("code", file.relative_to(root)).as_posix(): file for file in own}
-        source = next(iter(paths))
+        system = system._replace(source=next(iter(paths)))
     named = declaration.setting_files.items()
     paths |= {f"settings/{name}/{path.name}": path for name, path in named if path.is_file()}
-    return source, {name: (read_bytes(path), path.stat().st_mode) for name, path in paths.items()}
+    return system, {name: (read_bytes(path), path.stat().st_mode) for name, path in paths.items()}
 
 
-def _work(order: Order, files: Files, time_limit: float | None) -> tuple[Outcome, list[str]]:
+def _work(job: Job, system: Chosen, files: Files) -> tuple[Run, list[str]]:
     """What a Dask thread does. It counts as one core, so the system gets one thread."""
     from distributed import get_worker
 
@@ -81,10 +82,10 @@ def _work(order: Order, files: Files, time_limit: float | None) -> tuple[Outcome
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
             path.chmod(mode)
-            if name == order.source:
-                order = replace(order, source=str(path))
+            if name == system.source:
+                system = system._replace(source=str(path))
             elif name.startswith("settings/"):
-                order = replace(order, settings=order.settings | {path.parent.name: str(path)})
-        with Worker(said.append, time_limit, 1, lambda: state.state == "cancelled") as worker:
-            outcome = outcome_of(worker, order)
-    return outcome, said
+                system = system._replace(settings=system.settings | {path.parent.name: str(path)})
+        with Worker(said.append, job.time_limit, 1, lambda: state.state == "cancelled") as worker:
+            run = carry_out(job, worker, system, checkpoints=None)
+    return run, said

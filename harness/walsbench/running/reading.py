@@ -3,39 +3,52 @@
 from __future__ import annotations
 
 import io
+import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from walsbench.errors import InputError, UsageError
-from walsbench.formats import sigtyp_cells
-from walsbench.formats.files import read_bytes, sha256
-from walsbench.formats.sigtyp import read_rows
-from walsbench.running.layout import PROBABILITIES_SUFFIX, SAMPLE_FOLDER
-from walsbench.running.record import Record
+from walsbench.core.errors import InputError, UsageError
+from walsbench.files import sigtyp_cells
+from walsbench.files.disk import read_bytes, sha256
+from walsbench.files.sigtyp_format import read_rows
+from walsbench.running.record import SAMPLE_FOLDER, Record
+from walsbench.running.run import Run
+from walsbench.submissions.probability_file import PROBABILITIES_SUFFIX
 
 if TYPE_CHECKING:
     import pandas as pd
 
+log = logging.getLogger("walsbench")
 Place = str | os.PathLike[str]
 _COLUMNS = {"language": "str", "feature": "str", "value": "int64", "probability": "float64"}
 
 
-def read_runs(runs: Place | Iterable[Place]) -> pd.DataFrame:
-    """What `run` saved, from submission files or folders of them.
+def read_runs(runs: Place | Run | Iterable[Place | Run]) -> pd.DataFrame:
+    """What `run` saved, from its results, submission files or folders of them.
 
     The columns are `run`, `split`, `seed`, `language`, `feature`, `value` and `probability`, with
     a row for each value that has a probability. A run without distributions gives each of its
-    answers the probability 1.
+    answers the probability 1. Runs of one name on one split, such as seeds, are told apart by
+    their folders, as in `seed-0/knn`.
     """
     import pandas as pd
 
-    places = [runs] if isinstance(runs, str | os.PathLike) else runs
+    given = [runs] if isinstance(runs, str | os.PathLike | Run) else runs
+    finished = (x for x in given if not isinstance(x, Run) or x.status in ("done", "kept"))
+    places = filter(None, (x.path if isinstance(x, Run) else x for x in finished))
     files = dict.fromkeys(file for place in places for file in _submissions(Path(place)))
     if not files:
         raise UsageError("Name at least one run, or a folder of runs.")
-    return pd.concat(map(_read_run, files), ignore_index=True)
+    frames = {file: _read_run(file) for file in files}
+    names = {file: tuple(frame.loc[0, ["run", "split"]]) for file, frame in frames.items()}
+    for file, frame in frames.items():
+        namesakes = [x.absolute().parent for x in files if names[x] == names[file]]
+        if len(namesakes) > 1:
+            folder = file.absolute().parent.relative_to(os.path.commonpath(namesakes))
+            frame["run"] = (folder / file.stem).as_posix()
+    return pd.concat(frames.values(), ignore_index=True)
 
 
 def _submissions(place: Path) -> list[Path]:
@@ -60,8 +73,10 @@ def _read_run(submission: Path) -> pd.DataFrame:
     if record is None:
         raise InputError(f"{beside.name} is not beside it to show that `run` wrote it", submission)
     _refuse_edited(data, record.submission_sha256, submission)
-    if record.probabilities_sha256:
-        path = submission.with_suffix(PROBABILITIES_SUFFIX)
+    path = submission.with_suffix(PROBABILITIES_SUFFIX)
+    if record.probabilities_sha256 and not path.exists():
+        log.warning("%s is not there, so each answer has the probability 1.", path)
+    if record.probabilities_sha256 and path.exists():
         _refuse_edited(data := read_bytes(path), record.probabilities_sha256, path)
         frame = pd.read_csv(io.BytesIO(data), compression="gzip", dtype=str, na_filter=False)
     else:

@@ -7,11 +7,14 @@ import re
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from walsbench.errors import InputError
-from walsbench.formats.files import sha256
+from walsbench.core.errors import InputError
+from walsbench.files.disk import sha256
+from walsbench.migrations.runs import record_from_format_1
 from walsbench.plugins.secrets import hide_within, looks_secret
 
 FORMAT, VERSION = "walsbench-run", 2
+SAMPLE_FOLDER = re.compile(r"(fold|seed)-\d+")
+"""A subfolder in which `run` puts the files of one fold or one seed."""
 _TYPES: dict[str, Any] = {
     "str": str,
     "str | None": str | None,
@@ -22,15 +25,6 @@ _TYPES: dict[str, Any] = {
     "list": list,
     "dict": dict,
     "dict | None": dict | None,
-}
-_ADDED_IN_FORMAT_2: dict[str, Any] = {
-    "limit": None,
-    "anonymised": False,
-    "calls": None,
-    "input_tokens": None,
-    "output_tokens": None,
-    "probabilities_sha256": None,
-    "files": None,
 }
 
 
@@ -67,12 +61,17 @@ class Record:
     probabilities_sha256: str | None = None
     """Of the distributions beside the submission, if the system gave any."""
     files: dict[str, str] | None = None
-    """The SHA-256 of each file that the system used, by its path from the system's folder."""
+    """The fingerprint of each of the system's `reads`, or `None` if it declares none."""
 
-    def to_json(self) -> str:
-        document = {"format": FORMAT, "format_version": VERSION, **asdict(self)}
+    @property
+    def sample_folders(self) -> list[str]:
+        """The subfolders in which `run` may have put this run."""
+        return [x for x in (self.split, f"seed-{self.seed}") if SAMPLE_FOLDER.fullmatch(x)]
+
+    def to_json(self) -> bytes:
+        document = _redacted({"format": FORMAT, "format_version": VERSION, **asdict(self)})
         document["record_sha256"] = _seal(document)
-        return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+        return json.dumps(document, indent=2, ensure_ascii=False).encode() + b"\n"
 
     @classmethod
     def parse(cls, data: bytes, path: object) -> Record | None:
@@ -86,7 +85,7 @@ class Record:
             raise InputError(f"it is damaged, or is no run record ({error})", path) from None
         version = document.get("format_version")
         if version == 1:
-            document = _from_format_1(document)
+            document = record_from_format_1(document)
         elif version != VERSION:
             raise InputError(f"record format {version} needs a newer walsbench", path)
         for field in fields(cls):
@@ -95,6 +94,7 @@ class Record:
                 raise InputError(f"the run record has no valid {field.name!r}", path)
         if document["track"] not in ("constrained", "unconstrained"):
             raise InputError("the run record has no valid 'track'", path)
+        document = _redacted(document)  # it may be older than the hiding of secrets, or edited
         return cls(**{field.name: document[field.name] for field in fields(cls)})
 
 
@@ -104,13 +104,11 @@ def is_unedited(data: bytes) -> bool:
     return bool(document.pop("record_sha256", None) == _seal(document))
 
 
-def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 lacks some fields, and may hold a secret in any that quotes the settings."""
-    settings = document.get("settings")
-    named = settings.items() if isinstance(settings, dict) else ()
-    secrets = [str(value) for name, value in named if looks_secret(name, value)]
-    migrated: dict[str, Any] = hide_within(document, secrets)
-    return migrated | _ADDED_IN_FORMAT_2
+def _redacted(document: dict[str, Any]) -> dict[str, Any]:
+    """With the secrets hidden in every field that can quote a setting."""
+    secrets = [str(x) for name, x in document["settings"].items() if looks_secret(name, x)]
+    quoting = ("name", "description", "settings", "resources", "command", "notes")
+    return document | {name: hide_within(document[name], secrets) for name in quoting}
 
 
 def _seal(document: dict[str, Any]) -> str:

@@ -15,10 +15,9 @@ import threading
 import time
 from contextlib import suppress
 
-from walsbench.errors import UsageError
+from walsbench.core.errors import WalsbenchError
 from walsbench.plugins.crashes import describe_crash
-from walsbench.running.session import Session
-from walsbench.running.watching import watching
+from walsbench.running.host import Host
 
 _PROGRESS_INTERVAL = 0.05  # seconds
 
@@ -67,12 +66,13 @@ class _Channel:
 
 def main() -> None:
     channel = _Channel()
-    with watching() as watch:
-        session = Session(channel.progress, watch)
-        while call := channel.calls.get():
-            try:
-                function, args, kwargs = pickle.loads(call)
-                channel.send("result", function(session, *args, **kwargs))
-            except BaseException as error:
-                kind = "wrong call" if isinstance(error, UsageError) else "error"
-                channel.send(kind, describe_crash(error))
+    host = Host()
+    host.progress = channel.progress
+    while call := channel.calls.get():
+        try:
+            function, args, kwargs = pickle.loads(call)
+            channel.send("result", host.call(function, *args, **kwargs))
+        except WalsbenchError as error:
+            channel.send("error", error)
+        except BaseException as error:
+            channel.send("error", WalsbenchError(describe_crash(error)))

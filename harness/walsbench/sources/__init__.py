@@ -1,1 +1,1 @@
-"""Typological databases as their keepers publish them, and new tasks made from them."""
+"""A user's table, a CLDF dataset or a named database, read as a task that asks nothing."""

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from walsbench.formats.cells import form_of, key
-from walsbench.formats.gaps import GAP, suspicion
+from walsbench.core.spelling import form_of, key
+from walsbench.files.gaps import GAP, suspicion
 from walsbench.sources.options import SourceOptions, names_of
 from walsbench.sources.source import FeatureCells, listings
 
@@ -28,9 +28,6 @@ def categorical(
 
     A column with declared codes, or with guesses of ours, is never free text.
     """
-    if options.literal:  # it left out free text only in wide tables, whose features have no IDs yet
-        pairs = enumerate(zip(columns, values, strict=True))
-        return [at for at, (x, counts) in pairs if x.feature.id or not _hardly_repeat(counts)], []
     free, lists, kept = list[str](), list[str](), list[int]()
     present = _presence_only(columns, values, languages)
     for at, (column, counts) in enumerate(zip(columns, values, strict=True)):
@@ -54,10 +51,10 @@ def _is_free_text(counts: Counter[str]) -> bool:
     total, once = values.total(), sum(count == 1 for count in values.values())
     if all(_COUNT.fullmatch(form_of(text)) for text in values):
         return once == total >= _MANY  # they number the rows
-    return once > max(_MANY - 1, total / 2) or once == total > 6 or _hardly_repeat(values)
+    return once > max(_MANY - 1, total / 2) or once == total > 6 or hardly_repeat(values)
 
 
-def _hardly_repeat(values: Counter[str]) -> bool:
+def hardly_repeat(values: Counter[str]) -> bool:
     """Whether the values mostly differ, and are too many or too long to be categories."""
     if len(values) < 0.75 * values.total():
         return len(values) > _MOST_VALUES

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from walsbench.errors import InputError, UsageError
-from walsbench.formats.table import InputTable, column_of
-from walsbench.limits import refuse_above
+from walsbench.core.errors import InputError, UsageError
+from walsbench.core.limits import refuse_above
+from walsbench.core.spelling import key
+from walsbench.core.task import Feature, Language
+from walsbench.files.language_columns import languages_in
+from walsbench.files.table import InputTable, column_of
 from walsbench.sources.cldf_codes import Code, decode
 from walsbench.sources.cldf_tables import LIST_SEPARATOR, CldfTables
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.long import from_rows
 from walsbench.sources.options import SourceOptions
 from walsbench.sources.source import Source, listings
-from walsbench.tasks.languages import languages_in
-from walsbench.tasks.model import Feature, Language
 
 _REQUIRED = {"code": "languageReference", "feature": "parameterReference"}
 
@@ -28,7 +29,10 @@ def read_cldf(name: str, dataset: CldfTables, options: SourceOptions) -> Source:
         if role not in table.roles or table[role] is table.headed("id"):
             raise InputError(f"no column holds the CLDF term {term}", table.path, 1)
     roles = {"value": len(table.header)} | {
-        x: at for x, at in table.roles.items() if x != "probability"
+        x: at
+        for x, at in table.roles.items()
+        if x != "probability"
+        and not (x == "frequency" and key(table.header[at]) in options.ignored)
     }
     header, columns = [*table.header, ""], [*table.columns, table[""]]  # codes may stand alone
     table = replace(table, header=header, columns=columns, roles=roles)

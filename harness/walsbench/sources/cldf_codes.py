@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from walsbench.formats.gaps import GAP, GAPS
-from walsbench.formats.table import InputTable
+from walsbench.core.task import Feature
+from walsbench.files.gaps import GAP, GAPS
+from walsbench.files.table import InputTable
 from walsbench.sources.options import SourceOptions
-from walsbench.tasks.model import Feature
 
-_NOT_KNOWN = re.compile(r"\?+|unknown|not known|no (data|information)( .*available)?", re.I)
+NOT_KNOWN = re.compile(r"\?+|unknown|not known|no (data|information)( .*available)?", re.I)
 
 
 class Code(NamedTuple):
@@ -90,6 +90,4 @@ def _is_gap(code: Code, spelling: str, feature: Feature, options: SourceOptions)
     verdicts = {options.verdict(x, feature) for x in (code.id, code.name, spelling) if x}
     if any(verdicts):
         return "value" not in verdicts
-    if options.literal:
-        return code.name == "?"
-    return any(map(_NOT_KNOWN.fullmatch, (code.name, code.description, spelling)))
+    return any(map(NOT_KNOWN.fullmatch, (code.name, code.description, spelling)))

@@ -16,13 +16,13 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from walsbench.errors import InputError, WalsbenchError, some
-from walsbench.formats.delimited import NumberedRow
-from walsbench.formats.files import read_bytes, read_text
-from walsbench.formats.headings import role_of
-from walsbench.formats.table import InputTable, read_plain, roles_in, table_of
-from walsbench.progress import progress_bar
-from walsbench.tasks.archives import Archive
+from walsbench.core.errors import InputError, WalsbenchError, some
+from walsbench.core.progress import progress_bar
+from walsbench.files.archives import Archive
+from walsbench.files.delimited import NumberedRow
+from walsbench.files.disk import read_bytes, read_text
+from walsbench.files.headings import role_of
+from walsbench.files.table import InputTable, read_plain, roles_in, table_of
 
 TERMS = "http://cldf.clld.org/v1.0/terms.rdf#"
 METADATA = "StructureDataset-metadata.json"

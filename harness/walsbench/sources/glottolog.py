@@ -13,12 +13,12 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from walsbench.errors import InputError, WalsbenchError
-from walsbench.formats.cells import key
-from walsbench.formats.files import read_text
+from walsbench.core.errors import InputError, WalsbenchError
+from walsbench.core.spelling import key
+from walsbench.core.task import Language
+from walsbench.datasets.registry import fetch
+from walsbench.files.disk import read_text
 from walsbench.sources.source import Source
-from walsbench.tasks.datasets import fetch
-from walsbench.tasks.model import Language
 
 GLOTTOCODE = re.compile(r"[a-z0-9]{4}[0-9]{4}")
 

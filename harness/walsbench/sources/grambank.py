@@ -4,12 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from walsbench.formats.table import read_plain
-from walsbench.sources.named import named_source
-from walsbench.sources.source import Source
-from walsbench.tasks.datasets import fetch
-from walsbench.tasks.languages import languages_in
-from walsbench.tasks.model import UNKNOWN, Feature, Task
+from walsbench.core.task import UNKNOWN, Feature, Task
+from walsbench.datasets.registry import fetch
+from walsbench.files.language_columns import languages_in
+from walsbench.files.table import read_plain
+from walsbench.sources.source import Source, named_source
 
 _VALUES = "grambank_v.1.0.3.csv"
 

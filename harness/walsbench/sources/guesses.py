@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from walsbench.errors import InputError
-from walsbench.formats.cells import form_of, key
-from walsbench.formats.delimited import Rows
-from walsbench.formats.gaps import GAP
-from walsbench.formats.output_status import GUESSES, STATUS_CORNER, guess_in
-from walsbench.formats.table import InputTable, plain_table
+from walsbench.core.errors import InputError
+from walsbench.core.spelling import form_of, key
+from walsbench.files.delimited import Rows
+from walsbench.files.gaps import GAP
+from walsbench.files.output_status import GUESSES, STATUS_CORNER, guess_in
+from walsbench.files.table import InputTable, plain_table
 
 Place = int | str
 """Where the table has one of the status table's languages or features, or else its name."""

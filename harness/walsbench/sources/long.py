@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from walsbench import errors
-from walsbench.errors import InputError
-from walsbench.formats.cells import key, untyped, usual_spellings
-from walsbench.formats.headings import IDENTIFIERS
-from walsbench.formats.table import InputTable, no_language_column
-from walsbench.limits import refuse_above
+from walsbench.core import errors
+from walsbench.core.errors import InputError
+from walsbench.core.limits import refuse_above
+from walsbench.core.spelling import key, untyped, usual_spellings
+from walsbench.core.task import Feature, Language
+from walsbench.files.headings import IDENTIFIERS
+from walsbench.files.language_columns import languages_in
+from walsbench.files.table import InputTable, no_language_column
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.options import SourceOptions, names_of
 from walsbench.sources.source import FeatureCells, Sheet, Source, listings
 from walsbench.sources.values import database
-from walsbench.tasks.languages import languages_in
-from walsbench.tasks.model import Feature, Language
 
 _GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z]{4}[1-9][0-9]{3}(?![0-9])")
 

@@ -1,17 +1,17 @@
-"""What Grambank and URIEL share as sources."""
+"""The databases that are sources by name, and are downloaded on first use."""
+
+import pkgutil
 
 from walsbench.sources.source import Source
-from walsbench.tasks.datasets import DATASETS, fetch
-from walsbench.tasks.model import Task
+
+_READERS = {
+    "grambank": "walsbench.sources.grambank:read_grambank",
+    "uriel": "walsbench.sources.uriel:read_uriel",
+}
+NAMED = ("wals", *_READERS)
 
 
-def named_source(database: Task, *drawn_on: str) -> Source:
-    """A named database that spells each value as its number, and the datasets that it draws on."""
-    name = database.name
-    return Source(
-        database,
-        tuple({n: (str(n),) for n in feature.labels} for feature in database.features),
-        files=tuple(sorted(fetch(name).iterdir())),
-        credit=DATASETS[name].credit,
-        datasets=(name, *drawn_on),
-    )
+def read_named(name: str) -> Source:
+    """Any but WALS, which is read as the CLDF dataset that it is."""
+    source: Source = pkgutil.resolve_name(_READERS[name])()
+    return source

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from walsbench import errors
-from walsbench.errors import UsageError
-from walsbench.formats.cells import form_of, key
-from walsbench.formats.headings import ROLES
-from walsbench.formats.table import LAYOUTS
-from walsbench.tasks.model import Feature
+from walsbench.core import errors
+from walsbench.core.errors import UsageError
+from walsbench.core.spelling import form_of, key
+from walsbench.core.task import Feature
+from walsbench.files.headings import ROLES
+from walsbench.files.table import LAYOUTS
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,6 @@ class SourceOptions:
     exact: bool
     layout: str | None
     columns: Sequence[tuple[str, str]]
-    literal: bool
 
     def __post_init__(self) -> None:
         if self.layout not in (None, *LAYOUTS):

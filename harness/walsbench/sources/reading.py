@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import pkgutil
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
@@ -12,38 +11,31 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from walsbench import errors
-from walsbench.errors import InputError, UsageError
-from walsbench.formats.cells import key, text_of
-from walsbench.formats.delimited import NumberedRow, Rows, records
-from walsbench.formats.files import read_bytes, resolved
-from walsbench.formats.output_status import STATUS_ATTRIBUTE, status_path, status_table_of
-from walsbench.formats.rows import rows_of
-from walsbench.formats.sigtyp import is_task_format
-from walsbench.formats.table import head_of, laid_out, read_table
+from walsbench.core import errors
+from walsbench.core.errors import InputError, UsageError
+from walsbench.core.spelling import key, text_of
+from walsbench.core.task import UNKNOWN, Task
+from walsbench.files.delimited import NumberedRow, Rows, records
+from walsbench.files.disk import read_bytes, resolved
+from walsbench.files.output_status import STATUS_ATTRIBUTE, status_path, status_table_of
+from walsbench.files.rows import rows_of
+from walsbench.files.sigtyp_format import is_task_format
+from walsbench.files.sigtyp_tasks import task_of
+from walsbench.files.table import head_of, laid_out, read_table
 from walsbench.sources.cldf import read_cldf
 from walsbench.sources.cldf_tables import CldfTables, read_dataset
 from walsbench.sources.long import read_long
-from walsbench.sources.options import SourceOptions, names_of, role_pairs
-from walsbench.sources.options import listed as listed
+from walsbench.sources.named import NAMED, read_named
+from walsbench.sources.options import SourceOptions, listed, names_of, role_pairs
 from walsbench.sources.shape import without_legend
 from walsbench.sources.source import Source
 from walsbench.sources.wals import completed_from_wals, read_wals
 from walsbench.sources.wide import read_wide
-from walsbench.tasks.model import UNKNOWN
-from walsbench.tasks.reading import task_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SourceLike: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
-
-_READERS = {
-    "grambank": "walsbench.sources.grambank:read_grambank",
-    "uriel": "walsbench.sources.uriel:read_uriel",
-}
-NAMED = ("wals", *_READERS)
-"""The sources that are downloaded on first use."""
+SourceLike: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Task"
 
 
 def read_source(
@@ -57,36 +49,38 @@ def read_source(
     column: str | Collection[str] | Mapping[str, str] = (),
     sheet: str | None = None,
     from_wals: bool = False,
-    literal: bool = False,
 ) -> Source:
-    """A named source, a CLDF StructureDataset, a file in the task's format, a table or a DataFrame.
+    """A named source, a CLDF dataset, a file in the task's format, a table, a DataFrame or a task.
 
     `ignore` names columns or features to leave out. `unknown` names marks for a gap, besides `?`
     and nothing, and `value` those that only look like one. `exact` keeps apart spellings that
     differ in case, spacing or number format. `layout` and `column` (as `ROLE=HEADING`) overrule
     the reading of a table's shape. `from_wals` takes missing genealogy and coordinates from WALS,
-    by Glottocode. `literal` takes every cell as it is spelt and doubts nothing, as the task
-    recipes of format 1 did.
+    by Glottocode.
     """
     options = SourceOptions(
         listed(ignore),
         listed(unknown),
         listed(value),
-        exact or literal,
+        exact,
         layout,
         role_pairs(column),
-        literal,
     )
-    if not isinstance(source, str | os.PathLike):
+    if isinstance(source, Task):
+        read = _narrowed(_source_of(source), options)
+    elif not isinstance(source, str | os.PathLike):
         if not hasattr(source, "attrs"):
-            raise UsageError(f"A source is a name, a path or a DataFrame, not {type(source)}.")
+            raise UsageError(
+                f"A source is a name, a path, a DataFrame or a Task, not {type(source)}."
+            )
         statuses = list(records(source.attrs.get(STATUS_ATTRIBUTE, ""), "DataFrame"))
-        rows = Rows(_frame_records(source), statuses=statuses)
+        rows = Rows(frame_records(source), statuses=statuses)
         read = _read_rows("DataFrame", rows, "DataFrame", options)
+        read = replace(read, frame=source.copy())
     elif source == "wals":
         read = read_wals(options)
-    elif isinstance(source, str) and source in _READERS:
-        read = _narrowed(pkgutil.resolve_name(_READERS[source])(), options)
+    elif isinstance(source, str) and source in NAMED:
+        read = _narrowed(read_named(source), options)
     else:
         read = _read_path(Path(source), sheet, options)
     if not (read.task.known != UNKNOWN).any():
@@ -121,10 +115,7 @@ def _read_rows(name: str, rows: Rows, path: object, options: SourceOptions) -> S
     head = head_of(rows.records, path)
     every = chain(head, rows.records)
     if not options.layout and is_task_format(head):
-        task = task_of(name, {"train": (path, every)})
-        task = replace(task, features=tuple(replace(x, id=x.name) for x in task.features))
-        spelt = ({n: (f"{n} {x}".strip(),) for n, x in f.labels.items()} for f in task.features)
-        return _narrowed(Source(task, tuple(spelt)), options)
+        return _narrowed(_source_of(task_of(name, {"train": (path, every)})), options)
     table = without_legend(read_table(every, path))
     headings = set(map(key, table.header))
     given = [(role, x) for role, x in options.columns if role != "feature" or key(x) in headings]
@@ -137,7 +128,17 @@ def _read_rows(name: str, rows: Rows, path: object, options: SourceOptions) -> S
     return read_wide(name, table, rows, options).noting(*rows.notes)
 
 
-def _frame_records(frame: pd.DataFrame) -> Iterator[NumberedRow]:
+def _source_of(task: Task) -> Source:
+    """A task's visible cells, spelt as the task's format has them. Its gold stays out."""
+    visible = task.blind()
+    features = tuple(replace(x, id=x.id or x.name) for x in visible.features)
+    database = Task.database(task.name, task.languages, features, visible.known)
+    spelt = ({n: (f"{n} {label}".strip(),) for n, label in x.labels.items()} for x in features)
+    database = replace(database, title=task.title, simulated=task.simulated, texts=task.texts)
+    return Source(database, tuple(spelt))
+
+
+def frame_records(frame: pd.DataFrame) -> Iterator[NumberedRow]:
     """Numbered like the lines of its CSV. An index that is no mere row count is a column."""
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True)

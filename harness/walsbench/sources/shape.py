@@ -8,11 +8,11 @@ from itertools import combinations, takewhile
 from math import comb, nan
 from statistics import median
 
-from walsbench.errors import InputError
-from walsbench.formats.cells import NUMBER, key
-from walsbench.formats.gaps import GAPS
-from walsbench.formats.headings import IDENTIFIERS, is_remark, plain, role_of
-from walsbench.formats.table import InputTable
+from walsbench.core.errors import InputError
+from walsbench.core.spelling import NUMBER, key
+from walsbench.files.gaps import GAPS
+from walsbench.files.headings import IDENTIFIERS, is_remark, plain, role_of
+from walsbench.files.table import InputTable
 
 _TOTALS = re.compile(r"(grand |sub ?)?totals?\b.*")
 _SUMMARY = {"sum", "count", "counts", "n", "mean", "average", "coverage", "", "known", "missing"}

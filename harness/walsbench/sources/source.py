@@ -5,12 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from walsbench.errors import some
-from walsbench.formats.gaps import GAP
-from walsbench.formats.table import InputTable
-from walsbench.tasks.model import Feature, Task
+from walsbench.core.errors import some
+from walsbench.core.task import Feature, Task
+from walsbench.datasets.registry import DATASETS, fetch
+from walsbench.files.gaps import GAP
+from walsbench.files.table import InputTable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Spelling = tuple[str, ...]
 """What a cell holds, as the source spells it: one value, or now and then several."""
@@ -62,6 +66,8 @@ class Source:
     """How the source was understood."""
     sheet: Sheet | None = None
     """The user's own table, with the columns that are no features."""
+    frame: "pd.DataFrame | None" = None
+    """The DataFrame that it was read from, if it was."""
     credit: Mapping[str, str] | None = None
     """The citation and licence, as CLDF metadata."""
     datasets: tuple[str, ...] = ()
@@ -114,3 +120,15 @@ def distinct(
         taken.add(form(new))
         result.append(new)
     return result
+
+
+def named_source(database: Task, *drawn_on: str) -> Source:
+    """A named database that spells each value as its number, and the datasets that it draws on."""
+    name = database.name
+    return Source(
+        database,
+        tuple({n: (str(n),) for n in feature.labels} for feature in database.features),
+        files=tuple(sorted(fetch(name).iterdir())),
+        credit=DATASETS[name].credit,
+        datasets=(name, *drawn_on),
+    )

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from walsbench.core.task import UNKNOWN, Feature, Language, Task
+from walsbench.datasets.registry import fetch
 from walsbench.sources.glottolog import Glottolog, read_glottolog
 from walsbench.sources.grambank import read_grambank
-from walsbench.sources.named import named_source
-from walsbench.sources.source import Source
-from walsbench.tasks.datasets import fetch
-from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
+from walsbench.sources.source import Source, named_source
 
 AREAS = {"S": "syntax", "P": "phonology", "INV": "inventory"}
 """By the prefix of a feature's name."""

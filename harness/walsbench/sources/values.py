@@ -8,15 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from walsbench.errors import InputError, locate, some
-from walsbench.formats.cells import NUMBER, form_of, key, usual_spellings
-from walsbench.limits import refuse_above, refuse_larger_table
-from walsbench.sources import doubts
+from walsbench.core.errors import InputError, locate, some
+from walsbench.core.limits import refuse_above, refuse_larger_table
+from walsbench.core.spelling import NUMBER, form_of, key, usual_spellings
+from walsbench.core.task import UNKNOWN, Language, Task
+from walsbench.files.language_columns import with_one_spelling
+from walsbench.sources import gap_marks
 from walsbench.sources.categories import categorical
 from walsbench.sources.options import SourceOptions
 from walsbench.sources.source import FeatureCells, Source, Spelling, distinct, listings
-from walsbench.tasks.languages import with_one_spelling
-from walsbench.tasks.model import UNKNOWN, Language, Task
 
 log = logging.getLogger("walsbench")
 
@@ -37,7 +37,7 @@ def database(
     """The source, and which of the columns are its features."""
     refuse_larger_table(len(languages), len(columns), path)
     typed = [Counter(column.texts) for column in columns]
-    unknown, notes = doubts.gaps_of(columns, typed, options)
+    unknown, notes = gap_marks.gaps_of(columns, typed, options)
     meanings, values = [], []
     for column, counts, gaps in zip(columns, typed, unknown, strict=True):
         filled = {text: count for text, count in counts.items() if text not in gaps}
@@ -48,15 +48,14 @@ def database(
     kept, reasons = categorical(columns, values, len(languages), options)
     if not kept:
         raise InputError(" ".join(["it has no feature to impute or to ask.", *reasons]), path)
-    if not options.literal:
-        doubts.refuse_doubts([(columns[at], meanings[at]) for at in kept], options, path)
+    gap_marks.refuse_doubts([(columns[at], meanings[at]) for at in kept], options, path)
 
     known = np.full((len(languages), len(kept)), UNKNOWN, np.int32)
     features, spellings, mixed = [], [], dict[tuple[int, int], Spelling]()
     several = total = 0
     for at, (column, meaning) in enumerate((columns[x], meanings[x]) for x in kept):
         cells = _cells(column, meaning, path)
-        for row, majority in _majorities(column, meaning, cells, options).items():
+        for row, majority in _majorities(column, meaning, cells).items():
             mixed[row, at], cells[row] = cells[row], (majority,)
         sizes = Counter(cells.values())
         several += sum(count for cell, count in sizes.items() if len(cell) > 1)
@@ -98,15 +97,12 @@ def _cells(column: FeatureCells, meaning: Mapping[str, str], path: object) -> di
 
 
 def _majorities(
-    column: FeatureCells,
-    meaning: Mapping[str, str],
-    cells: Mapping[int, Spelling],
-    options: SourceOptions,
+    column: FeatureCells, meaning: Mapping[str, str], cells: Mapping[int, Spelling]
 ) -> dict[int, str]:
     """The value that has a clear majority, for the cells whose values all have a frequency."""
     shares: dict[int, dict[str, float]] = {}
     for row, text, number in zip(column.languages, column.texts, column.frequencies, strict=False):
-        if text in meaning and len(cells[row]) > 1 and not options.literal:
+        if text in meaning and len(cells[row]) > 1:
             number = number.removesuffix("%").replace(",", ".")
             share = float(number) if NUMBER.fullmatch(number) else np.nan
             cell = shares.setdefault(row, {})

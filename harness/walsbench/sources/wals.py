@@ -3,19 +3,17 @@
 import json
 from dataclasses import replace
 
-import numpy as np
-
-from walsbench.formats.files import read_text
+from walsbench.core.task import Language, Task
+from walsbench.datasets.registry import DATASETS, fetch
+from walsbench.datasets.wals import LANGUAGES, wals_languages, wals_table
+from walsbench.files.disk import read_text
+from walsbench.files.language_columns import with_one_spelling
+from walsbench.files.task_cache import cached_task
 from walsbench.sources.cldf import read_cldf
 from walsbench.sources.cldf_tables import FILES, METADATA, CldfTables
 from walsbench.sources.glottolog import drawing_on, filled_from
 from walsbench.sources.options import SourceOptions
 from walsbench.sources.source import Source
-from walsbench.tasks.datasets import DATASETS, fetch
-from walsbench.tasks.kept import kept_task
-from walsbench.tasks.languages import with_one_spelling
-from walsbench.tasks.model import UNKNOWN, Language, Task
-from walsbench.tasks.wals import LANGUAGES, wals_languages, wals_table
 
 
 def read_wals(options: SourceOptions) -> Source:
@@ -26,10 +24,9 @@ def read_wals(options: SourceOptions) -> Source:
     def parse() -> Task:
         files = FILES | {"LanguageTable": LANGUAGES}
         dataset = CldfTables({component: wals_table(file) for component, file in files.items()}, ())
-        task = read_cldf("wals", dataset, options).task
-        return replace(task, gold=np.full_like(task.known, UNKNOWN))  # as `kept_task` expects
+        return read_cldf("wals", dataset, options).task
 
-    task = replace(kept_task(f"wals, read with {options}", parse), title=title, gold=None)
+    task = replace(cached_task(f"wals, read with {options}", parse), title=title, gold=None)
     return Source(
         task,
         tuple({n: (str(n),) for n in feature.labels} for feature in task.features),

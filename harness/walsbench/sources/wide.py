@@ -1,30 +1,27 @@
 """A linguist's own table: a row per language, and a column per feature."""
 
 import logging
-import re
 from dataclasses import replace
 
-from walsbench.errors import InputError, locate, some
-from walsbench.formats.cells import key
-from walsbench.formats.delimited import Rows
-from walsbench.formats.headings import IDENTIFIERS, LANGUAGE_ROLES, is_remark, plain, role_of
-from walsbench.formats.output_status import STATUS_CORNER, guess_in
-from walsbench.formats.table import InputTable, column_of, laid_out, no_language_column
-from walsbench.limits import refuse_larger_table
+from walsbench.core.errors import InputError, locate, some
+from walsbench.core.limits import refuse_larger_table
+from walsbench.core.spelling import key
+from walsbench.core.task import Feature
+from walsbench.files.delimited import Rows
+from walsbench.files.headings import IDENTIFIERS, LANGUAGE_ROLES, is_remark, role_of
+from walsbench.files.language_columns import languages_in
+from walsbench.files.output_status import STATUS_CORNER, guess_in
+from walsbench.files.table import InputTable, column_of, laid_out, no_language_column
 from walsbench.sources import shape
 from walsbench.sources.guesses import guesses_note, marks_guesses, without_guessed_cells
 from walsbench.sources.options import SourceOptions
 from walsbench.sources.source import FeatureCells, Sheet, Source, distinct, listings
 from walsbench.sources.values import database
-from walsbench.tasks.languages import languages_in
-from walsbench.tasks.model import Feature
 
 log = logging.getLogger("walsbench")
 
 _DRAW = ".imp"
 """Numbers the draws of a multiple imputation, as mice does. Draw 0 has the observations."""
-_LITERAL_REMARK = re.compile("(note|comment|remark|source|reference|citation|subfamily|coder)s?")
-"""The recipes of format 1 took every other remark for a feature, and `Continent` too."""
 
 
 def read_wide(name: str, table: InputTable, rows: Rows, options: SourceOptions) -> Source:
@@ -64,7 +61,7 @@ def _languages_only(
         draws = table.columns[table.header.index(_DRAW)]
         table = table.take([at for at, draw in enumerate(draws) if draw == "0"])
     notes = ["The table has a row per feature."] if table.layout == "transposed" else []
-    if not options.literal and (merged := shape.under_two_headers(table)) is not table:
+    if (merged := shape.under_two_headers(table)) is not table:
         table, notes = merged, [*notes, "The header has two rows."]
     table, taken = _with_roles(table, options)
     if marks_guesses(rows):  # before any row is set aside, or its guesses would be written back
@@ -72,15 +69,13 @@ def _languages_only(
         ids = dict(zip(distinct([titles[at] for at in taken], key), taken, strict=True))
         table, guessed = without_guessed_cells(table, rows, _codes(table), ids, options.exact)
         notes += guesses_note(guessed)
-    aside: list[str] = []
-    if not options.literal:
-        table, aside = shape.without_margins(table, _labels(table), taken, options.ignored)
+    table, aside = shape.without_margins(table, _labels(table), taken, options.ignored)
     for name in options.ignore:
         if key(name) not in map(key, aside):
             column_of(table, name)
     if not table.lines:
         raise InputError("the table holds no languages", table.path)
-    if not (options.layout or options.literal):
+    if not options.layout:
         shape.refuse_other_shapes(table, _labels(table), taken)
     if not taken:
         raise InputError("no column holds a feature", table.path)
@@ -91,10 +86,6 @@ def _languages_only(
 def _with_roles(table: InputTable, options: SourceOptions) -> tuple[InputTable, list[int]]:
     """The table with the columns that describe its languages, and those that may be features."""
     given = list(options.columns)
-    if options.literal:
-        remarks = (x for x in table.header if is_remark(x) or plain(x) == "continent")
-        remarks = (x for x in remarks if key(x) not in options.ignored)
-        given += [("feature", x) for x in remarks if not _LITERAL_REMARK.fullmatch(plain(x))]
     roles = dict(laid_out(table, "wide", given, options.ignored).roles)
     if names := [roles.pop(role) for role in ("language", "name") if role in roles]:
         named = [column_of(table, x) for role, x in given if role in ("language", "name")]

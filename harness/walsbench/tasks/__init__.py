@@ -1,1 +1,1 @@
-"""Tasks: their data model, where they come from, and how they are split."""
+"""The named tasks, a task's folder, and what hosting adds to a task."""

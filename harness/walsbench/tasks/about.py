@@ -6,11 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from walsbench.errors import InputError, unknown
-from walsbench.formats.cells import key
-from walsbench.formats.files import read_text
-from walsbench.formats.toml import read_toml
-from walsbench.tasks.model import Rules, Task
+from walsbench.core.errors import InputError, unknown
+from walsbench.core.spelling import key
+from walsbench.core.task import Task
+from walsbench.files.disk import read_text
+from walsbench.files.toml import read_toml
+from walsbench.tasks.hosted import HostedTask, Rules
 
 _CONTROLLED = {
     "genus": "controlled_genera",
@@ -67,14 +68,14 @@ def public_about(task: Task) -> dict[str, Any]:
     return {name: value for name, value in about.items() if value}
 
 
-def organisers_about(task: Task, credit: str) -> dict[str, Any]:
+def organisers_about(task: HostedTask, credit: str) -> dict[str, Any]:
     """The same, with the source's credit, the live languages and the rules."""
     rules = {name: value for name, value in asdict(task.rules).items() if value is not None}
     more = {"credit": credit, "live_languages": sorted(task.live), "rules": rules}
     return public_about(task) | {name: value for name, value in more.items() if value}
 
 
-def described(task: Task, about: Mapping[str, Any], path: Path) -> Task:
+def described(task: Task, about: Mapping[str, Any], path: Path) -> HostedTask:
     """The task as its data files give it, with what `task.toml` adds."""
     languages, features = task.languages, task.features
     for table, field in _BY_LANGUAGE_CODE.items():
@@ -89,7 +90,7 @@ def described(task: Task, about: Mapping[str, Any], path: Path) -> Task:
     controlled = about.get(_CONTROLLED[level], [])
     if absent := [name for name in controlled if key(name) not in present]:
         raise InputError(str(unknown(level, absent[0], present.values())), path)
-    return replace(
+    return HostedTask.of(
         task,
         title=about.get("title", ""),
         simulated=about.get("simulated", False),

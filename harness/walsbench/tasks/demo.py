@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.errors import UsageError
-from walsbench.limits import refuse_larger_table
-from walsbench.tasks.model import UNKNOWN, Feature, Language, Task
-from walsbench.tasks.recipe import Recipe, make_task
+from walsbench.core.errors import UsageError
+from walsbench.core.limits import refuse_larger_table
+from walsbench.core.task import UNKNOWN, Feature, Language, Task
+from walsbench.splits.recipe import Recipe, make_task
 from walsbench.tasks.sentences import GRAMMAR, simulate_texts
 
 _CONTINENTS = {

@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from walsbench.errors import InputError, some
-from walsbench.formats.cells import key
-from walsbench.formats.files import decode, read_bytes, read_text
+from walsbench.core.errors import InputError, some
+from walsbench.core.spelling import key
+from walsbench.core.task import UNKNOWN, Task
+from walsbench.files.disk import decode, read_bytes, read_text
+from walsbench.files.sigtyp_tasks import read_files, sigtyp_text
 from walsbench.tasks.about import described, read_about
-from walsbench.tasks.model import UNKNOWN, Task
-from walsbench.tasks.reading import read_files
+from walsbench.tasks.hosted import HostedTask
 
 PARTS = {"train": "train.csv", "dev": "dev.csv", "test": "test_blinded.csv"}
 FILES = {**PARTS, "gold": "test_gold.csv", "about": "task.toml"}
 
 
-def read_folder(folder: Path, name: str, about: Mapping[str, Any] | None = None) -> Task:
+def read_folder(folder: Path, name: str, about: Mapping[str, Any] | None = None) -> HostedTask:
     """The task in a folder or a zip. `about` stands in for its `task.toml`."""
     return parse_folder(folder_texts(folder), folder, name, about)
 
@@ -32,7 +33,7 @@ def folder_texts(folder: Path) -> dict[str, str]:
 
 def parse_folder(
     texts: Mapping[str, str], folder: Path, name: str, about: Mapping[str, Any] | None = None
-) -> Task:
+) -> HostedTask:
     """The task whose files hold these texts. Errors name them as files of `folder`."""
 
     def read(path: Path) -> str:
@@ -55,7 +56,7 @@ def parse_folder(
 
 def _zipped_texts(path: Path) -> dict[str, str]:
     """The files that lie beside `train.csv`, in whichever folder of the zip that is."""
-    from walsbench.tasks.archives import Archive
+    from walsbench.files.archives import Archive
 
     archive = Archive(read_bytes(path), path)
     folders = [name.parent for name in archive.members if name.name == PARTS["train"]]
@@ -89,3 +90,17 @@ def _with_gold(task: Task, path: Path, read: Callable[[Path], str]) -> Task:
         for x, at in zip(task.features, their_columns, strict=True)
     )
     return replace(task, features=features, gold=np.where(task.asked, gold, UNKNOWN))
+
+
+def task_files(task: Task) -> dict[str, str]:
+    """The text of each data file of a task's folder, by file name."""
+    shown = (task.known != UNKNOWN) | task.asked
+    files = {
+        file: sigtyp_text(task, task.part == part, task.known, shown)
+        for part, file in PARTS.items()
+        if (task.part == part).any()
+    }
+    if task.gold is not None:
+        values = np.where(task.asked, task.gold, task.known)
+        files[FILES["gold"]] = sigtyp_text(task, task.part == "test", values, shown)
+    return files

@@ -7,7 +7,7 @@ That is what lets a model carry what it learns over to a language that it has no
 import random
 from collections.abc import Mapping, Sequence
 
-from walsbench.tasks.model import Feature
+from walsbench.core.task import Feature
 
 _SIDES = {1: "Before", 2: "After"}
 _AFFIXES = {1: "Prefix", 2: "Suffix", 3: "None"}

@@ -34,6 +34,7 @@ class Llm(System):
     retries: int = 5
     max_calls: int = 3000
 
+    reads = ()
     presets = {"name-only": {"known_features": 0, "relatives": False, "neighbours": 0}}
 
     def __post_init__(self) -> None:

@@ -9,7 +9,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from walsbench import InputError, atomic_path
+from walsbench import InputError
+from walsbench.toolkit import atomic_path
 
 _FORMAT = "1"
 

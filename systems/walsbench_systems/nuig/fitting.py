@@ -6,14 +6,15 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from walsbench import UNKNOWN, Context, Prediction, Task
+from walsbench.toolkit import seed_torch
 from walsbench_systems.neural.device import autocast, choose_device
 from walsbench_systems.neural.training import Plan, one_cycle, random_for, step_cap, train
-from walsbench_systems.nuig import Nuig
 from walsbench_systems.nuig.inputs import attributes
 from walsbench_systems.nuig.network import Network
+from walsbench_systems.nuig.settings import NuigSettings
 
 
-def fit_and_predict(settings: Nuig, task: Task, context: Context) -> Prediction:
+def fit_and_predict(settings: NuigSettings, task: Task, context: Context) -> Prediction:
     encoding, device = task.encoding, choose_device(settings.device)
     onehot, known = encoding.onehot(), task.known != UNKNOWN
     asked = task.asked & (encoding.sizes > 0)
@@ -29,7 +30,7 @@ def fit_and_predict(settings: Nuig, task: Task, context: Context) -> Prediction:
     if not len(training) or not asked.any():
         return Prediction.from_scores(task, counts)
 
-    torch.manual_seed(context.seed % 2**64)
+    seed_torch(context.seed)
     prior = torch.tensor(counts / encoding.totals(counts))
     network = Network(settings, len(task.features), torch.tensor(encoding.feature), prior)
     network.to(device)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
 from walsbench_systems.neural.softmax import grouped_log_softmax
-from walsbench_systems.nuig import Nuig
+from walsbench_systems.nuig.settings import NuigSettings
 
 
 class Layer(nn.Module):
@@ -37,7 +37,9 @@ class Layer(nn.Module):
 class Network(nn.Module):
     feature: Tensor
 
-    def __init__(self, settings: Nuig, features: int, feature: Tensor, prior: Tensor) -> None:
+    def __init__(
+        self, settings: NuigSettings, features: int, feature: Tensor, prior: Tensor
+    ) -> None:
         """`feature` and `prior` give each value's feature and its share of that feature's cells."""
         super().__init__()
         d = settings.width

@@ -4,42 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
 
 import walsbench
-from walsbench import Context, System
-
-Knowledge = Literal["genealogy", "geography", "typology", "rows"]
-Method = Literal["process", "votes", "implications", "second-pass", "network"]
+from walsbench import Context
+from walsbench_systems.stacked.settings import StackedSettings
 
 
-class Stacked(System):
+class Stacked(StackedSettings):
     """A Gaussian process, votes and implications, weighed by one network for all features."""
 
-    presets = {
-        "best": {"episodes": 8, "copies": 4, "cells": 200_000, "networks": 4, "tuning": 2},
-        "unconstrained": {"other_databases": True},
-    }
-
-    episodes: int = 5
-    """How many times, at most, some languages are held out to make training cells."""
-    copies: int = 3
-    """How many times an episode blanks each held-out language."""
-    cells: int = 42_000
-    """No further episode starts once there are about this many training cells."""
-    networks: int = 1
-    """How many networks are trained and averaged."""
-    tuning: int = 0
-    """How many steps are taken to fit the kernel's weights to this database."""
-    other_databases: bool = False
-    """Whether Glottolog's tree, and the big databases that hold no answers, are evidence too."""
-    without: tuple[Literal[Knowledge, Method], ...] = ()
-    """What to leave out, for an ablation."""
-
-    def __post_init__(self) -> None:
-        for name in ("episodes", "copies", "cells", "networks", "tuning"):
-            if getattr(self, name) < (least := 0 if name == "tuning" else 1):
-                raise ValueError(f"{name} must be at least {least}")
+    reads = ()
 
     @property
     def resources(self) -> tuple[str, ...]:

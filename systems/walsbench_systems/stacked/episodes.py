@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from walsbench import blank
+from walsbench.toolkit import blank
 from walsbench_systems.stacked.observations import Indices, Mask, Observations
 from walsbench_systems.stacked.profiles import Queries, Region
 

@@ -6,7 +6,8 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench import UNKNOWN, Encoding, Regions, Task
+from walsbench import UNKNOWN, Regions, Task
+from walsbench.toolkit import Encoding
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]

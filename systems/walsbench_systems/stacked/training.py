@@ -5,17 +5,17 @@ from functools import partial
 import numpy as np
 
 from walsbench import Context, Task
-from walsbench_systems.stacked import Stacked
 from walsbench_systems.stacked.episodes import rehearse
 from walsbench_systems.stacked.model import StackedModel
 from walsbench_systems.stacked.network import Examples, train
 from walsbench_systems.stacked.observations import Observations
 from walsbench_systems.stacked.parameters import Parameters
 from walsbench_systems.stacked.processes import Processes, workers
+from walsbench_systems.stacked.settings import StackedSettings
 from walsbench_systems.stacked.tuning import adapt
 
 
-def fit(settings: Stacked, database: Task, context: Context) -> StackedModel:
+def fit(settings: StackedSettings, database: Task, context: Context) -> StackedModel:
     """If the database asks for some features, the processes of the others wait until needed."""
     observations = Observations(database, settings.without)
     rng = np.random.default_rng(context.seed)

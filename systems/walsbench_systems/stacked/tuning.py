@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import walsbench
+from walsbench import toolkit
 from walsbench_systems.stacked.associations import Associations
 from walsbench_systems.stacked.episodes import rehearse
 from walsbench_systems.stacked.observations import Floats, Observations
@@ -120,7 +121,7 @@ def main() -> None:
     """Fit all parameters to all those databases at once, starting from the present ones."""
     rng, calls = np.random.default_rng(0), count(1)
     names = [field.name for field in reversed(fields(Parameters))]  # the shared ones last
-    with workers(solving=True) as pool, walsbench.progress_bar("Fitting") as report:
+    with workers(solving=True) as pool, toolkit.progress_bar("Fitting") as report:
         trials = [held_out_losses(database, rng, pool) for database in _databases()]
 
         def losses(parameters: Parameters) -> NDArray[np.float64]:

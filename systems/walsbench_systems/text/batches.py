@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench_systems.neural.training import random_for
-from walsbench_systems.text import Text
 from walsbench_systems.text.dataset import Dataset
+from walsbench_systems.text.settings import NetworkSettings
 
 Batch = tuple[list[str], NDArray[np.intp]]
 """Lines, and each one's language."""
 
 
-def batches(dataset: Dataset, settings: Text, seed: int) -> Callable[[int], Batch]:
+def batches(dataset: Dataset, settings: NetworkSettings, seed: int) -> Callable[[int], Batch]:
     """From a step's number to its batch."""
     counts, size, many = dataset.counts("train"), settings.batch_size, settings.sorted_batches
     shares = counts ** (1.0 - settings.balance)
@@ -36,5 +36,5 @@ def batches(dataset: Dataset, settings: Text, seed: int) -> Callable[[int], Batc
     return lambda step: pool(step // many)[step % many]
 
 
-def length(line: str, settings: Text) -> int:
+def length(line: str, settings: NetworkSettings) -> int:
     return len(line.encode() if settings.embedding.startswith("byte") else line)

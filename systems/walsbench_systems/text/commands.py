@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-import walsbench
-from walsbench_systems.text import SPLITS
+from walsbench import toolkit
+from walsbench_systems.text.settings import SPLITS
 
 _system_option = click.option(
     "--system",
@@ -35,7 +35,7 @@ def text() -> None:
     help=f"Leave out one of {SPLITS} shares of the genera, for `evaluate` to test on.",
 )
 @click.option("--force", is_flag=True, help="Replace a model that is already there.")
-@walsbench.settings_options
+@toolkit.settings_options
 def train(out: Path, hold_out: int | None, force: bool, seed: int, **choice: Any) -> None:
     """Train a model on a corpus and WALS. If it is interrupted, the same command resumes."""
     from walsbench_systems.text import operations
@@ -53,8 +53,8 @@ def train(out: Path, hold_out: int | None, force: bool, seed: int, **choice: Any
     help="How many models to train, where no MODEL is given. The default is 3.",
 )
 @click.option("--summary", is_flag=True, help="Print the overall scores alone.")
-@walsbench.settings_options
-@walsbench.format_option
+@toolkit.settings_options
+@toolkit.format_option
 def evaluate(
     models: tuple[Path, ...],
     splits: int | None,
@@ -76,7 +76,7 @@ def evaluate(
     else:
         device = _device(choice["settings"])
         tables = operations.evaluate_saved(models, choice["corpus"], device, summary)
-    walsbench.show(tables, format)
+    toolkit.show(tables, format)
 
 
 @text.command()
@@ -84,7 +84,7 @@ def evaluate(
 @click.argument("files", nargs=-1, required=True, type=_PATH, metavar="FILE...")
 @click.option("--per-line", is_flag=True, help="Answer for each line by itself.")
 @click.option("--set", "settings", metavar="device=NAME", help="auto, cpu, cuda or mps.")
-@walsbench.format_option
+@toolkit.format_option
 def predict(
     model: Path, files: tuple[Path, ...], per_line: bool, settings: str | None, format: str
 ) -> None:
@@ -92,7 +92,7 @@ def predict(
     from walsbench_systems.text import operations
 
     device = _device(dict([settings.partition("=")[::2]] if settings else []))
-    walsbench.show(operations.predict(model, files, per_line, device), format)
+    toolkit.show(operations.predict(model, files, per_line, device), format)
 
 
 def _device(settings: dict[str, str]) -> str:

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from walsbench import InputError, progress_bar
+from walsbench import InputError
+from walsbench.toolkit import progress_bar
 from walsbench_systems.text.codes import match
 from walsbench_systems.text.layouts import corpus_files
 from walsbench_systems.text.lines import LONGEST, SHORTEST, Lines

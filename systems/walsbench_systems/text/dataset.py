@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import walsbench
-from walsbench import UNKNOWN, InputError, Language, Task
-from walsbench_systems.text import SPLITS
+from walsbench import UNKNOWN, InputError, Language, Task, toolkit
 from walsbench_systems.text.corpus import Corpus, Parts, read_corpus
+from walsbench_systems.text.settings import SPLITS
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def best_described_first(table: Task) -> list[str]:
 def wals_dataset(name: str) -> tuple[Dataset, Corpus]:
     """A corpus matched with all of WALS. That holds the test answers, so no run may use it."""
     wals = walsbench.read_source("wals").task
-    table = by_code(wals, walsbench.all_iso_codes(wals))
+    table = by_code(wals, toolkit.all_iso_codes(wals))
     corpus = read_corpus(name, best_described_first(table))
     dataset = Dataset.of(table, corpus)
     if not dataset.counts("train").any():

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from walsbench import Encoding
+from walsbench.toolkit import Encoding
 from walsbench_systems.neural.softmax import grouped_log_softmax
 
 _MASKED = -1e4  # its exponential is zero, and unlike infinity it can be multiplied by zero

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import walsbench
-from walsbench import InputError, UsageError
+from walsbench import InputError, UsageError, toolkit
 from walsbench_systems.text.lines import clean, read_lines
 
 _PARTS = {"train": "train", "devtest": "dev", "dev": "dev", "test": "test"}
@@ -131,7 +131,7 @@ def _code(name: str, ebible: bool) -> str:
 
 def _udhr(path: Path) -> File:
     try:
-        root = ElementTree.fromstring(walsbench.read_text(path))
+        root = ElementTree.fromstring(toolkit.read_text(path))
     except ElementTree.ParseError as error:
         raise InputError("not well-formed XML", path, error.position[0]) from None
     paragraphs = tuple("".join(x.itertext()) for x in root.iterfind(".//{*}para"))

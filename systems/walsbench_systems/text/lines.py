@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench import InputError, read_gzipped_text
+from walsbench import InputError
+from walsbench.toolkit import read_gzipped_text
 
 SHORTEST, LONGEST = 5, 600
 """The paper's bounds on a sequence, in characters."""

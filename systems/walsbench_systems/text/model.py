@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 from walsbench import Context, Task
-from walsbench_systems.text import TextSystem, spelling
+from walsbench_systems.text import spelling
 from walsbench_systems.text.dataset import Dataset
 from walsbench_systems.text.lines import LONGEST, evenly, pieces
+from walsbench_systems.text.settings import TextSettings
 
 Floats = NDArray[np.float32]
 
@@ -53,7 +54,7 @@ class TextModel(ABC):
     lines_per_language: ClassVar[int]
     calibration: ClassVar[Calibration]
 
-    def __init__(self, settings: TextSystem, table: Task) -> None:
+    def __init__(self, settings: TextSettings, table: Task) -> None:
         self.settings, self.table = settings, table
         self.values = table.encoding.onehot()
         self.prior = self._normalised(self.values.sum(axis=0))

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv2d, embedding_bag, max_pool2d
 
-from walsbench_systems.text import Text
+from walsbench_systems.text.settings import NetworkSettings
 from walsbench_systems.text.tokens import vocabulary
 
 _FIELDS = (5, 5, 3)
@@ -54,7 +54,7 @@ class BiLSTM(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, settings: Text, classes: int) -> None:
+    def __init__(self, settings: NetworkSettings, classes: int) -> None:
         super().__init__()
         self.readout, d, cells = settings.readout, settings.sizes[0], settings.cells
         self.embedding = nn.Parameter(torch.randn(vocabulary(settings), d) * d**-0.5)

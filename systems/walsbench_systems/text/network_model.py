@@ -10,14 +10,15 @@ from scipy import sparse
 from torch import Tensor
 
 from walsbench import Context, Marks, Task
+from walsbench.toolkit import seed_torch
 from walsbench_systems.neural.device import autocast, choose_device, thread_cap
 from walsbench_systems.neural.training import Plan, one_cycle, step_cap, train
-from walsbench_systems.text import Text
 from walsbench_systems.text.batches import batches, length
 from walsbench_systems.text.dataset import Dataset
 from walsbench_systems.text.heads import Head, class_weights
 from walsbench_systems.text.model import Calibration, Floats, TextModel, unit
 from walsbench_systems.text.network import Network
+from walsbench_systems.text.settings import NetworkSettings
 from walsbench_systems.text.tokens import tokens
 
 _DECAY, _DECAY_STEPS = 0.9, 300_000
@@ -26,13 +27,13 @@ _LENGTH_STEP = 16  # kernels are compiled for each shape of batch, so few shapes
 
 
 class NetworkModel(TextModel):
-    settings: Text
+    settings: NetworkSettings
     lines_per_language = 32
     calibration = Calibration(
         sharpness=100, threshold=0.915, allowance=0.1, steepness=80, own_noise=4.0, genus_noise=1.0
     )
 
-    def __init__(self, settings: Text, table: Task) -> None:
+    def __init__(self, settings: NetworkSettings, table: Task) -> None:
         super().__init__(settings, table)
         self.device, width = choose_device(settings.device), 2 * settings.cells
         self.network = Network(settings, table.encoding.width).to(self.device).eval()
@@ -43,7 +44,7 @@ class NetworkModel(TextModel):
         self.learnt["axes"] = np.eye(width, dtype=np.float32)
 
     def learn(self, dataset: Dataset, context: Context) -> None:
-        torch.manual_seed(context.seed % 2**64)
+        seed_torch(context.seed)
         self.network = Network(self.settings, self.table.encoding.width).to(self.device)
         with thread_cap(self.settings.threads):
             train(self.network, self._plan(dataset, context.seed), context)

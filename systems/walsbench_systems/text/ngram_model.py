@@ -6,20 +6,20 @@ import numpy as np
 from scipy import sparse
 
 from walsbench import Context, Task
-from walsbench_systems.text import Ngram
 from walsbench_systems.text.dataset import Dataset
 from walsbench_systems.text.model import Calibration, TextModel, unit
+from walsbench_systems.text.settings import NgramSettings
 from walsbench_systems.text.tokens import hashed_ngrams
 
 
 class NgramModel(TextModel):
-    settings: Ngram
+    settings: NgramSettings
     lines_per_language = 300
     calibration = Calibration(
         sharpness=65, threshold=0.845, allowance=0.94, steepness=40, own_noise=0.2, genus_noise=0.3
     )
 
-    def __init__(self, settings: Ngram, table: Task) -> None:
+    def __init__(self, settings: NgramSettings, table: Task) -> None:
         super().__init__(settings, table)
         self.learnt["idf"] = np.ones(settings.buckets + 1, np.float32)
 

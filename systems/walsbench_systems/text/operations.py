@@ -8,7 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 import walsbench
-from walsbench import Column, Context, InputError, Outputs, Table, UsageError, progress_bar
+from walsbench import Context, InputError, Outputs, UsageError
+from walsbench.toolkit import Column, Table, progress_bar
 from walsbench_systems.text import TextSystem, storage, tables
 from walsbench_systems.text.corpus import Corpus
 from walsbench_systems.text.dataset import Dataset, wals_dataset

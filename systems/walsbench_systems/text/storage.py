@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 import walsbench
-from walsbench import Feature, InputError, Language, Task
+from walsbench import Feature, InputError, Language, Task, toolkit
 from walsbench_systems.text import Ngram, Text, spelling
 from walsbench_systems.text.model import TextModel
 
@@ -53,7 +53,7 @@ def load_model(folder: Path, device: str = "auto") -> TextModel:
             raise InputError("its training is not finished. Repeat its command to resume", folder)
         raise InputError("not a model. That is a folder that `walsbench text train` wrote", folder)
     try:
-        about = json.loads(walsbench.read_text(folder / DESCRIPTION))
+        about = json.loads(toolkit.read_text(folder / DESCRIPTION))
         if about["format"] not in (1, _FORMAT):
             cause = f"its format is {about['format']!r}, and this walsbench reads up to {_FORMAT}"
             raise InputError(cause, folder / DESCRIPTION)

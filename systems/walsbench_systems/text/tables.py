@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench import Column, Marks, Table, Task
+from walsbench import Marks, Task
+from walsbench.toolkit import Column, Table
 from walsbench_systems.text.corpus import PARTS, Corpus
 from walsbench_systems.text.dataset import Dataset
 from walsbench_systems.text.evaluation import Result, papers_precision_recall_f1

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from walsbench_systems.text import Text
+from walsbench_systems.text.settings import NetworkSettings
 
 _END, _BYTE_IDS = 257, 258  # a byte's id is its value plus one
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -14,11 +14,11 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 Ids = NDArray[np.int64]
 
 
-def vocabulary(settings: Text) -> int:
+def vocabulary(settings: NetworkSettings) -> int:
     return _BYTE_IDS if settings.embedding.startswith("byte") else settings.buckets + 1
 
 
-def tokens(lines: Sequence[str], settings: Text) -> Ids:
+def tokens(lines: Sequence[str], settings: NetworkSettings) -> Ids:
     """[lines, time, k]. The embedding of a time step is the mean of those of its k ids."""
     _, n = settings.sizes
     if settings.embedding == "bytes":

@@ -19,8 +19,8 @@ def check(system: str, time_limit: float | None, **choices: Any) -> None:
 
     SYSTEM is a registered name, a .py file or a .toml file.
     """
+    from walsbench.core.progress import progress_bar
     from walsbench.plugins.contract import CHECKS
-    from walsbench.progress import progress_bar
     from walsbench.running.checking import TIME_LIMIT, check_apart
 
     verdicts, seconds = [], TIME_LIMIT if time_limit is None else time_limit

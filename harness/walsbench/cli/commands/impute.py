@@ -7,9 +7,8 @@ from typing import Any
 
 import click
 
-from walsbench.cli.options import echo, force_option, settings_options
-from walsbench.cli.source_options import source_options
-from walsbench.errors import UsageError
+from walsbench.cli.options import echo, force_option, settings_options, source_options
+from walsbench.core.errors import UsageError
 
 log = logging.getLogger("walsbench")
 
@@ -107,30 +106,30 @@ def impute(
         raise UsageError(f"{'--format' if format else '--draws'} needs --out FILE.")
     if not (out or listing or languages or all_features):
         raise UsageError("Give --out FILE, or --language NAME to see one language.")
-    from walsbench.formats.files import is_standard_output
+    from walsbench.files.disk import is_standard_output
     from walsbench.imputing import profile, summary
-    from walsbench.imputing.fill import Options, fill
-    from walsbench.imputing.sources import read_joined
+    from walsbench.imputing.reading import read_joined
+    from walsbench.imputing.steps import Options, fill
     from walsbench.imputing.writers.saving import Destination
-    from walsbench.plugins.registry import is_file
+    from walsbench.plugins.registry import find, is_file
+    from walsbench.plugins.settings import configure
     from walsbench.reports.render import render
-    from walsbench.running.isolation import open_system
 
     options = Options(**{field.name: given.pop(field.name) for field in fields(Options)})
-    with open_system(system, preset, settings) as opened:
-        joined = read_joined(source, others, languages, all_features, **given)
-        for note in joined.source.notes:
-            log.info("%s", note)
-        destination = Destination(
-            joined.source,
-            out,
-            format,
-            review_out,
-            draws=options.draws > 0,
-            force=force,
-            inputs=[system] if is_file(system) else [],
-        )
-        filling = fill(joined, opened, options)
+    loaded = configure(find(system, options.seed), preset, **settings)
+    joined = read_joined(source, others, languages, all_features, **given)
+    for note in joined.source.notes:
+        log.info("%s", note)
+    destination = Destination(
+        joined.source,
+        out,
+        format,
+        review_out,
+        draws=options.draws > 0,
+        force=force,
+        inputs=[system] if is_file(system) else [],
+    )
+    filling = fill(joined, loaded, options)
     destination.save(filling)
 
     tables = [

@@ -1,10 +1,13 @@
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from walsbench.cli.options import by_option, echo, force_option, split_option, task_option
-from walsbench.errors import InputError
+from walsbench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from walsbench.core.task import Task
 
 _FORMATS = ["table", "markdown", "latex", "csv", "json", "html", "pdf", "svg", "png"]
 
@@ -40,7 +43,7 @@ _FORMATS = ["table", "markdown", "latex", "csv", "json", "html", "pdf", "svg", "
 )
 def leaderboard(
     paths: tuple[str, ...],
-    task: str,
+    task: str | None,
     format: str | None,
     out: Path | None,
     caption: str | None,
@@ -53,17 +56,26 @@ def leaderboard(
     A PATH is a submission, or a zip or folder of them, in which each subfolder is a team's.
     The default is where `run` writes. The exit status is 1 if a file failed.
     """
+    from walsbench.ranking.request import Request
     from walsbench.reports.api import publish
-    from walsbench.running.layout import default_folder
-    from walsbench.scoring.calls import BoardCall
-    from walsbench.sources.loading import load_task
 
-    loaded = load_task(task, options["split"])
-    folder = default_folder(loaded)
-    if not paths and not folder.is_dir():
-        raise InputError("no such folder. Name the submissions, or make some with `run`", folder)
-    call = BoardCall(paths or folder, loaded, **options)
-    text, board = publish(call, format, out, caption, label, force)
+    request = (
+        Request(paths, task, **options)
+        if paths
+        else Request(*_own_runs(task, options["split"]), **options)
+    )
+    text, board = publish(request, format, out, caption, label, force)
     echo(f"{out}\n" if out else text)
     if board.failed:
         raise SystemExit(1)
+
+
+def _own_runs(task: str | None, split: str | None) -> tuple[Path, "Task"]:
+    """The folder that `run` writes to, and the task."""
+    from walsbench.running.saving import default_folder
+    from walsbench.tasks.loading import DEFAULT_TASK, load_task
+
+    loaded = load_task(task or DEFAULT_TASK, split)
+    if not (folder := default_folder(loaded)).is_dir():
+        raise InputError("no such folder. Name the submissions, or make some with `run`", folder)
+    return folder, loaded

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from walsbench.cli.options import force_option
-from walsbench.errors import UsageError
+from walsbench.core.errors import UsageError
 
 
 @click.command()
@@ -16,7 +16,7 @@ def new(name: str, force: bool) -> None:
     from importlib.resources import files
     from string import Template
 
-    from walsbench.formats.outputs import Outputs
+    from walsbench.files.outputs import Outputs
     from walsbench.plugins.registry import entry_points
 
     path = Path(f"{name.removesuffix('.py')}.py")

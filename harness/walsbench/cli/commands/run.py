@@ -15,10 +15,10 @@ from walsbench.cli.options import (
     split_option,
     task_option,
 )
-from walsbench.errors import WalsbenchError
+from walsbench.core.errors import WalsbenchError
 
 if TYPE_CHECKING:
-    from walsbench.running.api import Run
+    from walsbench.running.run import Run
 
 log = logging.getLogger("walsbench")
 _COUNT = click.IntRange(1, 1000)
@@ -73,16 +73,17 @@ def _grid(
     "--debug", is_flag=True, help="Run in this process, and open the debugger on a crash."
 )
 @force_option
-def run(systems: tuple[str, ...], task: str, **options: Any) -> None:
+def run(systems: tuple[str, ...], task: str | None, **options: Any) -> None:
     """Run systems, write their submissions, and show the leaderboard.
 
     A SYSTEM is a registered name, a .py file or a .toml file. With none, all registered systems
     run. A preset or setting goes to each system that has it; `--set knn.neighbours=5` to one.
     """
     from walsbench.running import api
+    from walsbench.tasks.loading import DEFAULT_TASK
 
     with _debugger_on_crash() if options["debug"] else nullcontext():
-        runs = api.run(systems, task, **options)
+        runs = api.run(systems, task or DEFAULT_TASK, **options)
     _show_board(runs, has_own_gold=bool(options["folds"]))
     if any(x.status == "failed" for x in runs):
         raise SystemExit(1)
@@ -90,8 +91,8 @@ def run(systems: tuple[str, ...], task: str, **options: Any) -> None:
 
 def _show_board(runs: Sequence[Run], has_own_gold: bool) -> None:
     """Rank all that is in the runs' folders, less the older files of those that did not finish."""
+    from walsbench.entries.finding import submissions_in
     from walsbench.reports.api import summary
-    from walsbench.scoring.uploads import submissions_in
 
     fresh = {x.path for x in runs if x.path and x.status in ("done", "kept")}
     if not fresh or (task := runs[0].task) is None:

@@ -10,22 +10,20 @@ from walsbench.cli.options import by_option, format_option, show, split_option, 
 @by_option
 @format_option
 def score(
-    files: tuple[str, ...], task: str, split: str | None, by: str | None, format: str
+    files: tuple[str, ...], task: str | None, split: str | None, by: str | None, format: str
 ) -> None:
     """Score submission files.
 
     A FILE is in the shared task's format, or is a long or wide table. It may also be a zip or a
     folder of these. Files with probabilities also get log loss, Brier score and calibration error.
     """
+    from walsbench.entries.entry import having, warn
+    from walsbench.ranking.scoring import read_submissions, score_rows
     from walsbench.reports.scores import score_tables
-    from walsbench.scoring.api import score_rows
-    from walsbench.scoring.entries import read_entries
-    from walsbench.sources.loading import load_task, with_areas
 
-    loaded = with_areas(load_task(task, split), by)
-    intake = read_entries(files, loaded)
-    rows = score_rows(intake, by)
-    intake.warn()
+    entries, loaded = read_submissions(files, task, split, by)
+    rows = score_rows(entries, by)
+    warn(entries)
     show(score_tables(rows, loaded, by, format), format)
-    if intake.failures:
+    if having(entries, "failed"):
         raise SystemExit(1)

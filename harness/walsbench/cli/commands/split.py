@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from walsbench.cli.options import force_option, format_option, show
-from walsbench.cli.source_options import source_options
+from walsbench.cli.options import force_option, format_option, show, source_options
 
 if TYPE_CHECKING:
-    from walsbench.tasks.model import Task
+    from walsbench.tasks.hosted import HostedTask
 
 log = logging.getLogger("walsbench")
 
@@ -109,8 +108,8 @@ def split(source: str, out: Path, format: str, **options: Any) -> None:
         log.warning("%s", warning)
 
 
-def _sizes(task: Task) -> list[dict[str, Any]]:
-    from walsbench.tasks.model import UNKNOWN
+def _sizes(task: HostedTask) -> list[dict[str, Any]]:
+    from walsbench.core.task import UNKNOWN
 
     parts = {part: task.part == part for part in ("train", "dev", "test")}
     if task.live:

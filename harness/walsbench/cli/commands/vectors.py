@@ -33,7 +33,7 @@ def vectors(
     A LANGUAGE is an ISO 639-1 or 639-3 code, a Glottocode or a name. Without any, all languages are
     given. A cell is 0 or 1 where URIEL records it, and else the probability of a 1.
     """
-    from walsbench.vectorising.api import make_matrix
+    from walsbench.imputing.vectors.api import make_matrix
 
     matrix = make_matrix(languages or None, features, distances, out, force, as_text=not out)
     if out:

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from walsbench.formats.cells import key
-from walsbench.formats.output_status import GUESSES, PREDICTED_CODE, PREDICTED_VALUE, STATUS
-from walsbench.formats.outputs import Content
-from walsbench.imputing.filling import Filling, Status
+from walsbench.core.progress import Report
+from walsbench.core.spelling import key
+from walsbench.datasets.registry import DATASETS, SHARE_ALIKE
+from walsbench.files.output_status import GUESSES, PREDICTED_CODE, PREDICTED_VALUE, STATUS
+from walsbench.files.outputs import Content
+from walsbench.imputing.filled import FilledTask, Status
 from walsbench.imputing.writers.cldf_dataset import GrowingDataset
 from walsbench.imputing.writers.cldf_references import Codes, add_codes, add_features, add_languages
 from walsbench.imputing.writers.long import long_frame
-from walsbench.progress import Report
-from walsbench.tasks.datasets import DATASETS, SHARE_ALIKE
 from walsbench.version import __version__
 
 _MAKER = "walsbench impute"
@@ -22,7 +22,7 @@ _OURS = (STATUS, "Probability", PREDICTED_VALUE, PREDICTED_CODE, "Note")
 _NOT_KNOWN = "not known"  # the status of a source's row that has no value
 
 
-def cldf_contents(filling: Filling, grown: GrowingDataset, report: Report) -> dict[str, Content]:
+def cldf_contents(filling: FilledTask, grown: GrowingDataset, report: Report) -> dict[str, Content]:
     """By file name."""
     source = filling.source
     languages = add_languages(grown, source)
@@ -73,7 +73,9 @@ def _our_headings(grown: GrowingDataset) -> dict[str, str]:
     }
 
 
-def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str], codes: Codes) -> None:
+def _mark_rows(
+    grown: GrowingDataset, filling: FilledTask, ours: dict[str, str], codes: Codes
+) -> None:
     """Give the source's rows their status. An earlier guess is dropped, or was corrected."""
     source, task = filling.source, filling.source.task
     rows = grown.rows("ValueTable")
@@ -104,7 +106,7 @@ def _mark_rows(grown: GrowingDataset, filling: Filling, ours: dict[str, str], co
     grown.replace("ValueTable", rows[~superseded])
 
 
-def _credit(dataset: Any, filling: Filling) -> None:
+def _credit(dataset: Any, filling: FilledTask) -> None:
     source, about = filling.source, dataset.properties
     for name, text in (source.credit or {}).items():
         about.setdefault(name, text)

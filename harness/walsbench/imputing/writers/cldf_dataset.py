@@ -17,14 +17,14 @@ import pandas as pd
 from pycldf import StructureDataset
 from pycldf.util import pkg_path
 
-from walsbench.errors import InputError, WalsbenchError, some
-from walsbench.formats.files import read_bytes
-from walsbench.formats.outputs import Content
-from walsbench.imputing.writers.delimited import Dialect, csv_pieces
-from walsbench.progress import Report
+from walsbench.core.errors import InputError, WalsbenchError, some
+from walsbench.core.progress import Report
+from walsbench.datasets.registry import fetch
+from walsbench.files.disk import read_bytes
+from walsbench.files.outputs import Content
+from walsbench.imputing.writers.delimited import csv_pieces
 from walsbench.sources.cldf_tables import FILES, METADATA, open_dataset, raw_records
 from walsbench.sources.source import Source
-from walsbench.tasks.datasets import fetch
 
 log = logging.getLogger("walsbench")
 
@@ -144,7 +144,7 @@ class GrowingDataset:
         for component in sorted(self._grown):
             table, rows = self.dataset[component], self._rows[component]
             self._describe(table, rows)
-            files[str(table.url)] = csv_pieces(rows, Dialect(guarded=False), report=report)
+            files[str(table.url)] = csv_pieces(rows, report)
         about = self.dataset.tablegroup.asdict(omit_defaults=True)
         about["dialect"] = {"commentPrefix": None, **about.get("dialect", {})}
         rewritten = {str(self.dataset[component].url) for component in self._grown}

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from walsbench.imputing.writers.cldf_dataset import GrowingDataset
-from walsbench.imputing.writers.spelling import Speller, identifiers, language_frame
+from walsbench.imputing.writers.spelling import ValueNames, identifiers, language_frame
 from walsbench.sources.source import Source, distinct
 
 Codes = dict[tuple[str, str], str]
@@ -77,7 +77,7 @@ def add_codes(grown: GrowingDataset, source: Source, features: dict[str, str]) -
     codes = dict(source.code_ids)
     if "CodeTable" not in grown.dataset or not (grown.is_new or codes):
         return codes
-    values = Speller(source).codes()
+    values = ValueNames(source).codes()
     pairs = list(zip(values["Parameter_ID"], values["Value"], strict=True))
     coded = {feature for feature, _ in codes}
     given = grown.rows("ValueTable")[grown.heading("ValueTable", "parameterReference")]

@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from walsbench.errors import UsageError
-from walsbench.formats.output_status import STATUS
-from walsbench.imputing.filling import FEATURE_COLUMNS, Filling, Status
-from walsbench.imputing.writers.spelling import STATUSES, Speller, categorical, rounded
+from walsbench.core.errors import UsageError
+from walsbench.files.output_status import STATUS
+from walsbench.imputing.filled import FEATURE_COLUMNS, FilledTask, Status
+from walsbench.imputing.writers.spelling import STATUSES, ValueNames, categorical, rounded
 
 
-def probabilities_frame(filling: Filling) -> pd.DataFrame:
+def probabilities_frame(filling: FilledTask) -> pd.DataFrame:
     """A row per value of each gap that the system answered, and one for each recorded cell."""
-    if filling.distributions is None:
+    if filling.prediction.probabilities is None:
         raise UsageError(f"{filling.system} gives no probabilities.")
-    speller, task = Speller(filling.source), filling.source.task
+    value_names, task = ValueNames(filling.source), filling.source.task
     encoding = task.encoding
     answered = filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN)[:, encoding.feature]
     rows, features = np.nonzero(filling.having(Status.OBSERVED, Status.LOOKED_UP))
@@ -28,19 +28,21 @@ def probabilities_frame(filling: Filling) -> pd.DataFrame:
         {
             "Language_ID": categorical([x.code for x in task.languages], rows),
             "Parameter_ID": categorical([x.id for x in task.features], features),
-            "Value": categorical(speller.texts, columns),
-            "Probability": rounded(np.where(certain, 1, filling.distributions[rows, columns])),
+            "Value": categorical(value_names.texts, columns),
+            "Probability": rounded(
+                np.where(certain, 1, filling.prediction.probabilities[rows, columns])
+            ),
             STATUS: categorical(STATUSES, status),
-            "Value_Name": categorical(speller.labels, columns),
+            "Value_Name": categorical(value_names.labels, columns),
         }
     )
 
 
-def draws_frame(filling: Filling) -> pd.DataFrame:
+def draws_frame(filling: FilledTask) -> pd.DataFrame:
     """As `mice::as.mids` takes it: the source's table with `.imp` 0, and then each draw."""
     if filling.draws is None:
         raise UsageError("There are no draws. Ask for them with --draws M (draws=M in Python).")
-    speller, task = Speller(filling.source), filling.source.task
+    value_names, task = ValueNames(filling.source), filling.source.task
     rows = np.flatnonzero(filling.selected.any(axis=1))
     tables = [np.where(filling.status == Status.OBSERVED, filling.value, -1), *filling.draws]
     columns = np.concatenate([task.encoding.columns_of(table)[rows] for table in tables])
@@ -51,43 +53,43 @@ def draws_frame(filling: Filling) -> pd.DataFrame:
     for feature in np.flatnonzero(filling.selected.any(axis=0)):
         span = task.encoding.span(feature)
         values = np.maximum(columns[:, feature] - span.start, -1)
-        data[task.features[feature].id] = categorical(speller.texts[span], values)
+        data[task.features[feature].id] = categorical(value_names.texts[span], values)
     return pd.DataFrame(data)
 
 
-def accuracy_frame(filling: Filling) -> pd.DataFrame:
+def accuracy_frame(filling: FilledTask) -> pd.DataFrame:
     return pd.DataFrame(filling.accuracy)
 
 
-def feature_frame(filling: Filling) -> pd.DataFrame:
+def feature_frame(filling: FilledTask) -> pd.DataFrame:
     return pd.DataFrame(filling.by_feature, columns=FEATURE_COLUMNS).astype({"Better": "boolean"})
 
 
-def contradicted_frame(filling: Filling) -> pd.DataFrame | None:
+def contradicted_frame(filling: FilledTask) -> pd.DataFrame | None:
     """The observed cells that a review doubts, the surest doubt first."""
     if (found := filling.contradicted) is None:
         return None
-    frame = Speller(filling.source).frame(
+    frame = ValueNames(filling.source).frame(
         found.cells, Observed=filling.value, Predicted=found.value, Probability=found.probability
     )
     frame["Note"] = categorical(filling.notes, found.note[found.cells])
     return frame.sort_values("Probability", ascending=False, kind="stable", ignore_index=True)
 
 
-def uncertain_frame(filling: Filling) -> pd.DataFrame:
+def uncertain_frame(filling: FilledTask) -> pd.DataFrame:
     """The gaps to which the feature applies, the least certain first, with their runners-up."""
-    answers = filling.answers
-    frame = Speller(filling.source).frame(
+    prediction = filling.prediction
+    frame = ValueNames(filling.source).frame(
         filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN),
-        Predicted=answers.value,
-        Probability=answers.probability,
-        Runner_Up=answers.runner_up,
-        Runner_Up_Probability=answers.runner_up_probability,
+        Predicted=prediction.values,
+        Probability=prediction.confidence,
+        Runner_Up=prediction.runner_up.values,
+        Runner_Up_Probability=prediction.runner_up.confidence,
     )
     return frame.sort_values("Probability", kind="stable", ignore_index=True)
 
 
-def review_frame(filling: Filling) -> pd.DataFrame:
+def review_frame(filling: FilledTask) -> pd.DataFrame:
     """Both lists of a review, told apart by the first column."""
     lists = {"contradicted": contradicted_frame(filling), "uncertain": uncertain_frame(filling)}
     return pd.concat(lists).rename_axis(["Check", None]).reset_index("Check")

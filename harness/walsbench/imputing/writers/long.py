@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from walsbench.formats.headings import LANGUAGE_ROLES, plain, role_of
-from walsbench.formats.output_status import PREDICTED_VALUE, STATUS
-from walsbench.imputing.filling import Filling, Status
-from walsbench.imputing.writers.spelling import STATUSES, Speller, categorical
+from walsbench.files.headings import LANGUAGE_ROLES, plain, role_of
+from walsbench.files.output_status import PREDICTED_VALUE, STATUS
+from walsbench.imputing.filled import FilledTask, Status
+from walsbench.imputing.writers.spelling import STATUSES, ValueNames, categorical
 from walsbench.sources.source import Sheet
 
 _LEADING = ["Language_ID", "Parameter_ID", "Value", "Probability", STATUS]
@@ -23,15 +23,17 @@ _REWRITTEN = {
 """The roles of a long source's columns whose place our own columns take."""
 
 
-def long_frame(filling: Filling) -> pd.DataFrame:
+def long_frame(filling: FilledTask) -> pd.DataFrame:
     """A cell with several values has a row for each. A long source keeps its other columns."""
-    speller, cells = Speller(filling.source), filling.selected
-    probability = np.where(filling.status == Status.PREDICTED, filling.answers.probability, np.nan)
-    frame = speller.frame(cells, Value=filling.value, Probability=probability)
+    value_names, cells = ValueNames(filling.source), filling.selected
+    probability = np.where(
+        filling.status == Status.PREDICTED, filling.prediction.confidence, np.nan
+    )
+    frame = value_names.frame(cells, Value=filling.value, Probability=probability)
     frame[STATUS] = categorical(STATUSES, filling.status[cells])
     frame["Note"] = categorical(filling.notes, filling.note[cells])
 
-    cell, values, names = _single_values(filling, speller)
+    cell, values, names = _single_values(filling, value_names)
     frame = frame.take(cell).reset_index(drop=True).assign(Value=values, Value_Name=names)
     frame[PREDICTED_VALUE] = frame["Value"].where(frame[STATUS] != str(Status.OBSERVED))
     frame = frame[[*_LEADING, *frame.columns.drop(_LEADING)]]
@@ -42,16 +44,18 @@ def long_frame(filling: Filling) -> pd.DataFrame:
     return frame
 
 
-def _single_values(filling: Filling, speller: Speller) -> tuple[NDArray[np.intp], Any, Any]:
+def _single_values(
+    filling: FilledTask, value_names: ValueNames
+) -> tuple[NDArray[np.intp], Any, Any]:
     """Per single value of the selected cells: which of those cells it is in, its text and name."""
-    task = speller.task
-    contents = list(zip(task.encoding.feature.tolist(), speller.spellings, strict=True))
+    task = value_names.task
+    contents = list(zip(task.encoding.feature.tolist(), value_names.spellings, strict=True))
     content = task.encoding.columns_of(filling.value)
-    for (language, feature), spelling in speller.mixed_cells().items():
+    for (language, feature), spelling in value_names.mixed_cells().items():
         content[language, feature] = len(contents)
         contents.append((feature, spelling))
 
-    inventories = [speller.inventory(at) for at in range(len(task.features))]
+    inventories = [value_names.inventory(at) for at in range(len(task.features))]
     values = [value for _, spelling in contents for value in spelling]
     names = [inventories[at].get(value, value) for at, spelling in contents for value in spelling]
     sizes = np.array([len(spelling) for _, spelling in contents] + [1])  # an empty cell has a row
@@ -63,7 +67,7 @@ def _single_values(filling: Filling, speller: Speller) -> tuple[NDArray[np.intp]
 
 
 def _with_own_columns(
-    frame: pd.DataFrame, cells: NDArray[np.intp], sheet: Sheet, filling: Filling
+    frame: pd.DataFrame, cells: NDArray[np.intp], sheet: Sheet, filling: FilledTask
 ) -> pd.DataFrame:
     """Add the user's columns, such as sources and comments, and the rows that were set aside."""
     table = pd.DataFrame(sheet.rows, dtype=object).replace("", None)

@@ -14,10 +14,10 @@ from commonnexus.command import Command
 from commonnexus.tokenizer import Token, TokenType
 from numpy.typing import NDArray
 
-from walsbench.errors import some
-from walsbench.imputing.filling import Filling, Status
-from walsbench.imputing.writers.spelling import Speller, ascii_of, identifiers
-from walsbench.progress import Report
+from walsbench.core.errors import some
+from walsbench.core.progress import Report
+from walsbench.imputing.filled import FilledTask, Status
+from walsbench.imputing.writers.spelling import ValueNames, ascii_of, identifiers
 
 log = logging.getLogger("walsbench")
 
@@ -34,17 +34,17 @@ _LEGEND = (
 )
 
 
-def nexus_text(filling: Filling, notice: str, report: Report) -> str:
-    speller, task = Speller(filling.source), filling.source.task
+def nexus_text(filling: FilledTask, notice: str, report: Report) -> str:
+    value_names, task = ValueNames(filling.source), filling.source.task
     rows = np.flatnonzero(filling.selected.any(axis=1))
     features = np.flatnonzero(filling.selected.any(axis=0)).tolist()
     columns = task.encoding.columns_of(filling.value)
     characters, key, cut = [], [], []
     for number, at in enumerate(features, 1):
         report(number, len(features))
-        names, feature = speller.inventory(at), task.features[at]
-        states = _states(speller, at)
-        bits = _state_sets(filling, speller, at, states, columns[:, at])
+        names, feature = value_names.inventory(at), task.features[at]
+        states = _states(value_names, at)
+        bits = _state_sets(filling, value_names, at, states, columns[:, at])
         sets, which = np.unique(bits, return_inverse=True)
         spelt = np.array([_spelt(x) for x in sets.tolist()], object)[which]
         characters.append(np.where(filling.status[:, at] == Status.NOT_APPLICABLE, _GAP, spelt))
@@ -62,7 +62,7 @@ def nexus_text(filling: Filling, notice: str, report: Report) -> str:
     width = max(map(len, taxa))
     cells = np.array(characters).T[rows].tolist()
     matrix = "".join(f"\n{x:{width}} {''.join(row)}" for x, row in zip(taxa, cells, strict=True))
-    symbols = _SYMBOLS[: max(2, *(len(speller.inventory(at)) for at in features))]
+    symbols = _SYMBOLS[: max(2, *(len(value_names.inventory(at)) for at in features))]
     title = f"{task.caption}, with gaps filled by {filling.system}."
     about = [title, notice, _LEGEND, limit if cut else "", "\n".join(key)]
     block = Data.from_commands(
@@ -79,29 +79,35 @@ def nexus_text(filling: Filling, notice: str, report: Report) -> str:
     return f"{Nexus([*head, command, end])}\n"
 
 
-def _states(speller: Speller, feature: int) -> list[str]:
+def _states(value_names: ValueNames, feature: int) -> list[str]:
     """The values that have a symbol, in the source's order: at most the ten commonest."""
-    encoding = speller.task.encoding
-    counts = dict.fromkeys(speller.inventory(feature), 0)
+    encoding = value_names.task.encoding
+    counts = dict.fromkeys(value_names.inventory(feature), 0)
     observed = encoding.column[:, feature]
     for column, count in zip(*np.unique(observed[observed >= 0], return_counts=True), strict=True):
-        for value in speller.spellings[column]:
+        for value in value_names.spellings[column]:
             counts[value] += count
     commonest = set(sorted(counts, key=lambda value: -counts[value])[: len(_SYMBOLS)])
     return [value for value in counts if value in commonest]
 
 
 def _state_sets(
-    filling: Filling, speller: Speller, feature: int, states: list[str], column: NDArray[np.int32]
+    filling: FilledTask,
+    value_names: ValueNames,
+    feature: int,
+    states: list[str],
+    column: NDArray[np.int32],
 ) -> NDArray[np.int64]:
     """Per language, the cell's states as bits. An empty cell has none."""
-    span = speller.task.encoding.span(feature)
+    span = value_names.task.encoding.span(feature)
     bit = {value: 1 << at for at, value in enumerate(states)}
-    masks = [sum({bit.get(x, _NO_SYMBOL) for x in cell}) for cell in speller.spellings[span]]
+    masks = [sum({bit.get(x, _NO_SYMBOL) for x in cell}) for cell in value_names.spellings[span]]
     held = column[:, None] == np.arange(span.start, span.stop)
-    if filling.distributions is not None:
+    if filling.prediction.probabilities is not None:
         predicted = filling.status[:, feature] == Status.PREDICTED
-        held[predicted] = _likeliest(filling.distributions[predicted, span], held[predicted])
+        held[predicted] = _likeliest(
+            filling.prediction.probabilities[predicted, span], held[predicted]
+        )
     return np.asarray(np.bitwise_or.reduce(held * np.array(masks, np.int64), axis=1))
 
 

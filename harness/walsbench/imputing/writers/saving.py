@@ -4,14 +4,14 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from walsbench.errors import UsageError
-from walsbench.formats.files import is_stream, resolved
-from walsbench.formats.output_status import status_path
-from walsbench.formats.outputs import Content, Outputs, PathLike, format_of
-from walsbench.imputing.filling import Filling
-from walsbench.progress import Report, progress_bar
+from walsbench.core.errors import UsageError
+from walsbench.core.progress import Report, progress_bar
+from walsbench.datasets.registry import credit_notice, notice_path
+from walsbench.files.disk import is_stream, resolved
+from walsbench.files.output_status import status_path
+from walsbench.files.outputs import Content, Outputs, PathLike, format_of
+from walsbench.imputing.filled import FilledTask
 from walsbench.sources.source import Source
-from walsbench.tasks.datasets import credit_notice, notice_path
 
 log = logging.getLogger("walsbench")
 
@@ -65,7 +65,7 @@ class Destination:
         self._outputs.claim(kind, *files)
         self._planned.append((path, format, files))
 
-    def save(self, filling: Filling) -> None:
+    def save(self, filling: FilledTask) -> None:
         """Write every file, or none."""
         if not self._planned:
             return
@@ -81,7 +81,9 @@ class Destination:
                 log.info("Keep %s beside %s.", " and ".join(beside), path)
 
 
-def save(filling: Filling, path: PathLike, format: str | None = None, force: bool = False) -> None:
+def save(
+    filling: FilledTask, path: PathLike, format: str | None = None, force: bool = False
+) -> None:
     is_csv = format in (None, "draws") and Path(path).suffix.lower() in _DELIMITED
     draws = filling.draws is not None and is_csv
     Destination(filling.source, path, format, draws=draws, force=force).save(filling)
@@ -119,7 +121,7 @@ def _companions(path: Path, format: str) -> dict[str, Path]:
     return statuses | {"notice": notice_path(path)}
 
 
-def _contents(filling: Filling, path: Path, format: str, report: Report) -> dict[Path, Content]:
+def _contents(filling: FilledTask, path: Path, format: str, report: Report) -> dict[Path, Content]:
     source, beside = filling.source, _companions(path, format)
     notice = credit_notice(source.datasets, source.credit)
     if format == "cldf":

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from walsbench.imputing.filling import DIGITS, Cells, Status
+from walsbench.core.prediction import DIGITS
+from walsbench.core.task import Task
+from walsbench.imputing.filled import Cells, Status
 from walsbench.sources.source import Source, Spelling
-from walsbench.tasks.model import Task
 
 STATUSES = [str(status) for status in Status]
 
@@ -26,7 +27,7 @@ def rounded(probabilities: NDArray[Any]) -> NDArray[np.float64]:
     return probabilities.astype(float).round(DIGITS)
 
 
-class Speller:
+class ValueNames:
     """Names the languages, features and values of a source.
 
     Its lists have an entry per column of the task's encoding.

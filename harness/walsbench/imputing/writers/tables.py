@@ -2,25 +2,24 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
-from walsbench.formats.spreadsheet import BYTE_ORDER_MARK
-from walsbench.imputing.filling import Filling
+from walsbench.core.progress import Report
+from walsbench.files.spreadsheet import BYTE_ORDER_MARK
+from walsbench.imputing.filled import FilledTask
 from walsbench.imputing.writers import frames
-from walsbench.imputing.writers.delimited import Dialect, csv_pieces
+from walsbench.imputing.writers.delimited import csv_pieces, without_formulas
 from walsbench.imputing.writers.long import long_frame
 from walsbench.imputing.writers.wide import status_frame, wide_grid
-from walsbench.progress import Report
 from walsbench.sources.source import Sheet
 
 log = logging.getLogger("walsbench")
 
 
-def _wide_table(filling: Filling) -> pd.DataFrame:
+def _wide_table(filling: FilledTask) -> pd.DataFrame:
     """With its headings as rows, since it may have several."""
     grid = wide_grid(filling)
     return pd.DataFrame(grid.as_it_came(grid.texts), dtype=object)
@@ -36,16 +35,16 @@ _TABLES = {
 }
 
 
-def table_text(filling: Filling, table: str, path: Path, report: Report) -> Iterator[str]:
+def table_text(filling: FilledTask, table: str, path: Path, report: Report) -> Iterator[str]:
     """Each is made for a spreadsheet, except that the draws are made for R."""
     dialect = _dialect(table, path, filling.source.sheet)
-    frame = _TABLES[table](filling)
+    frame = without_formulas(_TABLES[table](filling))
     if table == "draws":
-        return csv_pieces(frame, replace(dialect, missing=_missing_for_r(filling)), report=report)
-    return chain([BYTE_ORDER_MARK], csv_pieces(frame, dialect, table != "wide", report))
+        return csv_pieces(frame, report, na_rep=_missing_for_r(filling), **dialect)
+    return chain([BYTE_ORDER_MARK], csv_pieces(frame, report, header=table != "wide", **dialect))
 
 
-def _missing_for_r(filling: Filling) -> str:
+def _missing_for_r(filling: FilledTask) -> str:
     """R would take an empty field among words for a value, and then nothing would be imputed."""
     if any(("NA",) in spellings.values() for spellings in filling.source.spellings):
         log.warning('NA is a value here, so gaps are empty: in R, read with na.strings = "".')
@@ -53,7 +52,7 @@ def _missing_for_r(filling: Filling) -> str:
     return "NA"
 
 
-def _dialect(table: str, path: Path, sheet: Sheet | None) -> Dialect:
+def _dialect(table: str, path: Path, sheet: Sheet | None) -> dict[str, str]:
     """A table that is written back in its own layout keeps its separator and its decimal mark."""
     delimiter, decimal = ",", "."
     if sheet and table in (("long",) if sheet.layout == "long" else ("wide", "status")):
@@ -63,4 +62,4 @@ def _dialect(table: str, path: Path, sheet: Sheet | None) -> Dialect:
         delimiter = "\t"
     elif extension == ".csv" and delimiter == "\t":  # which Excel would show as one column
         delimiter = ";" if decimal == "," else ","
-    return Dialect(delimiter, decimal)
+    return {"sep": delimiter, "decimal": decimal}

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from walsbench.formats.headings import IDENTIFIERS
-from walsbench.formats.output_status import STATUS_ATTRIBUTE, STATUS_CORNER, status_text
-from walsbench.imputing.filling import Filling, Status
+from walsbench.core.task import Language
+from walsbench.files.headings import IDENTIFIERS
+from walsbench.files.output_status import STATUS_ATTRIBUTE, STATUS_CORNER, status_text
+from walsbench.imputing.filled import FilledTask, Status
 from walsbench.imputing.writers.delimited import csv_pieces
-from walsbench.imputing.writers.spelling import STATUSES, Speller, categorical, language_frame
+from walsbench.imputing.writers.spelling import STATUSES, ValueNames, categorical, language_frame
 from walsbench.sources.source import Sheet, Source
-from walsbench.tasks.model import Language
 
 NONE = -1
 """For a row that is no language, or a column that is no feature."""
@@ -43,7 +43,7 @@ class Grid:
         return (column, row) if self.transposed else (row, column)
 
 
-def wide_grid(filling: Filling) -> Grid:
+def wide_grid(filling: FilledTask) -> Grid:
     """The user's own table with its gaps filled, or else one made for the source."""
     source, task = filling.source, filling.source.task
     sheet = _own_sheet(source) or _made_sheet(source)
@@ -58,9 +58,9 @@ def wide_grid(filling: Filling) -> Grid:
     texts[_heading_row(above, sheet.header), width:] = header[width:]
     body = np.arange(len(task.languages)) + len(above)
     columns = np.array([*sheet.features, *range(width, width + len(added))], np.intp)
-    speller = Speller(source)
-    values, before = speller.grid(filling.value), texts[np.ix_(body, columns)]
-    for cell, spelling in speller.mixed_cells().items():
+    value_names = ValueNames(source)
+    values, before = value_names.grid(filling.value), texts[np.ix_(body, columns)]
+    for cell, spelling in value_names.mixed_cells().items():
         values[cell] = ";".join(spelling)
     stands = (values == "") | ((filling.status == Status.OBSERVED) & (before != ""))
     texts[np.ix_(body, columns)] = np.where(stands, before, values)
@@ -78,7 +78,7 @@ def wide_grid(filling: Filling) -> Grid:
     )
 
 
-def wide_frame(filling: Filling) -> pd.DataFrame:
+def wide_frame(filling: FilledTask) -> pd.DataFrame:
     """A row per language. Its `attrs` hold the statuses, for when it is used as a source."""
     grid = wide_grid(filling)
     texts = grid.texts[grid.language != NONE]
@@ -87,15 +87,15 @@ def wide_frame(filling: Filling) -> pd.DataFrame:
     return frame
 
 
-def status_frame(filling: Filling) -> pd.DataFrame:
+def status_frame(filling: FilledTask) -> pd.DataFrame:
     """A row per language and a column per feature, with each cell's status and any guess."""
-    speller, task = Speller(filling.source), filling.source.task
+    value_names, task = ValueNames(filling.source), filling.source.task
     rows = np.flatnonzero(filling.selected.any(axis=1))
     status = filling.status[rows]
-    probability = np.where(status == Status.PREDICTED, filling.answers.probability[rows], np.nan)
+    probability = np.where(status == Status.PREDICTED, filling.prediction.confidence[rows], np.nan)
     percent = np.nan_to_num((100 * probability).round(), nan=_PERCENTS - 1).astype(int)
     value = task.encoding.columns_of(filling.value)[rows] + 1
-    texts, shape = ["", *speller.texts], (len(STATUSES), len(speller.texts) + 1, _PERCENTS)
+    texts, shape = ["", *value_names.texts], (len(STATUSES), len(value_names.texts) + 1, _PERCENTS)
     combined = np.ravel_multi_index((status, value, percent), shape)
 
     data = [pd.Series(categorical(_codes(filling.source), rows), name=STATUS_CORNER)]

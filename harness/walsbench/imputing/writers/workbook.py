@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_range_abs
 
-from walsbench.formats.headings import role_of
-from walsbench.formats.output_status import STATUS_CORNER, STATUS_SHEET, TABLE_SHEET
-from walsbench.imputing.filling import Filling, Status
+from walsbench.core.progress import Report
+from walsbench.files.headings import role_of
+from walsbench.files.output_status import STATUS_CORNER, STATUS_SHEET, TABLE_SHEET
+from walsbench.imputing.filled import FilledTask, Status
 from walsbench.imputing.writers import frames
 from walsbench.imputing.writers.sheets import Book
-from walsbench.imputing.writers.spelling import Speller
+from walsbench.imputing.writers.spelling import ValueNames
 from walsbench.imputing.writers.wide import NONE, Grid, status_frame, wide_grid
-from walsbench.progress import Report
 
 MOST_NOTES = 20_000
 """A spreadsheet program loads every note when it opens the file, so many more would stall it."""
@@ -47,14 +47,14 @@ _REVIEW_ROWS = 5000
 _TITLE_LENGTH, _PROMPT_LENGTH = 32, 255  # Excel's limits
 
 
-def workbook_bytes(filling: Filling, notice: str, report: Report) -> bytes:
-    book, speller = Book(_LOOKS), Speller(filling.source)
-    grid, codes = wide_grid(filling), speller.codes()
+def workbook_bytes(filling: FilledTask, notice: str, report: Report) -> bytes:
+    book, value_names = Book(_LOOKS, report), ValueNames(filling.source)
+    grid, codes = wide_grid(filling), value_names.codes()
     table = _add_table(book, grid, filling)
-    _add_drop_downs(table, grid, speller)
+    _add_drop_downs(table, grid, value_names)
     has_notes = filling.having(Status.PREDICTED, Status.LOOKED_UP).sum() <= MOST_NOTES
     if has_notes:
-        _add_notes(table, grid, filling, speller)
+        _add_notes(table, grid, filling, value_names)
         where = "Point at a prediction to see its probability and the runner-up."
     else:
         where = f"The sheets {STATUS_SHEET} and {_RUNNER_UP_SHEET} have each prediction's details."
@@ -68,8 +68,8 @@ def workbook_bytes(filling: Filling, notice: str, report: Report) -> bytes:
         _add_frame(book, "Uncertain", frames.uncertain_frame(filling)[:_REVIEW_ROWS])
     _add_frame(book, STATUS_SHEET, status_frame(filling))
     if not has_notes:
-        _add_frame(book, _RUNNER_UP_SHEET, _runners_up(filling, speller))
-    return book.to_bytes(report)
+        _add_frame(book, _RUNNER_UP_SHEET, _runners_up(filling, value_names))
+    return book.to_bytes()
 
 
 def _add_frame(book: Book, name: str, frame: pd.DataFrame) -> None:
@@ -80,8 +80,8 @@ def _add_frame(book: Book, name: str, frame: pd.DataFrame) -> None:
     book.add_sheet(name, values, looks).freeze_panes(1, 1)
 
 
-def _add_table(book: Book, grid: Grid, filling: Filling) -> Any:
-    doubt = sum(~(filling.answers.probability >= edge) for edge in _EDGES)
+def _add_table(book: Book, grid: Grid, filling: FilledTask) -> Any:
+    doubt = sum(~(filling.prediction.confidence >= edge) for edge in _EDGES)
     by_status = {
         Status.PREDICTED: _SUREST + doubt,
         Status.NOT_APPLICABLE: _NOT_APPLICABLE,
@@ -101,9 +101,9 @@ def _add_table(book: Book, grid: Grid, filling: Filling) -> Any:
     return table
 
 
-def _add_drop_downs(table: Any, grid: Grid, speller: Speller) -> None:
+def _add_drop_downs(table: Any, grid: Grid, value_names: ValueNames) -> None:
     """Each offers a feature's rows of the sheet of values, and accepts a new value as well."""
-    inventories = [speller.inventory(at) for at in range(len(speller.task.features))]
+    inventories = [value_names.inventory(at) for at in range(len(value_names.task.features))]
     ends = np.cumsum([len(values) for values in inventories]).tolist()
     rows, value_column = np.flatnonzero(grid.language != NONE).tolist(), 2
     for column, at in enumerate(grid.feature.tolist()):
@@ -111,7 +111,7 @@ def _add_drop_downs(table: Any, grid: Grid, speller: Speller) -> None:
             continue
         place = xl_range_abs(ends[at] - len(values) + 1, value_column, ends[at], value_column)
         rule = {"validate": "list", "source": f"={_VALUES_SHEET}!{place}", "show_error": False}
-        feature = speller.task.features[at]
+        feature = value_names.task.features[at]
         key = [f"{value} = {name}" for value, name in values.items() if value != name]
         if key or feature.name != grid.header[column]:
             rule["input_title"] = _shortened(feature.id, _TITLE_LENGTH)
@@ -119,17 +119,17 @@ def _add_drop_downs(table: Any, grid: Grid, speller: Speller) -> None:
         table.data_validation(*grid.place(rows[0], column), *grid.place(rows[-1], column), rule)
 
 
-def _add_notes(table: Any, grid: Grid, filling: Filling, speller: Speller) -> None:
+def _add_notes(table: Any, grid: Grid, filling: FilledTask, value_names: ValueNames) -> None:
     """Notes, unlike prompts, move with their cells when the table is sorted."""
-    answers = filling.answers
+    prediction = filling.prediction
     cells = filling.having(Status.PREDICTED, Status.LOOKED_UP)
-    runners_up = speller.task.encoding.columns_of(answers.runner_up)
-    values = speller.task.encoding.columns_of(filling.value)
+    runners_up = value_names.task.encoding.columns_of(prediction.runner_up.values)
+    values = value_names.task.encoding.columns_of(filling.value)
     row_of = {at: row for row, at in enumerate(grid.language.tolist())}
     column_of = {at: column for column, at in enumerate(grid.feature.tolist())}
 
     def described(value: int, probability: float) -> str:
-        text, name = speller.texts[value], speller.labels[value]
+        text, name = value_names.texts[value], value_names.labels[value]
         text = text if name in ("", text) else f"{text} ({name})"
         return text if np.isnan(probability) else f"{text}, probability {probability:.2f}"
 
@@ -137,9 +137,9 @@ def _add_notes(table: Any, grid: Grid, filling: Filling, speller: Speller) -> No
         if filling.status[cell] == Status.LOOKED_UP:
             lines = [f"Looked up: {described(values[cell], np.nan)}"]
         else:
-            lines = [f"Predicted: {described(values[cell], answers.probability[cell])}"]
+            lines = [f"Predicted: {described(values[cell], prediction.confidence[cell])}"]
             if runners_up[cell] >= 0:
-                runner_up = described(runners_up[cell], answers.runner_up_probability[cell])
+                runner_up = described(runners_up[cell], prediction.runner_up.confidence[cell])
                 lines.append(f"Runner-up: {runner_up}")
         if filling.note[cell] >= 0:
             lines += filling.notes[filling.note[cell]].splitlines()
@@ -148,12 +148,12 @@ def _add_notes(table: Any, grid: Grid, filling: Filling, speller: Speller) -> No
         table.write_comment(*place, "\n".join(lines), size | {"author": "walsbench"})
 
 
-def _runners_up(filling: Filling, speller: Speller) -> pd.DataFrame:
-    task = speller.task
-    values = np.where(filling.status == Status.PREDICTED, filling.answers.runner_up, -1)
+def _runners_up(filling: FilledTask, value_names: ValueNames) -> pd.DataFrame:
+    task = value_names.task
+    values = np.where(filling.status == Status.PREDICTED, filling.prediction.runner_up.values, -1)
     rows, columns = (np.flatnonzero(filling.selected.any(axis=axis)) for axis in (1, 0))
     codes = np.array([task.languages[at].code for at in rows], object)
-    texts = np.column_stack([codes, speller.grid(values)[np.ix_(rows, columns)]])
+    texts = np.column_stack([codes, value_names.grid(values)[np.ix_(rows, columns)]])
     header = [STATUS_CORNER, *(task.features[at].id for at in columns)]
     return pd.DataFrame(texts, columns=header, dtype=object)
 

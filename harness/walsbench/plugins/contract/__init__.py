@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from walsbench.errors import unknown
+from walsbench.core.errors import unknown
 from walsbench.plugins.contract import models, systems
-from walsbench.plugins.contract.trial import NotApplicableError, Trial
+from walsbench.plugins.contract.fixture import Fixture, NotApplicableError
 from walsbench.plugins.crashes import describe_crash
 
 _CHECKS = {check.__name__: check for check in (*systems.CHECKS, *models.CHECKS)}
@@ -29,9 +29,9 @@ def chosen_checks(names: Sequence[str]) -> list[str]:
     return list(names or CHECKS)
 
 
-def verdict(trial: Trial, name: str) -> Verdict:
+def verdict(fixture: Fixture, name: str) -> Verdict:
     try:
-        _CHECKS[name](trial)
+        _CHECKS[name](fixture)
     except NotApplicableError:
         return Verdict(name, applies=False)
     except (Exception, SystemExit) as error:

@@ -8,62 +8,61 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.plugins.contract.trial import ContractError, Trial, require, require_sums_of_one
-from walsbench.plugins.model import Model
-from walsbench.plugins.prediction import as_model, distributions_of
-from walsbench.plugins.system import offers
-from walsbench.tasks.model import UNKNOWN, Language, Task
+from walsbench.core.task import UNKNOWN, Language, Task
+from walsbench.plugins.contract.fixture import ContractError, Fixture, require, require_sums_of_one
+from walsbench.plugins.results import as_model, distributions_of
+from walsbench.plugins.system import Model, offers
 
 _ROUNDING = 1e-3  # by which two ways to the same probability may differ
 
 
-def model_distributions(trial: Trial) -> None:
+def model_distributions(fixture: Fixture) -> None:
     """Its model gives a distribution for each gap of some of the database's languages."""
-    question = _question(trial)
-    require_sums_of_one(distributions_of(trial.model, question), question)
+    question = _question(fixture)
+    require_sums_of_one(distributions_of(fixture.model, question), question)
 
 
-def model_new_language(trial: Trial) -> None:
+def model_new_language(fixture: Fixture) -> None:
     """Its model answers for languages that it has never seen, with or without known cells."""
-    database = trial.database
+    database = fixture.database
     known = np.stack([database.known[0], np.full(len(database.features), UNKNOWN, np.int32)])
     known[0, ::2] = UNKNOWN
     first = database.languages[0]
     relative = Language("new-1", "", first.latitude, first.longitude, first.genus, first.family)
     question = database.question([relative, Language("new-2")], known)
-    require_sums_of_one(distributions_of(trial.model, question), question)
+    require_sums_of_one(distributions_of(fixture.model, question), question)
 
 
-def model_same_answer(trial: Trial) -> None:
+def model_same_answer(fixture: Fixture) -> None:
     """Its model's answer does not depend on the order of the languages, or on earlier questions."""
-    question = _question(trial)
-    if trial.system.deterministic:
-        first = _asked(trial.model, question)
-        turned = _asked(trial.model, trial.database.question(question.languages[::-1]))[::-1]
+    question = _question(fixture)
+    if fixture.system.deterministic:
+        first = _asked(fixture.model, question)
+        turned = _asked(fixture.model, fixture.database.question(question.languages[::-1]))[::-1]
         _require_same(first, turned, "when the question is asked again in reverse order")
 
 
-def model_saves(trial: Trial) -> None:
+def model_saves(fixture: Fixture) -> None:
     """Its model, if it can be saved, holds no pickle and gives the same answers once loaded."""
-    require(trial.model, "save")
-    if not offers(trial.system, "load"):
+    require(fixture.model, "save")
+    if not offers(fixture.system, "load"):
         raise ContractError("its model has `save`, so the system needs `load`")
     with tempfile.TemporaryDirectory() as folder:
-        trial.model.save(Path(folder))
+        fixture.model.save(Path(folder))
         for file in filter(_is_pickle, filter(Path.is_file, Path(folder).rglob("*"))):
             raise ContractError(f"{file.name} is a pickle: write safetensors and JSON")
-        loaded = as_model(trial.system.load(Path(folder), trial.database.blind()), "load")
-    question = _question(trial)
+        loaded = as_model(fixture.system.load(Path(folder), fixture.database.blind()), "load")
+    question = _question(fixture)
     after = _asked(loaded, question)
-    if trial.system.deterministic:
-        _require_same(_asked(trial.model, question), after, "after saving and loading")
+    if fixture.system.deterministic:
+        _require_same(_asked(fixture.model, question), after, "after saving and loading")
 
 
-def model_samples(trial: Trial) -> None:
+def model_samples(fixture: Fixture) -> None:
     """Its model, if it samples, draws legal values, and only by the generator that it is given."""
-    require(trial.model, "sample")
-    question = _question(trial)
-    first, again = (trial.model.sample(question, np.random.default_rng(0)) for _ in range(2))
+    require(fixture.model, "sample")
+    question = _question(fixture)
+    first, again = (fixture.model.sample(question, np.random.default_rng(0)) for _ in range(2))
     if first is None or again is None:
         return
     if np.shape(first) != question.known.shape:
@@ -75,13 +74,13 @@ def model_samples(trial: Trial) -> None:
         raise ContractError("two draws from equal generators differ: use only `rng`")
 
 
-def model_explains(trial: Trial) -> None:
+def model_explains(fixture: Fixture) -> None:
     """Its model, if it explains, gives a list of sentences for any value of an asked cell."""
-    require(trial.model, "explain")
-    question = _question(trial)
+    require(fixture.model, "explain")
+    question = _question(fixture)
     language, feature = np.argwhere(question.asked & (question.encoding.sizes > 1))[0].tolist()
     for value in question.features[feature].labels:
-        lines: object = trial.model.explain(question, language, feature, value)
+        lines: object = fixture.model.explain(question, language, feature, value)
         if lines is None:
             continue
         if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
@@ -98,8 +97,8 @@ CHECKS = (
 )
 
 
-def _question(trial: Trial) -> Task:
-    return trial.database.question(trial.database.languages[::5])
+def _question(fixture: Fixture) -> Task:
+    return fixture.database.question(fixture.database.languages[::5])
 
 
 def _asked(model: Model, question: Task) -> NDArray[np.float32]:

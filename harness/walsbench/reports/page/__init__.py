@@ -6,14 +6,14 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from walsbench.errors import printable
+from walsbench.core.errors import printable
+from walsbench.metrics.intervals import ALPHA
+from walsbench.metrics.measures import ACCURACIES
+from walsbench.ranking.breakdowns import NOT_GIVEN
+from walsbench.ranking.leaderboard import THIN, Leaderboard, Part
 from walsbench.reports import appendices, wording
 from walsbench.reports.page.axis import Axis, breakdown_axis, ranking_axis
 from walsbench.reports.page.map import world_map
-from walsbench.scoring.board import THIN, Leaderboard, Part
-from walsbench.scoring.breakdowns import NOT_GIVEN
-from walsbench.scoring.intervals import ALPHA
-from walsbench.scoring.metrics import ACCURACIES
 
 _FOLDER = Path(__file__).parent
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from walsbench.scoring.board import Leaderboard, Part
-from walsbench.scoring.metrics import ACCURACIES
+from walsbench.metrics.measures import ACCURACIES
+from walsbench.ranking.leaderboard import Leaderboard, Part
 
 
 class Axis:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from walsbench.errors import WalsbenchError
-from walsbench.formats.files import read_text
-from walsbench.scoring.board import Part
-from walsbench.tasks.datasets import fetch
-from walsbench.tasks.model import OTHER
+from walsbench.core.errors import WalsbenchError
+from walsbench.core.task import OTHER
+from walsbench.datasets.registry import fetch
+from walsbench.files.disk import read_text
+from walsbench.ranking.leaderboard import Part
 
 log = logging.getLogger("walsbench")
 

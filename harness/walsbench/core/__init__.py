@@ -1,0 +1,1 @@
+"""Languages, features, tasks and predictions, with the errors and limits that all else uses."""

@@ -1,0 +1,1 @@
+"""The named datasets: downloading them, and what they say of languages."""

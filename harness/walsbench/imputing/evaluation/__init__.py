@@ -1,0 +1,1 @@
+"""How far to trust the predictions, and which observed cells to doubt."""

@@ -1,0 +1,1 @@
+"""Joining a source with Glottolog and with other databases."""

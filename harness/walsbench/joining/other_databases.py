@@ -1,0 +1,71 @@
+"""Reading the databases that `--with` names, so that none is evidence for itself."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from walsbench.core.errors import UsageError, some
+from walsbench.joining.headings import headed_as
+from walsbench.sources.glottolog import completed_from_glottolog
+from walsbench.sources.named import NAMED
+from walsbench.sources.reading import SourceLike, read_source
+from walsbench.sources.source import Source
+from walsbench.sources.uriel import WALS_LAYER, read_uriel
+
+OF_CELLS = ("unknown", "value", "exact")
+"""The options of `read_source` that say how cells are spelt."""
+
+
+def read_others(
+    source: Source, others: Sequence[SourceLike | Source], reading: Mapping[str, Any]
+) -> list[Source]:
+    """URIEL comes without its WALS layer wherever WALS's features are at hand.
+
+    Those of the `reading` options that say how cells are spelt hold for the user's other tables.
+    """
+    marks = {name: reading[name] for name in OF_CELLS if name in reading}
+    read = [None if _is_named(x, "uriel") else _read(x, marks) for x in others]
+    has_wals = any(headed_as("wals", x.task.features) for x in (source, *read) if x)
+    databases = [other or _read_uriel(has_wals) for other in read]
+
+    seen = [set(source.files)]
+    for other in databases:
+        if other.files and set(other.files) in seen:
+            raise UsageError(f"{other.task.name} is given twice. Nothing is evidence for itself.")
+        seen.append(set(other.files))
+    return databases
+
+
+def _is_named(other: SourceLike | Source, *names: str) -> bool:
+    return isinstance(other, str) and other in names
+
+
+def _read(other: SourceLike | Source, marks: Mapping[str, Any]) -> Source:
+    """How it was read is not told, or it would seem to be said of the source."""
+    if not isinstance(other, Source):
+        other = read_source(other, **({} if _is_named(other, *NAMED) else marks))
+    return replace(completed_from_glottolog(other), notes=())
+
+
+def _read_uriel(has_wals: bool) -> Source:
+    if not has_wals:
+        return read_uriel()
+    note = "URIEL's WALS layer is left out, since it is no evidence for WALS's features."
+    return read_uriel(without=[WALS_LAYER]).noting(note)
+
+
+def suggestions(source: Source) -> list[str]:
+    """For a table whose headings are those of WALS or Grambank, what `--with` would add."""
+    if not source.sheet:
+        return []
+    notes = []
+    for name, title, size in (("wals", "WALS", "2,662"), ("grambank", "Grambank", "2,467")):
+        if features := headed_as(name, source.task.features):
+            notes.append(
+                f"Some columns are headed like features of {title}: "
+                f"{some((feature.name for feature in features), 3)}. With `--with {name}`, the "
+                f"values that it records are looked up, and its {size} languages serve as evidence."
+            )
+    return notes

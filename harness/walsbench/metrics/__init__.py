@@ -1,0 +1,1 @@
+"""Marks, and the averages, intervals and tests that are computed from them."""

@@ -1,0 +1,1 @@
+"""What earlier releases stored, brought into the present formats. There is a module per format."""

@@ -1,0 +1,1 @@
+"""Scores and leaderboards, and what of them the public may see."""

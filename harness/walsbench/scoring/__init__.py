@@ -1,1 +1,0 @@
-"""From submission files to marks, and from marks to leaderboards."""

@@ -1,0 +1,1 @@
+"""Holding languages and cells out: schemes, the recipe of 2020, dev and folds."""

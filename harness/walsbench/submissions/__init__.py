@@ -1,0 +1,1 @@
+"""Reading a submission's answers and probabilities, in any layout, without gold."""

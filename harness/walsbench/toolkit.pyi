@@ -1,0 +1,16 @@
+from .cli.options import format_option as format_option
+from .cli.options import settings_options as settings_options
+from .cli.options import show as show
+from .core.encoding import Encoding as Encoding
+from .core.errors import unknown as unknown
+from .core.progress import progress_bar as progress_bar
+from .datasets.wals import all_iso_codes as all_iso_codes
+from .datasets.wals import iso_codes as iso_codes
+from .files.disk import atomic_path as atomic_path
+from .files.disk import read_text as read_text
+from .files.disk import write_text as write_text
+from .files.rows import read_gzipped_text as read_gzipped_text
+from .plugins.calling import seed_torch as seed_torch
+from .reports.table import Column as Column
+from .reports.table import Table as Table
+from .splits.schemes import blank as blank

@@ -1,1 +1,0 @@
-"""What Glottolog and other databases know about a source's languages."""
