@@ -62,10 +62,14 @@ def test_the_examples_run(page, data):
         if title or language not in SHELLS:
             continue
         result = subprocess.run(
-            [*SHELLS[language], text], env=environment, capture_output=True, text=True
+            [*SHELLS[language], text],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
         )
-        assert result.returncode == 0, text + result.stdout + result.stderr
-        printed = result.stderr + result.stdout
+        assert result.returncode == 0, text + result.stdout
+        printed = result.stdout
 
 
 @pytest.mark.parametrize(
