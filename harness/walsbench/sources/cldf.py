@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 
 from walsbench.core.errors import InputError, UsageError
@@ -15,6 +16,7 @@ from walsbench.sources.cldf_tables import LIST_SEPARATOR, CldfTables
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.long import from_rows
 from walsbench.sources.options import SourceOptions
+from walsbench.sources.references import cldf_references
 from walsbench.sources.source import Source, listings
 
 _REQUIRED = {"code": "languageReference", "feature": "parameterReference"}
@@ -61,6 +63,7 @@ def read_cldf(name: str, dataset: CldfTables, options: SourceOptions) -> Source:
         credit=dataset.credit,
         metadata=dataset.metadata,
         code_ids=codes.ids,
+        read_references=partial(cldf_references, table, dataset.metadata),
     )
 
 

@@ -12,6 +12,7 @@ from walsbench.core.task import Feature, Task
 from walsbench.datasets.registry import DATASETS, fetch
 from walsbench.files.gaps import GAP
 from walsbench.files.table import InputTable
+from walsbench.sources.references import References, long_references, wide_references
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,6 +79,24 @@ class Source:
     """In CLDF, the `Code_ID` by feature ID and spelling."""
     mixed: Mapping[tuple[str, str], Spelling] = field(default_factory=dict)
     """By language code and feature ID, all the values of a cell whose majority is in `task`."""
+    read_references: Callable[[], References] = dict
+    """For a source without a `sheet`. It is called only once a reference is wanted."""
+
+    def reference(self, language: int, feature: int) -> str:
+        """What the source cites for a cell, such as `Dixon 1988: 24`, or else nothing."""
+        cited = self._references.get(self.task.languages[language].code, {})
+        return cited.get(self.task.features[feature].id, "")
+
+    @cached_property
+    def _references(self) -> References:
+        if (sheet := self.sheet) is None:
+            return self.read_references()
+        codes, ids = [x.code for x in self.task.languages], [x.id for x in self.task.features]
+        if sheet.layout == "long":
+            cells = [(codes[row], ids[at] if at >= 0 else "") for row, at in sheet.cells]
+            return long_references(sheet, cells)
+        headings = {ids[at]: sheet.header[column] for at, column in enumerate(sheet.features)}
+        return wide_references(sheet, codes[: len(sheet.lines)], headings)
 
     def noting(self, *notes: str) -> "Source":
         return replace(self, notes=(*self.notes, *notes))

@@ -7,12 +7,14 @@ from walsbench.core.task import Language, Task
 from walsbench.datasets.registry import DATASETS, fetch
 from walsbench.datasets.wals import LANGUAGES, wals_languages, wals_table
 from walsbench.files.disk import read_text
+from walsbench.files.fingerprint import derived_cache
 from walsbench.files.language_columns import with_one_spelling
 from walsbench.files.task_cache import cached_task
 from walsbench.sources.cldf import read_cldf
 from walsbench.sources.cldf_tables import FILES, METADATA, CldfTables
 from walsbench.sources.glottolog import drawing_on, filled_from
 from walsbench.sources.options import SourceOptions
+from walsbench.sources.references import References, cldf_references
 from walsbench.sources.source import Source
 
 
@@ -35,6 +37,13 @@ def read_wals(options: SourceOptions) -> Source:
         datasets=("wals",),
         metadata=folder / METADATA,
         code_ids={(x.id, str(n)): f"{x.id}-{n}" for x in task.features for n in x.labels},
+        read_references=_references,
+    )
+
+
+def _references() -> References:
+    return derived_cache().remember(
+        "references of wals", lambda: cldf_references(wals_table(FILES["ValueTable"]))
     )
 
 
