@@ -11,9 +11,10 @@ import numpy as np
 
 import walsbench
 from walsbench import UNKNOWN, Feature, Language, Task
+from walsbench.datasets.glottolog import read_glottolog
 from walsbench.joining.join import join
 from walsbench.joining.languages import ABSENT, counterparts
-from walsbench.sources.glottolog import complete, read_glottolog
+from walsbench.sources.glottolog import complete
 from walsbench.splits.schemes import hide_like_gaps
 
 OTHERS = ("grambank", "uriel")

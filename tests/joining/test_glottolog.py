@@ -8,8 +8,8 @@ import pytest
 
 import walsbench
 from walsbench import UNKNOWN, UsageError
+from walsbench.datasets.glottolog import read_glottolog
 from walsbench.joining.join import join
-from walsbench.sources.glottolog import read_glottolog
 from walsbench.sources.uriel import uriel_gaps
 
 

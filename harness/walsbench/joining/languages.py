@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from walsbench.core.geography import distances
 from walsbench.core.spelling import key
 from walsbench.core.task import UNKNOWN, Language, Task
-from walsbench.sources.glottolog import read_glottolog
+from walsbench.datasets.glottolog import read_glottolog
 
 ABSENT = -1
 """In place of the row of a language that the other database lacks."""

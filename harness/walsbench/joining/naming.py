@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from walsbench.core.errors import InputError, UsageError, WalsbenchError, some, unknown
 from walsbench.core.spelling import key
 from walsbench.core.task import Language
+from walsbench.datasets.glottolog import Glottolog, Languoid, read_glottolog
 from walsbench.joining.languages import GroupNames
-from walsbench.sources.glottolog import Glottolog, Languoid, read_glottolog
 
 log = logging.getLogger("walsbench")
 

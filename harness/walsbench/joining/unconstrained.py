@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from walsbench.core.task import UNKNOWN, Language, Task
+from walsbench.datasets.glottolog import read_glottolog
 from walsbench.datasets.wals import wals_languages
 from walsbench.joining.copies import copied
 from walsbench.joining.headings import headed_as
 from walsbench.joining.languages import cells_at, counterparts
 from walsbench.joining.merging import Link, with_evidence
-from walsbench.sources.glottolog import complete, completed_from_glottolog, read_glottolog
+from walsbench.sources.glottolog import complete, completed_from_glottolog
 from walsbench.sources.reading import read_source
 from walsbench.sources.uriel import WALS_LAYER, read_uriel
 

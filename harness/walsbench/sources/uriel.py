@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from walsbench.core.task import UNKNOWN, Feature, Language, Task
+from walsbench.datasets.glottolog import Glottolog, read_glottolog
 from walsbench.datasets.registry import fetch
-from walsbench.sources.glottolog import Glottolog, read_glottolog
 from walsbench.sources.grambank import read_grambank
 from walsbench.sources.source import Source, named_source
 

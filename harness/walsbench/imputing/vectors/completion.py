@@ -8,11 +8,11 @@ import numpy as np
 
 from walsbench.core.prediction import DIGITS
 from walsbench.core.task import UNKNOWN
+from walsbench.datasets.glottolog import read_glottolog
 from walsbench.imputing.predictor import Predictor
 from walsbench.joining.join import join
 from walsbench.joining.merging import with_languages
 from walsbench.plugins.system import System
-from walsbench.sources.glottolog import read_glottolog
 from walsbench.sources.reading import read_source
 
 _LEAST = 10.0**-DIGITS

@@ -38,8 +38,8 @@ class VectorTable:
         """Of a language, by ISO code, Glottocode or name. A dialect has its language's row."""
         if (row := self._rows.get(key(name))) is not None:
             return row
+        from walsbench.datasets.glottolog import read_glottolog
         from walsbench.joining.naming import find_glottocode
-        from walsbench.sources.glottolog import read_glottolog
 
         glottolog = read_glottolog()
         glottocode = find_glottocode(name, glottolog)

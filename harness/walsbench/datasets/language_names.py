@@ -1,0 +1,117 @@
+"""Building the tables of the language index from Glottolog, ISO 639 and common names.
+
+The tables identify a language by its Glottocode or, where Glottolog has no such language or
+dialect, by its ISO 639-3 code. That is the case for most macrolanguages.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import TypedDict
+
+from walsbench.core.spelling import key
+from walsbench.datasets.glottolog import BOOKKEEPING, Languoid
+from walsbench.datasets.iso import iso_aliases, iso_languages, members, successors
+
+_COMMON_NAMES = {
+    "ben": ["Bangla"],
+    "cmn": ["Mandarin"],
+    "div": ["Divehi"],
+    "ell": ["Greek"],
+    "fas": ["Farsi"],
+    "ful": ["Fula", "Fulani", "Fulfulde"],
+    "ind": ["Bahasa Indonesia"],
+    "kal": ["Greenlandic"],
+    "kin": ["Rwanda"],
+    "lug": ["Luganda"],
+    "nso": ["Northern Sotho", "Sepedi"],
+    "pan": ["Punjabi"],
+    "pus": ["Pashto"],
+    "run": ["Kirundi"],
+    "slv": ["Slovene"],
+    "sot": ["Sesotho"],
+    "ssw": ["Swazi", "siSwati"],
+    "swh": ["Kiswahili"],
+    "tsn": ["Setswana"],
+    "xho": ["isiXhosa"],
+    "yue": ["Cantonese"],
+    "zsm": ["Bahasa Melayu"],
+    "zul": ["isiZulu"],
+}
+"""Names in wide use that the registers lack. The list is model-labelled."""
+_QUALIFIER = re.compile(r" \([^()]*\)$")
+
+
+class Tables(TypedDict):
+    codes: dict[str, list[str]]
+    """The languages that each code means. Only a code that was split means several."""
+    names: dict[str, list[str]]
+    """The languages that each name may mean, by its `key`."""
+
+
+def build_tables(languoids: Mapping[str, Languoid]) -> Tables:
+    lects = {code: x for code, x in languoids.items() if x.level != "family"}
+    codes = _codes(lects)
+    return {"codes": codes, "names": _names(lects, codes)}
+
+
+def iso_names(iso: str) -> list[str]:
+    """The reference name of an ISO 639-3 code, and its other names."""
+    if (entry := iso_languages().get(iso)) is None:
+        return []
+    others = [form for name in entry.other_names or () for form in (name.print, name.inverted)]
+    return [entry.name, *others, *_COMMON_NAMES.get(iso, ())]
+
+
+def _codes(lects: Mapping[str, Languoid]) -> dict[str, list[str]]:
+    codes = {code: [x.id] for x in lects.values() for code in (x.id, x.iso) if code}
+    dialects = {(x.language_id, x.name): x.id for x in lects.values() if x.language_id}
+
+    def meant(iso: str) -> list[str]:
+        """A retired code means its successors or, if there is one, their dialect of its name."""
+        if iso in codes or not (later := successors(iso)):
+            return codes.get(iso, [iso])
+        name = iso_languages()[iso].name
+        return [dialects.get((x, name), x) for successor in later for x in meant(successor)]
+
+    codes |= {iso: meant(iso) for iso in iso_languages()}
+    return codes | {alias: codes[iso] for alias, iso in iso_aliases().items()}
+
+
+def _names(lects: Mapping[str, Languoid], codes: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """A name may mean every language that has it, with or without a qualifier in brackets.
+
+    Dialects and retired entries give way to a language that Glottolog calls just that, to one that
+    is well known, and to their own language.
+    """
+    exact, current, minor = (defaultdict[str, set[str]](set) for _ in range(3))
+
+    def add(table: dict[str, set[str]], name: str, languages: list[str]) -> None:
+        for form in (name, _QUALIFIER.sub("", name)):
+            table[key(form)].update(languages)
+
+    for x in lects.values():
+        if x.level == "language":
+            exact[key(x.name)].add(x.id)
+        add(minor if x.language_id or x.family_id == BOOKKEEPING else current, x.name, [x.id])
+    well_known = set[str]()
+    for iso, entry in iso_languages().items():
+        for name in iso_names(iso):
+            add(current if entry.status == "A" else minor, name, codes[iso])
+        if entry.part1 or iso in _COMMON_NAMES:
+            well_known.update(codes[iso])
+    varieties = {
+        codes[iso][0]: {x for member in members(iso) for x in codes[member]}
+        for iso, entry in iso_languages().items()
+        if entry.scope == "M"
+    }
+
+    def meant(name: str) -> list[str]:
+        found = exact[name] | current[name]
+        if not exact[name] and not found & well_known:
+            found |= minor[name]
+        for whole in found & varieties.keys():  # `Swahili` is a macrolanguage and its member
+            found -= {whole} if exact[name] & varieties[whole] else varieties[whole]
+        return sorted(x for x in found if x not in lects or lects[x].language_id not in found)
+
+    return {name: meant(name) for name in sorted(current.keys() | minor.keys())}
