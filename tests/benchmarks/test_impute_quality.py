@@ -9,7 +9,7 @@ import pytest
 
 import walsbench
 from walsbench import UNKNOWN, Marks
-from walsbench.imputing.constraints.combinations import find_constraints
+from walsbench.imputing.constraints.combinations import Unattested, find_unattested
 from walsbench.imputing.filled import Status
 from walsbench.imputing.predictor import Predictor
 from walsbench.splits.schemes import hide_like_gaps
@@ -62,14 +62,21 @@ def likeliest(source, rows=slice(None)):
 
 
 def test_filled_languages_keep_the_rules(benchmark, wals):
-    task, ties = wals.task, find_constraints(wals.task)
-    filled = benchmark.pedantic(walsbench.impute, [wals]).filling.value
+    task, ties = wals.task, find_unattested(wals.task).constraints
+    filling = benchmark.pedantic(walsbench.impute, [wals]).filling
+    filled, guesses = filling.value, filling.having(Status.PREDICTED)
     unchecked = np.where(task.known == UNKNOWN, likeliest(wals), task.known)
     observed, before, after = (
         rule_breakers(x, task).sum() for x in (task.known, unchecked, filled)
     )
     print(f"\n{len(ties)} ties; rules are broken by {before} languages, and then by {after}")
-    assert not observed and after <= 0.02 * len(filled) < before
+    unlikely = (filling.prediction.confidence[guesses] < 0.05).sum()
+    unfitting = [at for at, note in enumerate(filling.notes) if "would break a constraint" in note]
+    print(
+        f"{(filled != unchecked)[guesses].sum()} guesses are overruled, {unlikely} are under .05,"
+    )
+    print(f"and {np.isin(filling.note, unfitting).sum()} gaps have no likely value that fits")
+    assert not observed and after <= 0.005 * len(filled) < before and unlikely <= 25
     assert not tie_breakers(ties, filled, task).any()
 
 
@@ -82,8 +89,9 @@ def test_the_time_that_ties_take(benchmark, wals, monkeypatch, tmp_path):
 
     walsbench.impute(walsbench.read_source("wals"), "frequency")  # imports all that is needed
     tied = benchmark.pedantic(seconds, ["tied"])
-    for module in ("rules", "job"):
-        monkeypatch.setattr(f"walsbench.imputing.{module}.find_constraints", lambda database: [])
+    for module in ("constraints.learning", "job"):
+        name = f"walsbench.imputing.{module}.find_unattested"
+        monkeypatch.setattr(name, lambda database: Unattested([], []))
     more = tied / seconds("free") - 1
     print(f"\nties take {more:.0%} more time")
     assert more <= 0.2
@@ -91,12 +99,12 @@ def test_the_time_that_ties_take(benchmark, wals, monkeypatch, tmp_path):
 
 def test_no_ties_are_invented(benchmark, wals):
     grambank, rng = walsbench.read_source("grambank").task, np.random.default_rng(0)
-    real = benchmark.pedantic(find_constraints, [grambank])
+    real = sum(map(len, benchmark.pedantic(find_unattested, [grambank])))
     shuffled = [
-        len(find_constraints(replace(task, known=rng.permuted(task.known, axis=0))))
+        sum(map(len, find_unattested(replace(task, known=rng.permuted(task.known, axis=0)))))
         for task in (wals.task, grambank) * 10
     ]
-    print(f"\n{len(real)} ties in Grambank; {sum(shuffled)} in 20 shuffled databases")
+    print(f"\n{real} ties in Grambank; {sum(shuffled)} in 20 shuffled databases")
     assert not real and not any(shuffled)
 
 
@@ -116,7 +124,7 @@ def test_hidden_cells(benchmark, wals, how):
         return {
             "cell by cell": (likeliest(thinned) == known)[filled].mean(),
             "with ties": marks.micro,
-            "ece": replace(marks, confidence=filling.answers.probability[filled]).score("ece"),
+            "ece": replace(marks, confidence=filling.prediction.confidence[filled]).score("ece"),
             "ruled out": (filling.status == Status.NOT_APPLICABLE)[hidden].mean(),
             "too uncertain": (filling.status == Status.TOO_UNCERTAIN)[hidden].mean(),
         }

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from walsbench import Prediction, System, impute, read_source
-from walsbench.imputing.constraints.combinations import find_constraints
+from walsbench.imputing.constraints.combinations import find_unattested
 
 
 class Whim(System):
@@ -102,22 +102,22 @@ def test_noise_has_no_ties(values):
         rng = np.random.default_rng(seed)
         table = pd.DataFrame(rng.geometric(2 / (values + 1), (80, 15)).clip(max=values))
         source = read_source(table.add_prefix("F").rename_axis("ID"), layout="wide")
-        assert not find_constraints(source.task)
+        assert not any(find_unattested(source.task))
 
 
 def test_what_two_families_inherit_is_no_tie():
     table = pd.DataFrame({"Family": ["A"] * 40 + ["B"] * 40})
     table["Tone"] = table["Clicks"] = table["Family"].map({"A": "yes", "B": "no"})
     table = table.rename_axis("ID")
-    assert not find_constraints(read_source(table).task)
-    assert find_constraints(read_source(table.drop(columns="Family")).task)
+    assert not any(find_unattested(read_source(table).task))
+    assert find_unattested(read_source(table.drop(columns="Family")).task).constraints
 
 
 def test_a_tendency_is_no_tie():
     table = grammar(np.random.default_rng(0))[["Genders", "Basis"]].copy()
     table.loc[:5] = [[x, y] for x in ("none", "two", "three") for y in ("no gender", "sex")]
     table.loc[6] = "none", "other"
-    assert not find_constraints(read_source(table).task)
+    assert not any(find_unattested(read_source(table).task))
 
 
 def test_a_system_that_names_one_candidate_is_not_made_surer():
@@ -129,3 +129,37 @@ def test_a_system_that_names_one_candidate_is_not_made_surer():
     table.loc[0, ["Genders", "Basis"]] = None
     cells = impute(table, Terse(), languages="0").cells.set_index("Parameter_ID")
     assert cells["Probability"].max() == 0.7
+
+
+def guessing(**shares):
+    class Guessing(System):
+        def predict(self, task, context):
+            labels = [x for feature in task.features for x in feature.labels.values()]
+            return Prediction.from_scores(task, np.array([shares.get(x, 0) for x in labels]))
+
+    return Guessing()
+
+
+@pytest.mark.parametrize(("share", "value", "left"), [(0.9, "clicks", 0.75), (0.6, "none", 2 / 3)])
+def test_a_gap_in_the_sample_is_weighed_against_the_evidence(share, value, left):
+    """By chance, ten of the 400 languages would have both."""
+    table = pd.DataFrame({"Tone": ["tonal"] * 60 + ["level"] * 340})
+    table["Clicks"] = [None] + ["none"] * 329 + ["clicks"] * 70
+    system = guessing(clicks=share, none=1 - share)
+    cell = impute(table.rename_axis("ID"), system, features="Clicks").cells.iloc[0]
+    assert (cell["Value"], cell["Probability"]) == (value, pytest.approx(left, abs=1e-3))
+
+
+def test_a_rule_holds_in_a_small_survey():
+    table = grammar(np.random.default_rng(0), 30)[["Genders", "Basis"]].copy()
+    table.loc[0] = "none", None
+    cells = impute(table, guessing(sex=1), features="Basis").cells
+    assert cells["Value"].iloc[0] == "no gender"
+
+
+def test_other_guesses_force_no_far_fetched_value_on_a_gap():
+    table = grammar(np.random.default_rng(0))
+    table.loc[0, ["Genders", "Basis"]] = None
+    system = guessing(none=0.99, two=0.01, sex=0.6, other=0.38, **{"no gender": 0.02})
+    cells = impute(table, system, languages="0").cells.set_index("Parameter_ID")
+    assert cells["Value"]["Genders"] == "none" and cells["Status"]["Basis"] == "too uncertain"

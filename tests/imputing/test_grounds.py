@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from walsbench import impute
+from walsbench.imputing.constraints.combinations import Unattested
 from walsbench.imputing.constraints.learning import find_regularities
 from walsbench.tasks.demo import simulate
 
@@ -96,7 +97,7 @@ def test_a_handful_of_records_is_not_extended_to_hundreds(continent, bayes):
 @pytest.mark.parametrize("density", [0.1, 0.75])
 def test_gaps_that_fall_by_chance_give_no_rule(density):
     found = find_regularities(simulate(1000, 100, density), 1000)
-    assert not any(rules for kind, rules in found.items() if kind != "constraints")
+    assert not any(rules for kind, rules in found.items() if kind not in Unattested._fields)
 
 
 def test_wals(data):

@@ -37,3 +37,19 @@ def test_the_margin_covers_a_coin_and_noise_is_not_called_better(bayes):
         verdicts += [rows[-1]["Better"], *filled.features["Better"].dropna()]
     assert sum(abs(row["Accuracy"] - 0.5) <= row["Margin"] < 0.25 for row in rows) >= 11
     assert verdicts.count(True) <= 0.05 * len(verdicts)
+
+
+def test_the_majority_is_the_table_s_own_where_that_beats_another_database_s(bayes):
+    def survey(prefix, count, usual, rare):
+        values = np.where(np.arange(count) % 10 == 9, rare, usual)
+        table = pd.DataFrame({"Language": [f"{prefix} {n}" for n in range(count)]})
+        return table.assign(
+            Order=values, Adposition=np.roll(values, 3), Genitive=np.roll(values, 5)
+        )
+
+    ours, theirs = (
+        survey("Isle", 30, "head first", "head last"),
+        survey("Main", 200, "head last", "head first"),
+    )
+    ours.loc[:9, "Order"] = None
+    assert impute(ours, bayes, with_=[theirs]).accuracy["Majority"].iloc[0] > 0.75

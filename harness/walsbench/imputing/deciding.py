@@ -15,7 +15,11 @@ from walsbench.imputing.predictor import Predictor
 
 _UNLIKELY = 0.1  # a feature that applies with a lower probability does not apply
 _TRACE = 1e-6  # of probability, which settles what the system left level or at zero
-_NO_FIT = "every value would break a constraint with the language's other values"
+_AGAINST_TENDENCY = 1 / 3
+"""Scales the odds of a value that goes against a tendency. Hidden cells of WALS do so about a third
+as often as `stacked` expects."""
+_FAR_FETCHED = 0.05  # a constraint puts no value with a lower probability in the likeliest's place
+_NO_FIT = "every likely value would break a constraint with the language's other values"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +29,7 @@ class Decision:
     status: NDArray[np.int8]
     note: NDArray[np.int32]
     prediction: Prediction
-    """The chosen values. The probabilities are the system's, less what known cells rule out."""
+    """The chosen values. The probabilities are the system's, given the known cells' constraints."""
     answered: Cells
     """The gaps that have a distribution or a value from the system."""
 
@@ -48,11 +52,9 @@ def decide(
     related = np.outer(question.asked.any(axis=1), features)
     asked = (question.asked | related) & (question.known == UNKNOWN) & (note == NO_NOTE)
     reply = predictor.ask(replace(question, asked=asked), doing)
-    if reply.probabilities is None:
-        regularities = replace(
-            regularities, constraints=()
-        )  # nothing says which value should give way
-    decision = _Chooser(question, reply, regularities, note, notes).decision()
+    if reply.probabilities is None:  # nothing says which value should give way
+        regularities = replace(regularities, constraints=())
+    decision = _Chooser(question, reply, regularities, note, notes, _FAR_FETCHED).decision()
     explain = predictor.explainer(reply, decision.prediction.values)
     return replace(decision, prediction=replace(decision.prediction, explain=explain))
 
@@ -63,7 +65,8 @@ def made_consistent(
     """A drawn table, changed as little as the rules allow."""
     notes, ones = Notes(), replace(question, known=drawn).encoding.onehot()
     note = regularities.exclusions(question, notes)
-    decision = _Chooser(question, Prediction(drawn, ones), regularities, note, notes).decision()
+    rules = replace(regularities, tendencies=())
+    decision = _Chooser(question, Prediction(drawn, ones), rules, note, notes).decision()
     return np.where(decision.status == Status.PREDICTED, decision.prediction.values, question.known)
 
 
@@ -81,13 +84,17 @@ class _Chooser:
         regularities: Regularities,
         note: NDArray[np.int32],
         notes: Notes,
+        least: float = 0,
     ) -> None:
+        """A gap stays empty if a constraint would force on it a value less likely than `least`."""
+        self.least = least
         self.features, self.encoding = question.features, question.encoding
         self.reply, self.regularities, self.notes, self.note = reply, regularities, notes, note.T
         self.known = places_of(question.known, self.encoding)
         self.wished = places_of(reply.values, self.encoding)
         self.places, self.answered = self.known.copy(), self.wished >= 0
         self.shares = self._conditioned()
+        self._heed_tendencies()
         self.applies = (self.note == NO_NOTE).astype(np.float32)
         """The probability that a feature applies."""
 
@@ -126,6 +133,18 @@ class _Chooser:
             own /= own.sum(axis=0)
         return shares
 
+    def _heed_tendencies(self) -> None:
+        """Lower the odds of what the known cells speak against, and wish for the likeliest left."""
+        index = self.regularities.tendency_index
+        for feature in index.order if self.reply.probabilities is not None else ():
+            span, against = self.encoding.span(feature), index.forbidden(feature, self.known)
+            rows = np.flatnonzero(against.any(axis=0) & self.answered[feature])
+            weights = np.where(against[:, rows], np.float32(_AGAINST_TENDENCY), np.float32(1))
+            odds = (self.shares[span, rows] + _TRACE) * weights
+            self.shares[span, rows] = odds / odds.sum(axis=0)
+            rows = rows[against[self.wished[feature, rows], rows]]
+            self.wished[feature, rows] = self.shares[span, rows].argmax(axis=0)
+
     def _restrict(self, rule: Subtype) -> None:
         """Leave out the languages whose predicted value of the cause is outside the subtype."""
         span, cause = self.encoding.span(rule.cause), self.places[rule.cause]
@@ -143,6 +162,10 @@ class _Chooser:
         self.places[gaps] = self.wished[gaps]
         for cluster in self.regularities.index.clusters(features):
             self.regularities.index.reconcile(cluster, self.shares, gaps, self.places)
+        forced, rows = np.nonzero(gaps & (self.places >= 0) & (self.places != self.wished))
+        columns = self.encoding.starts[forced] + self.places[forced, rows]
+        far_fetched = self.shares[columns, rows] < self.least
+        self.places[forced[far_fetched], rows[far_fetched]] = -1
         self.note[gaps & (self.places < 0)] = self.notes.add(_NO_FIT)
 
     def _note_overruled(self, feature: int, predicted: Cells) -> None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from walsbench.core.progress import progress_bar
 from walsbench.core.task import UNKNOWN, Task
 from walsbench.files.fingerprint import derived_cache
-from walsbench.imputing.constraints.combinations import find_constraints
+from walsbench.imputing.constraints.combinations import find_unattested
 from walsbench.imputing.constraints.learning import (
     Regularities,
     find_regularities,
@@ -85,9 +85,8 @@ class ImputationJob:
         if database is self.joined.database:
             return self.regularities
         with progress_bar("Finding constraints"):
-            return replace(
-                self.regularities, constraints=find_constraints(without_evidence(database))
-            )
+            constraints, tendencies = find_unattested(without_evidence(database))
+        return replace(self.regularities, constraints=constraints, tendencies=tendencies)
 
     def spread(self, cells: Cells) -> Cells:
         """From the source's columns to the database's."""

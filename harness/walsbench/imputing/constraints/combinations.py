@@ -3,11 +3,15 @@
 A constraint joins two features or three. It is an empty rectangle in their cross-table: no language
 has a value from each of its sets. Sets, and not single values, let a rare value share in the
 evidence of the common ones that behave as it does.
+
+A rectangle that is empty beyond all doubt is taken as a rule. Any other may be a gap in the sample,
+and is only a tendency.
 """
 
 import math
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,19 +31,30 @@ Constraint = tuple[tuple[int, ...], ...]
 
 Indices = NDArray[np.intp]
 
-_FALSE_DISCOVERIES = (
-    0.005  # Benjamini and Hochberg's rate: on noise, the chance of any constraint at all
-)
+_FALSE_DISCOVERIES = 0.005  # Benjamini and Hochberg's rate: on noise, the chance of finding any
+_BEYOND_DOUBT = math.log(1e-6)  # how much less likely than that an accident must be
+_SWEEPING = -0.2  # or its log chance per language, which a rule in a small table can reach
 _PARTNERS = 12  # a feature is tried in threes with this many of its closest associates
 
 
-def find_constraints(database: Task) -> list[Constraint]:
-    """The constraints between two features, and those among three that no pair explains."""
+class Unattested(NamedTuple):
+    """The combinations that no language has."""
+
+    constraints: list[Constraint]
+    """Those that are as good as certain."""
+    tendencies: list[Constraint]
+    """Those that may be accidents."""
+
+
+def find_unattested(database: Task) -> Unattested:
+    """The combinations of two features, and those of three that no pair explains."""
     search = _Search(database)
     count = len(search.features)
     pairs = search.discoveries(search.pairs(), math.comb(count, 2))
     triples = search.discoveries(search.triples(), count * math.comb(min(count, _PARTNERS), 2))
-    return [*pairs, *triples]
+    return Unattested(
+        pairs.constraints + triples.constraints, pairs.tendencies + triples.tendencies
+    )
 
 
 class _Search:
@@ -53,8 +68,8 @@ class _Search:
         self.fewest = 1 + math.log(len(self.features) + 1)
         """The languages that a rectangle must lack to have a hope among so many tests."""
 
-    def discoveries(self, candidates: set[Constraint], tests: int) -> list[Constraint]:
-        """The significant constraints. Those on the same features count as one discovery."""
+    def discoveries(self, candidates: set[Constraint], tests: int) -> Unattested:
+        """The significant combinations. Those on the same features count as one discovery."""
         chances = {constraint: self._chance(constraint) for constraint in candidates}
         best: dict[tuple[int, ...], float] = {}
         for constraint, chance in chances.items():
@@ -62,7 +77,12 @@ class _Search:
             best[features] = min(chance, best.get(features, 0))
         bars = np.log(_FALSE_DISCOVERIES * np.arange(1, len(best) + 1) / max(1, tests))
         bar = bars[np.sort([*best.values()]) <= bars].max(initial=-np.inf)
-        return sorted(constraint for constraint, chance in chances.items() if chance <= bar)
+        found = Unattested([], [])
+        for constraint in sorted(x for x, chance in chances.items() if chance <= bar):
+            languages = (self.column[list(self._features(constraint))] >= 0).all(axis=0).sum()
+            certain = chances[constraint] <= max(bar + _BEYOND_DOUBT, _SWEEPING * languages)
+            (found.constraints if certain else found.tendencies).append(constraint)
+        return found
 
     def pairs(self) -> set[Constraint]:
         encoding, found = self.encoding, set()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from walsbench.core.progress import progress_bar
 from walsbench.core.task import UNKNOWN, Task
 from walsbench.imputing.constraints.blocks import APART, Block, find_blocks, set_apart
-from walsbench.imputing.constraints.combinations import Constraint, find_constraints
+from walsbench.imputing.constraints.combinations import Constraint, find_unattested
 from walsbench.imputing.constraints.consistency import ConstraintIndex
 from walsbench.imputing.constraints.ranges import Range, find_ranges
 from walsbench.imputing.constraints.subtypes import Subtype, find_subtypes
@@ -26,6 +26,7 @@ _FEWEST, _LEAST_SHARE = 30, 0.03  # of the languages: a feature below both is sc
 class Regularities:
     database: Task
     constraints: Sequence[Constraint] = ()
+    tendencies: Sequence[Constraint] = ()
     ranges: Sequence[Range] = ()
     subtypes: Sequence[Subtype] = ()
     blocks: Sequence[Block] = ()
@@ -34,12 +35,13 @@ class Regularities:
 
     @classmethod
     def of(cls, database: Task, found: Mapping[str, Any], everywhere: bool) -> Regularities:
-        """From what `find_regularities` gave. With `everywhere`, only the constraints count."""
+        """From what `find_regularities` gave. With `everywhere`, every feature applies."""
         if everywhere:
-            return cls(database, found["constraints"])
+            return cls(database, found["constraints"], found["tendencies"])
         return cls(
             database,
             found["constraints"],
+            found["tendencies"],
             [Range(*x) for x in found["ranges"]],
             [Subtype(*x) for x in found["subtypes"]],
             [Block(*x) for x in found["blocks"]],
@@ -49,6 +51,10 @@ class Regularities:
     @cached_property
     def index(self) -> ConstraintIndex:
         return ConstraintIndex(self.constraints, self.database.encoding)
+
+    @cached_property
+    def tendency_index(self) -> ConstraintIndex:
+        return ConstraintIndex(self.tendencies, self.database.encoding)
 
     @cached_property
     def stages(self) -> NDArray[np.intp]:
@@ -122,7 +128,7 @@ def find_regularities(database: Task, own: int) -> dict[str, Any]:
         if 0 < count < min(_FEWEST, _LEAST_SHARE * total) and feature not in explained
     ]
     return {
-        "constraints": find_constraints(database),
+        **find_unattested(database)._asdict(),
         "ranges": ranges,
         "subtypes": subtypes,
         "blocks": find_blocks(database),

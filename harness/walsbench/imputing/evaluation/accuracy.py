@@ -91,7 +91,7 @@ def _figures(tested: HiddenCells, weight: NDArray[np.float64]) -> Row:
     if not len(weight):
         return row
     marks = tested.marks(weight)
-    majority = replace(marks, predicted=tested.majority)
+    majority, overall_majority = _baseline(tested, marks)
     row |= {"Accuracy": marks.micro, "Majority": majority.micro}
     if marks.confidence is not None:
         row["Probability"] = float(np.average(marks.confidence, weights=weight))
@@ -101,13 +101,28 @@ def _figures(tested: HiddenCells, weight: NDArray[np.float64]) -> Row:
     if languages >= FEWEST_LANGUAGES:
         # Hiding a cell tips an even count against its value, so a coin would beat that majority.
         rivals = [majority]
-        if (tested.overall_majority != tested.majority).any():
-            rivals.append(replace(marks, predicted=tested.overall_majority))
+        if (overall_majority.predicted != majority.predicted).any():
+            rivals.append(overall_majority)
         if marks.micro <= majority.micro and majority.micro < 1:
             row["Better"] = False
         elif all(_beats(marks, rival) for rival in rivals):
             row["Better"] = True
     return row
+
+
+def _baseline(tested: HiddenCells, marks: Marks) -> tuple[Marks, Marks]:
+    """The marks of the commonest visible value, and of the commonest of all.
+
+    Each is counted in the source alone or with the other databases, whichever scores better.
+    """
+
+    def better(*answers: NDArray[np.int32]) -> Marks:
+        return max((replace(marks, predicted=x) for x in answers), key=lambda x: x.micro)
+
+    return (
+        better(tested.majority, tested.own_majority),
+        better(tested.overall_majority, tested.own_overall_majority),
+    )
 
 
 def _beats(marks: Marks, rival: Marks) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.core.prediction import DIGITS
+from walsbench.core.task import UNKNOWN, Task
 from walsbench.imputing.deciding import decide
 from walsbench.imputing.filled import Cells, Notes, Status
 from walsbench.imputing.job import ImputationJob
@@ -39,6 +40,9 @@ class HiddenCells:
     """The feature's commonest value among the cells that stayed visible."""
     overall_majority: NDArray[np.int32]
     """Its commonest value among all cells, the hidden ones included."""
+    own_majority: NDArray[np.int32]
+    """Like `majority`, but in the source's own cells, without those of other databases."""
+    own_overall_majority: NDArray[np.int32]
 
     def __getitem__(self, rows: NDArray[Any]) -> HiddenCells:
         return HiddenCells(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -94,14 +98,25 @@ def _round(
     decision = decide(predictor, question, regularities, Notes(), doing, alone=True)
     row, column = np.nonzero(question.asked & (decision.status == Status.PREDICTED))
     language, feature = row % job.own, job.source_features[column]
-    visible = np.resize(job.observed, hidden.shape) & ~hidden
+    visible, source = np.resize(job.observed, hidden.shape) & ~hidden, job.joined.source.task
+    majority = database.encoding.commonest()[column]
+    shown = np.where(visible, np.resize(source.known[: job.own], hidden.shape), UNKNOWN)
+    own_majority = np.array(
+        [_commonest(source, table) for table in np.split(shown, len(shown) // job.own)]
+    )[row // job.own, feature]
     return HiddenCells(
         language,
         feature,
         bands_of(visible)[row],
-        job.joined.source.task.known[language, feature],
+        source.known[language, feature],
         decision.prediction.values[row, column],
         decision.prediction.confidence[row, column].astype(float).round(DIGITS),
-        database.encoding.commonest()[column],
+        majority,
         job.predictor.database.encoding.commonest()[column],
+        own_majority,
+        source.encoding.commonest()[feature],
     )
+
+
+def _commonest(source: Task, known: NDArray[np.int32]) -> NDArray[np.int32]:
+    return replace(source, known=known).encoding.commonest()
