@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ _LEAST_STRENGTH, _USUAL_STRENGTH = 0.02, 0.3  # of a feature's best single predi
 _LEAST_RELEVANCE, _RAREST_SHARE = 1e-4, 0.02
 _LEAST_EXPONENT, _TINY = -30, 1e-3
 _PULL = 0.5  # about how much of a shift in the shares reaches the mean; less with many features
+_DONORS_PER_ITERATED_VALUE = 250  # with more, conjugate gradients are quicker than Cholesky
+_TOLERANCE = 0.005  # of conjugate gradients: the error that is left, as a share of the residuals
 _BLOCK = 2**16  # entries of the kernel at a time, so that they stay in the processor's cache
 
 
@@ -91,23 +94,19 @@ class Process:
         return softmax(parameters.share_power * np.log(positive) + parameters.gain * mean)
 
     def _solve(self, residuals: Floats) -> Floats:
-        from scipy.linalg.lapack import sposv
-
         count = len(self.donors)
         if not count or "process" in self.region.observations.without:
             return np.zeros_like(residuals)
         units, described = self._unit_profiles(self.region.profiles, self.donors)
         gram = np.empty((count, count), np.float32)
         for block in _blocks(count, count):
-            upto = slice(block.stop)  # the factorisation reads one triangle
+            upto = slice(block.stop)  # both solvers read one triangle
             kinship = submatrix(self.region.covariance, self.donors[block], self.donors[upto])
             gram[block, upto] = self._kernel(units[:, block], units[:, upto], kinship)
         thinness = described.max() - described
         gram[np.diag_indices(count)] += 1 + self.parameters.thin_noise * thinness
-        _, coefficients, failed = sposv(gram.T, residuals.T, overwrite_a=True)  # by Cholesky
-        if failed:
-            raise np.linalg.LinAlgError("the kernel is not positive definite")
-        return np.ascontiguousarray(coefficients.T)
+        is_iterated = count > _DONORS_PER_ITERATED_VALUE * max(2, len(residuals) - 1)
+        return (_by_conjugate_gradients if is_iterated else _by_cholesky)(gram, residuals)
 
     def _kernel(self, left: Floats, right: Floats, kinship: Floats) -> Floats:
         """kinship + similarity * (similar + similar_kin * kinship), between unit profiles.
@@ -153,6 +152,28 @@ class Process:
         padded = lengths + padding
         scaled /= np.sqrt(padded)
         return scaled, lengths / padded
+
+
+def _by_cholesky(gram: Floats, residuals: Floats) -> Floats:
+    from scipy.linalg.lapack import sposv
+
+    _, coefficients, failed = sposv(gram.T, residuals.T, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("the kernel is not positive definite")
+    return np.ascontiguousarray(coefficients.T)
+
+
+def _by_conjugate_gradients(gram: Floats, residuals: Floats) -> Floats:
+    """A donor's residuals sum to 0 over the values, so the commonest needs no solving."""
+    from scipy.linalg.blas import ssymv
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    product = LinearOperator(gram.shape, partial(ssymv, 1, gram.T), dtype=np.float32)
+    coefficients, commonest = np.zeros_like(residuals), (residuals > 0).sum(axis=1).argmax()
+    for value in np.delete(np.arange(len(residuals)), commonest):
+        coefficients[value], _ = cg(product, residuals[value], rtol=_TOLERANCE)
+    coefficients[commonest] = -coefficients.sum(axis=0)
+    return coefficients
 
 
 def _blocks(rows: int, columns: int) -> Iterator[slice]:
