@@ -25,6 +25,9 @@ UNKNOWN = -1
 OTHER = "other"
 """The group of the languages outside the controlled genera."""
 
+SIGNED, CONTACT = "signed", "contact"
+"""The kinds of language that stand apart. Pidgins, creoles and mixed languages are of contact."""
+
 
 @dataclass(frozen=True)
 class Language:
@@ -46,6 +49,12 @@ class Language:
     """The Glottocodes of its nodes in Glottolog's tree, from its family down to itself."""
     group: str = ""
     """Its value in the column that `split --level COLUMN` held out by."""
+    lineage_names: tuple[str, ...] = ()
+    """Glottolog's name for each node of the `lineage`."""
+    kind: str = ""
+    """`signed` or `contact`, or else empty. `impute` tells it from the names and the lineage."""
+    last_attested: int | None = None
+    """The year of its last record, if Glottolog has it as no longer spoken. BCE is negative."""
 
     def columns(self) -> tuple[str, ...]:
         """The seven columns of the official format."""

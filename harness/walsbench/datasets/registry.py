@@ -71,6 +71,12 @@ DATASETS = {
             "/77a8cb9844ba23982fe8385c11e2e9d3c2ed9118/raw_data/grambank_v.1.0.3.csv"
         },
     ),
+    "apics": Dataset(
+        f"{_GITHUB}/cldf-datasets/apics/0ee22eaa135186d8cc4936ed6bbbbeb0640f0c93/cldf",
+        "Michaelis, Maurer, Haspelmath and Huber (eds.) (2013), Atlas of Pidgin and Creole "
+        "Language Structures Online",
+        _CC_BY,
+    ),
     "glottolog": Dataset(
         f"{_GITHUB}/glottolog/glottolog-cldf/b6d3ea20a1a305a94b1e8a1198943f26b7bd2756/cldf",
         "Hammarström, Forkel, Haspelmath and Bank (2024), Glottolog 5.1",

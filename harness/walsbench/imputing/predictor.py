@@ -29,7 +29,7 @@ log = logging.getLogger("walsbench")
 
 
 _BLANKS: dict[str, dict[str, Any]] = {
-    "genealogy": {"genus": "", "family": "", "lineage": ()},
+    "genealogy": {"genus": "", "family": "", "lineage": (), "lineage_names": (), "kind": ""},
     "geography": {"latitude": np.nan, "longitude": np.nan, "countries": (), "macroarea": ""},
 }
 

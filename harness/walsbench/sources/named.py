@@ -5,6 +5,7 @@ import pkgutil
 from walsbench.sources.source import Source
 
 _READERS = {
+    "apics": "walsbench.sources.apics:read_apics",
     "grambank": "walsbench.sources.grambank:read_grambank",
     "uriel": "walsbench.sources.uriel:read_uriel",
 }
