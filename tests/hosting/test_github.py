@@ -65,8 +65,13 @@ def test_every_push_publishes_a_board(push, hosted):
     write("repo/entries.csv", "team,file,time\n" + rows)
     live = push()
     write("repo/CLOSED", "")
+    with pytest.raises(AssertionError, match="is open until"):
+        push()
+    toml = Path("repo/task/task.toml")
+    write(toml, toml.read_text("utf-8").replace("2099-", "2021-"))
+    write("repo/entries.csv", "team,file,time\n" + rows.replace("2099-", "2021-"))
     final = push()
     for page, is_live in ((live, True), (final, False)):
-        macro = walsbench.leaderboard("repo/entries/careful/knn.tsv", "task", live=is_live).macro[0]
+        macro = walsbench.leaderboard("repo/entries", "repo/task", final=not is_live).macro[0]
         assert f"{macro:.3f}" in page and "careless/ones" in page
     assert "Feature 20" in final and "Feature 20" not in live

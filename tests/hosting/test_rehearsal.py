@@ -68,9 +68,9 @@ def entries(cli, hosted):
     write("entries.csv", TABLE)
 
 
-def publish(cli, stage):
+def publish(cli, *stage):
     """The board as data, and the text of its page. The status is 1 since some files fail."""
-    call = ("leaderboard", "entries", "--task", "task", "--entries", "entries.csv", stage)
+    call = ("leaderboard", "entries", "--task", "task", *stage)
     for out in ("site/board.json", "site/index.html"):
         cli(*call, "--out", out, status=1)
     texts = [Path("site", file).read_text("utf-8") for file in ("board.json", "index.html")]
@@ -83,8 +83,8 @@ def macro(board):
 
 
 def test_from_the_first_entry_to_the_final_ranking(cli, hosted, entries):
-    live, live_page = publish(cli, "--live")
-    final, final_page = publish(cli, "--final")
+    live, live_page = publish(cli)
+    final, final_page = publish(cli, "--final", "--force")
 
     for board, page in ((live, live_page), (final, final_page)):
         assert set(macro(board)) == RANKED
@@ -96,7 +96,7 @@ def test_from_the_first_entry_to_the_final_ranking(cli, hosted, entries):
         assert missing["di/half"] == hosted.asked.sum() // 2
 
     assert (macro(live)["eve/live"], macro(final)["eve/live"]) == (pytest.approx(1), 0)
-    assert macro(live)["bo/test_blinded"] == pytest.approx(macro(final)["bo/test_blinded"])
+    assert macro(live)["bo/test_blinded"] == round(macro(final)["bo/test_blinded"], 3)
     assert live["cells"] + final["cells"] == hosted.asked.sum()
     alone = walsbench.score("entries/ada/knn.tsv", "task")
     assert macro(final)["ada/knn"] == pytest.approx(alone.macro[0])

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from html import unescape
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def test_the_page_does_not_show_where_a_baseline_is_right(folder):
     stolen, _ = copied(final=True)
     assert len(stolen) and stolen["correct"].all()
     stolen, page = copied()
-    assert not len(stolen) and "--final" in page
+    assert not len(stolen) and "only the ranking" in page and "--final" not in page
     asked = {*answers["feature"], *(x.name for x in walsbench.load_task(folder).languages)}
     assert not [x for x in asked if f">{x.replace('_', ' ')}<" in page or f'"{x}"' in page]
 
@@ -76,17 +77,65 @@ def test_the_live_board_tells_nothing_of_the_other_languages(live, format):
     def published(rest):
         answers = np.where(live.scored, rest, live.gold)
         write("entries/ann/run.tsv", submission_text(live, answers))
-        return walsbench.report("entries", live, format, live=True)
+        return re.sub(r"\d{4}-\d\d-\d\d.\d\d:\d\d", "", walsbench.report("entries", live, format))
 
     first = np.array([min(x.labels) for x in live.features])
     assert published(live.gold) == published(first)
     assert walsbench.score("entries", live)["cells"][0] == live.scored.sum() < live.asked.sum()
 
 
+def test_the_final_board_waits_for_the_deadline(live):
+    submit("sent/ann/run.tsv", live, 0.7)
+
+    def stage(days_left, **options):
+        task = replace(live, rules=Rules(deadline=datetime.now(UTC) + timedelta(days_left)))
+        return json.loads(walsbench.report("sent", task, "json", **options))["stage"]
+
+    assert [stage(1), stage(-1), stage(1, live=True)] == ["live"] * 3
+    assert [stage(-1, final=True), stage(1, final=True, force=True)] == ["final"] * 2
+    with pytest.raises(walsbench.UsageError, match="is open until"):
+        stage(1, final=True)
+    with pytest.raises(walsbench.UsageError, match="drop --live or --final"):
+        stage(-1, live=True, final=True)
+
+
+def test_a_live_board_has_a_date(live):
+    submit("entries/ann/run.tsv", live, 0.7)
+    date = json.loads(walsbench.report("entries", live, "json"))["date"]
+    assert datetime.now(UTC) - datetime.fromisoformat(date) < timedelta(minutes=2)
+    assert "This board is from 20" in walsbench.report("entries", live)
+
+
+@pytest.mark.parametrize("format", ["csv", "json"])
+def test_a_secret_board_is_rounded(live, format):
+    for seed, name in enumerate(("ann/a", "ann/b", "bob/a")):
+        submit(f"entries/{name}.tsv", live, 0.7, seed)
+    task = replace(live, rules=Rules(counts="last"))
+    secret, final = (
+        walsbench.report("entries", task, format, baseline="bob/a", final=x) for x in (False, True)
+    )
+    assert re.search(r"\.\d{4}", final) and not re.search(r"\.\d{4}", secret)
+    assert walsbench.leaderboard("entries", task)["correct"].isna().all()
+
+
+def test_the_reason_of_a_failure_quotes_no_answer(cli, folder, demo):
+    code, feature = demo.asked_cells().iloc[-1]
+    header, cell = "language,feature,value", f"{code},{feature}"
+    write("entries/ann/twice.csv", f"{header}\n{cell},7771\n{cell},7772\n")
+    write("entries/ann/odds.csv", f"{header},probability\n{cell},1,it's 7773\n")
+    write("entries/ann/it's.tsv", f"{code}\tA\tB\t{feature}=1|{feature} 7774\n")
+    write("entries/ann/shifted.csv", header + "".join(f"\n777{n},{feature},1" for n in range(5, 9)))
+    result = cli("leaderboard", "entries", "--task", folder, "--format", "json", status=1)
+    reasons = [x["error"] for x in json.loads(result.stdout)["failed"]]
+    assert len(reasons) == 4 and "777" not in "".join(reasons)
+    assert set(re.findall("777(.)", result.stderr)) >= set("12345")
+    assert reasons[0].startswith("ann/it's.tsv:1") and "two answers for" in reasons[-1]
+
+
 def test_unanswered_cells_do_not_tell_which_languages_are_live(live):
     answers = np.where(live.scored, walsbench.UNKNOWN, live.gold)
     write("entries/ann/run.tsv", submission_text(live, answers))
-    counts = [walsbench.leaderboard("entries", live, live=x)["missing"][0] for x in (True, False)]
+    counts = [walsbench.leaderboard("entries", live, final=x)["missing"][0] for x in (True, False)]
     assert counts == [live.scored.sum()] * 2
 
 

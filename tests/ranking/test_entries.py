@@ -235,13 +235,32 @@ def test_a_table_gives_teams_to_loose_files_and_to_the_runs_in_a_zip(demo):
         ("2027-02-01 10:00", "1/2/27", "table.csv:2: write the time as"),
         (";contrastive;", ";second;", "table.csv:4: the role is"),
         ("Unconstrained", "open", "table.csv:7: the track is"),
-        ("bob;b.tsv", "bob;a.tsv", "table.csv:7: a.tsv is on line 6 too"),
         ("Team;", "Who;", "table.csv:1: its headings must be"),
     ],
 )
 def test_a_fault_in_the_table_is_named(cli, table, old, new, cause):
     write(table, TABLE.replace(old, new))
     assert cause in cli("leaderboard", "entries", *DEMO, "--entries", table, status=1).stderr
+
+
+def test_a_file_that_is_listed_twice_counts_as_its_latest(demo, caplog):
+    for team in ("ann", "bob"):
+        submit(f"entries/{team}/a.tsv", demo, 0.5)
+    rows = "ann,a.tsv,2027-06-01\nann,a.tsv,2027-01-01\nbob,a.tsv,2027-01-01\n"
+    write("entries.csv", "team,file,time\n" + rows)
+    task = ruled(demo, deadline=datetime.fromisoformat("2027-03-01T00:00Z"))
+    assert fates(task) == {"ann/a": "late", "bob/a": "ranked"}
+    assert "entries.csv:2: a.tsv is on lines 2, 3" in caplog.text
+
+
+def test_reasons_use_display_names_and_tables_show_the_team(demo):
+    for name in "ab":
+        submit(f"entries/ann/{name}.tsv", demo, 0.5)
+    write("entries/ann/c.tsv", "")
+    write("entries.csv", "team,file,name\nann,a.tsv,First\nann,b.tsv,Second\nann,c.tsv,Third\n")
+    text = walsbench.report("entries", ruled(demo, counts="last"), "markdown")
+    assert "replaced: Second counts" in text
+    assert all(f"| {name} | ann |" in text for name in ("First", "Second", "Third"))
 
 
 def test_without_times_the_last_goes_by_name_and_says_so(demo, caplog):

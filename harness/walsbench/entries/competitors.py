@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ class Competitor:
     files: list[Entry]
     control: Competitor | None = None
     """The same run, anonymised."""
+    display_name: str = ""
+    """What people see. It is unique on the board."""
 
     @property
     def first(self) -> Entry:
@@ -73,8 +76,19 @@ def competitors_among(
         runs.setdefault(entry.name, []).append(entry)
     answered = [{file.task.split for file in files} for files in runs.values()]
     shared = set.intersection(*answered) if answered else set()
-    competitors = (_on_splits(files, shared) for _, files in sorted(runs.items()))
-    return [x for x in competitors if x]
+    found = (_on_splits(files, shared) for _, files in sorted(runs.items()))
+    competitors = [x for x in found if x]
+    _give_display_names(competitors)
+    return competitors
+
+
+def _give_display_names(competitors: list[Competitor]) -> None:
+    """The organiser's, followed by the entry's own name where several would look the same."""
+    wanted = {x: x.first.display_name or x.name for x in competitors}
+    uses = Counter(wanted.values())
+    for competitor, name in wanted.items():
+        is_clear = uses[name] == 1 or name == competitor.name
+        competitor.display_name = name if is_clear else f"{name} ({competitor.name})"
 
 
 def _kind(split: str) -> str:

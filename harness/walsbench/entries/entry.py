@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -39,6 +39,8 @@ Status = Literal[
 """A trial is a run with `--limit`, and a control an anonymised one. The last two have no score."""
 
 
+UNTIMED = datetime.min.replace(tzinfo=UTC)
+"""An entry without a time comes before all that have one."""
 TRACKS = ("constrained", "unconstrained")
 _WORD_START = "(?<![a-z])"
 _NEGATION = rf"{_WORD_START}(?:un|non|not)[\W_]*|(?<!r)un"  # `runconstrained` may be either

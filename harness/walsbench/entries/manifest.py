@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from walsbench.core.errors import InputError, locate, printable, some
-from walsbench.entries.entry import TRACKS, Entry, named_track
+from walsbench.entries.entry import TRACKS, UNTIMED, Entry, named_track
 from walsbench.entries.files import File
 from walsbench.files.disk import read_bytes
 from walsbench.files.headings import plain
@@ -36,6 +36,15 @@ class _Row:
     fields: dict[str, Any]
     """Those of `Entry`."""
 
+    @property
+    def order(self) -> tuple[datetime, int]:
+        return self.fields["time"] or UNTIMED, self.line
+
+
+def table_beside(folder: Path) -> Path:
+    """Where the table of a folder of entries lies by default."""
+    return folder.parent / f"{folder.name}.csv"
+
 
 def apply_table(entries: list[Entry], table: Path, rules: Rules) -> None:
     """Fill in what the table says. A file that it lacks is passed over, and an absent one fails.
@@ -48,16 +57,15 @@ def apply_table(entries: list[Entry], table: Path, rules: Rules) -> None:
     for entry in entries:
         for way in _places(entry):
             places.setdefault(way, []).append(entry)
-    found, absent, lines = [], [], dict[str, int]()
+    listings, absent = dict[str, list[_Row]](), []
     for row in _rows(table, zone or UTC):
         beside = os.path.abspath(table.parent / row.file)  # noqa: PTH100 (a link keeps its name)
         place = next((x for x in (f"{row.team}/{row.file}", row.file, beside) if x in places), None)
         if place is None:
             absent.append(_absent(row, table))
-        elif lines.setdefault(place, row.line) != row.line:
-            raise InputError(f"{row.file} is on line {lines[place]} too", table, row.line)
         else:
-            found.append((places[place], row))
+            listings.setdefault(place, []).append(row)
+    found = [(places[x], _latest(rows, places[x], table)) for x, rows in listings.items()]
     widest_first = sorted(found, key=lambda x: -len(x[0]))
     rows = {entry: row for covered, row in widest_first for entry in covered}
 
@@ -70,6 +78,21 @@ def apply_table(entries: list[Entry], table: Path, rules: Rules) -> None:
             entry.name = f"{listed.team}/{entry.name}"
         vars(entry).update(listed.fields, team=listed.team)
     entries += absent
+
+
+def _latest(rows: list[_Row], entries: list[Entry], table: Path) -> _Row:
+    """A file that is listed twice was replaced by a resubmission, so the later row describes it."""
+    latest, lines = max(rows, key=lambda row: row.order), some(row.line for row in rows)
+    if len({row.team for row in rows}) > 1:
+        for entry in entries:
+            entry.reject("failed", f"lines {lines} of {table.name} give it to different teams")
+    elif len(rows) > 1:
+        cause = (
+            f"{latest.file} is on lines {lines}, and only this one, the latest, is used. "
+            "`walsbench enter` keeps a resubmission under a name of its own"
+        )
+        log.warning("%s", locate(cause, table, latest.line))
+    return latest
 
 
 def _places(entry: Entry) -> set[str]:

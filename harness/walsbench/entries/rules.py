@@ -3,16 +3,16 @@
 import logging
 import re
 from collections.abc import Callable, Hashable, Iterable
-from datetime import UTC, datetime
+from datetime import datetime
 from statistics import fmean
 
 from walsbench.core.errors import some
 from walsbench.entries.competitors import Competitor
+from walsbench.entries.entry import UNTIMED
 from walsbench.metrics.marking import mark
 from walsbench.tasks.hosted import Rules, live_board, live_of
 
 log = logging.getLogger("walsbench")
-_UNTIMED = datetime.min.replace(tzinfo=UTC)
 
 
 def apply_rules(competitors: list[Competitor], rules: Rules, is_hosted: bool) -> None:
@@ -38,7 +38,8 @@ def _admitted(team: list[Competitor], rules: Rules) -> list[Competitor]:
             )
             entry.set_apart("late", reason)
         elif limit is not None and len(admitted) >= limit:
-            reason = f"its team had used its limit of {limit} with {some(x.name for x in admitted)}"
+            earlier = some(x.display_name for x in admitted)
+            reason = f"its team had used its limit of {limit} with {earlier}"
             entry.set_apart("over the limit", reason)
         else:
             admitted.append(entry)
@@ -73,7 +74,7 @@ def _without_controls(competitors: list[Competitor]) -> list[Competitor]:
     for runs in _grouped((x for x in competitors if x.records), setup):
         plain = [x for x in runs if not x.records[0].anonymised]
         for control in (x for x in runs if plain and x.records[0].anonymised):
-            control.set_apart("control", f"it is {plain[0].name}, anonymised")
+            control.set_apart("control", f"it is {plain[0].display_name}, anonymised")
             for partner in plain:
                 partner.control = control
             controls.add(control)
@@ -92,7 +93,7 @@ def _keep_one(rivals: list[Competitor], rules: Rules) -> None:
         why = "its team's best" + (" on the live board" if live_of(chosen.first.task) else "")
     for rival in rivals:
         if rival is not chosen:
-            rival.set_apart("replaced", f"{chosen.name} counts, as {why}")
+            rival.set_apart("replaced", f"{chosen.display_name} counts, as {why}")
 
 
 def _macro(competitor: Competitor) -> float:
@@ -107,7 +108,7 @@ def _macro(competitor: Competitor) -> float:
 def _arrival(competitor: Competitor) -> tuple[datetime, list[str | int]]:
     """By time, and then by name with `run2` before `run10`."""
     pieces = re.split(r"([0-9]+)", competitor.name)
-    return competitor.first.time or _UNTIMED, [
+    return competitor.first.time or UNTIMED, [
         int(x) if at % 2 else x for at, x in enumerate(pieces)
     ]
 
@@ -116,8 +117,8 @@ def _warn_of_missing_times(competitors: list[Competitor], rules: Rules) -> None:
     untimed = [x.name for x in competitors if x.first.time is None]
     if untimed and (rules.deadline or rules.limit or rules.counts == "last"):
         log.warning(
-            "The task's rules go by time, which only --entries gives. These count as in time, "
-            "in the order of their names: %s.",
+            "The task's rules go by time, which only --entries gives. "
+            "These count as in time, in the order of their names: %s.",
             some(untimed),
         )
 

@@ -1,8 +1,8 @@
 """What a leaderboard says of each entry and each other file."""
 
-from collections import Counter
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 from typing import Any
 
@@ -13,16 +13,25 @@ from walsbench.metrics.marks import Marks
 from walsbench.metrics.measures import ACCURACIES
 from walsbench.metrics.significance import Difference
 from walsbench.migrations.runs import without_secret
-from walsbench.ranking.leaderboard import Outcomes, Rank, Ranked, Score, Unranked, Unscored
-from walsbench.ranking.privacy import claims_of, public_text
+from walsbench.ranking.leaderboard import (
+    Comparison,
+    Lead,
+    Outcomes,
+    Rank,
+    Ranked,
+    Score,
+    Unranked,
+    Unscored,
+)
+from walsbench.ranking.privacy import claims_of, public_text, without_quotations
 from walsbench.tasks.hosted import live_of
 
-_SECRET_DIGITS = 3  # more digits of a log loss would let crafted probabilities read out the gold
+SECRET_DIGITS = 3
+"""Of a score on secret gold. With more, crafted entries could read the gold out of their scores."""
 
 
 @dataclass(frozen=True)
 class Describer:
-    display_names: Mapping[str, str]
     secret: bool
     """Whether the gold must be kept from the board's readers."""
 
@@ -38,12 +47,12 @@ class Describer:
         shows_bins = system.gives_probabilities and not self.secret
         return Ranked(
             **self._entrant(system),
-            correct=sum(x.correct for x in marks),
+            correct=None if self.secret else sum(x.correct for x in marks),
             scores={metric: self._score(system, metric, x) for metric, x in estimates.items()},
             macro_f1=self._coarse(fmean(x.macro_f1 for x in marks)),
             ranks=ranks,
             calibration=Marks.concatenate(marks).calibration() if shows_bins else [],
-            drop=drop,
+            drop={metric: self._drop(x) for metric, x in drop.items()},
             outcomes=outcomes,
         )
 
@@ -55,23 +64,58 @@ class Describer:
         if (self.secret and is_telling) or not fields["cells"]:
             fields |= {"cells": 0, **dict.fromkeys(ACCURACIES)}
         else:
-            fields |= {metric: fmean(_per_run(system, metric)) for metric in ACCURACIES}
+            fields |= {x: self._coarse(fmean(_per_run(system, x))) for x in ACCURACIES}
         return Unranked(**fields, status=entry.status, reason=entry.reason)
 
+    def comparison(self, test: Comparison) -> Comparison:
+        if not self.secret:
+            return test
+        a, b, metric, *gap, p, p_corrected = test
+        difference, low, high = map(self._coarse, gap)
+        return Comparison(a, b, metric, difference, low, high, *map(self._p, (p, p_corrected)))
+
+    def lead(self, lead: Lead) -> Lead:
+        return replace(lead, difference=lead.difference and self._coarse(lead.difference))
+
+    def unscored(self, entries: list[Entry]) -> list[Unscored]:
+        found = [self._unscored(entry) for entry in entries]
+        return sorted(found, key=lambda x: (x.name, x.file))
+
+    def _unscored(self, entry: Entry) -> Unscored:
+        file = entry.file
+        # A cause starts with the location of the file, of the record beside it or of its zip.
+        folder = without_secret(file.location.removesuffix(file.name))
+        cause = entry.reason.replace(without_secret(f"{file.path}: "), f"{folder}{file.name}: ", 1)
+        cause = cause.removeprefix(folder)
+        if self.secret:
+            place, colon, fault = cause.partition(": ")
+            cause = place + colon + without_quotations(fault)
+        folders = "".join(f"{part}/" for part in file.parts[:-1])
+        path, reason = (public_text(folders + x) for x in (without_secret(file.name), cause))
+        return Unscored(entry.name, entry.display_name or entry.name, entry.team, path, reason)
+
+    def _drop(self, drop: Difference) -> Difference:
+        value, low, high = map(self._coarse, (drop.value, drop.low, drop.high))
+        return Difference(value, low, high, self._p(drop.p))
+
+    def _p(self, p: float) -> float:
+        """Rounded down, so that it stays on its side of 0.05."""
+        return math.floor(p * 10**SECRET_DIGITS) / 10**SECRET_DIGITS if self.secret else p
+
     def _score(self, system: Competitor, metric: str, estimate: Estimate) -> Score:
-        shown = float if metric in ACCURACIES else self._coarse
+        shown = self._coarse
         sd = shown(stdev(_per_run(system, metric))) if len(system.files) > 1 else None
         return Score(shown(estimate.value), shown(estimate.low), shown(estimate.high), sd)
 
     def _coarse(self, figure: float) -> float:
-        return round(figure, _SECRET_DIGITS) if self.secret else figure
+        return round(figure, SECRET_DIGITS) if self.secret else figure
 
     def _entrant(self, system: Competitor) -> dict[str, Any]:
         """The fields of `Entrant`."""
         files = system.files
         return {
             "name": system.name,
-            "display_name": self.display_names[system.name],
+            "display_name": system.display_name,
             "team": system.first.team,
             "time": system.first.time,
             "track": system.track,
@@ -83,27 +127,6 @@ class Describer:
             "cells": sum(len(x.marks) for x in files),
             "claims": claims_of(system.records) if system.records else None,
         }
-
-
-def display_names(systems: list[Competitor]) -> dict[str, str]:
-    """The organiser's, followed by the entry's own name where several would look the same."""
-    wanted = {x.name: x.first.display_name or x.name for x in systems}
-    uses = Counter(wanted.values())
-    return {name: x if uses[x] == 1 or x == name else f"{x} ({name})" for name, x in wanted.items()}
-
-
-def unscored(entries: list[Entry]) -> list[Unscored]:
-    found = []
-    for entry in entries:
-        file = entry.file
-        # A cause starts with the location of the file, of the record beside it or of its zip.
-        folder = without_secret(file.location.removesuffix(file.name))
-        cause = entry.reason.replace(without_secret(f"{file.path}: "), f"{folder}{file.name}: ", 1)
-        cause = cause.removeprefix(folder)
-        folders = "".join(f"{part}/" for part in file.parts[:-1])
-        texts = (public_text(folders + x) for x in (without_secret(file.name), cause))
-        found.append(Unscored(entry.name, *texts))
-    return sorted(found, key=lambda x: (x.name, x.file))
 
 
 def _per_run(system: Competitor, metric: str) -> list[float]:

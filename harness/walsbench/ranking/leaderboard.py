@@ -31,7 +31,9 @@ class Rank:
     """With `worst`, the range of places that the tests allow. A baseline leaves both out."""
     worst: int | None
     significant: bool
-    """Whether the system differs from the baseline, or else from the best of its track."""
+    """Whether the system differs from any baseline, or without those from its track's best."""
+    against: dict[str, int] = field(default_factory=dict)
+    """By baseline: 1 if it is significantly better, -1 if significantly worse, and else 0."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Claims:
     calls: int | None
     input_tokens: int | None
     output_tokens: int | None
+    replies_without_value: int | None
+    """Replies of a language model that named no value, so that a default was scored."""
 
 
 class Outcomes(NamedTuple):
@@ -85,12 +89,13 @@ class Entrant:
 
 @dataclass(frozen=True, kw_only=True)
 class Ranked(Entrant):
-    correct: int
+    correct: int | None
+    """None while the gold is secret, when every score is rounded."""
     scores: dict[str, Score]
     """`macro` and `micro`, and with probabilities `log_loss`, `brier` and `ece`."""
     macro_f1: float
     ranks: dict[str, Rank]
-    """By `macro` and by `micro`."""
+    """By each of its scores, and by `macro_f1`. Only those by `macro` and `micro` are tested."""
     calibration: list[Bin]
     """Empty without probabilities, and while the gold is secret."""
     drop: dict[str, Difference]
@@ -181,6 +186,8 @@ class Unscored:
     """A file that failed or was passed over."""
 
     name: str
+    display_name: str
+    team: str | None
     file: str
     """From the folder of entries."""
     reason: str
@@ -194,13 +201,16 @@ class Leaderboard:
     macro_method: str
     simulated: bool
     stage: Literal["live", "final"] | None
+    date: datetime | None
+    """When a live board was made, in UTC."""
     withheld: str | None
-    """While the gold is secret, the sentence that says how to get more than the ranking."""
+    """While the gold is secret, the sentence that tells readers why there is only a ranking."""
     splits: list[str]
     languages: int
     features: int
     cells: int
-    baseline: str | None
+    baselines: list[str]
+    """The systems that all others are tested against. Without any, every pair is tested."""
     systems: list[Ranked]
     """By track, then by rank. A board may have none."""
     leads: list[Lead]
@@ -211,6 +221,15 @@ class Leaderboard:
     unranked: list[Unranked]
     failed: list[Unscored]
     passed_over: list[Unscored]
+
+    @property
+    def baseline(self) -> str | None:
+        return next(iter(self.baselines), None)
+
+    @property
+    def display_names(self) -> dict[str, str]:
+        """Of the ranked systems, by name."""
+        return {system.name: system.display_name for system in self.systems}
 
     @property
     def tracks(self) -> dict[str, list[Ranked]]:

@@ -1,4 +1,4 @@
-"""Taking local paths out of what is published. A record has lost its secrets as it was read."""
+"""Taking local paths and answers out of what is published. A record has no secrets left."""
 
 import json
 import re
@@ -17,6 +17,12 @@ _START = r"(?:file:/|~[\w.-]*/|\.{1,2}[\\/]|/(?=[^\s/])|[A-Za-z]:[\\/]|\\\\)"
 _PATH = re.compile(rf"{_START}.*|[^:]*[\\/][^\\/]*\.[A-Za-z]\w{{0,11}}")
 _QUOTED_PATH = re.compile(rf"""(?<=['"(]){_START}[^'")]*""")
 _PATH_IN_TEXT = re.compile(rf"(?<![^\s=:,;\[{{]){_START}[^\s'\"]*")
+_QUOTATION = re.compile(r"""(?<!\w)(?<!such as )(['"])(?!\s)(?:\\.|[^\\])*?\1""")
+
+
+def without_quotations(cause: str) -> str:
+    """An error's message without what it quotes from a file, which may be a team's answers."""
+    return _QUOTATION.sub("'…'", cause)
 
 
 def public_text(text: str) -> str:
@@ -54,8 +60,8 @@ def claims_of(records: Sequence[Record]) -> Claims:
         return [scalar(x) for x in value] if isinstance(value, list) else scalar(value)
 
     def figures(field: str) -> list[Any]:
-        found = [getattr(record, field) for record in records]
-        return found if all(x is not None and 0 <= x < _MOST for x in found) else []
+        found: list[Any] = [getattr(x, field, x.notes.get(field)) for x in records]
+        return found if all(type(x) in (int, float) and 0 <= x < _MOST for x in found) else []
 
     def total(field: str) -> Any:
         return sum(figures(field)) if figures(field) else None
@@ -70,6 +76,7 @@ def claims_of(records: Sequence[Record]) -> Claims:
         calls=total("calls"),
         input_tokens=total("input_tokens"),
         output_tokens=total("output_tokens"),
+        replies_without_value=total("replies_without_value"),
     )
 
 

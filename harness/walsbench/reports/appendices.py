@@ -1,14 +1,26 @@
 """The tables that stand under a ranking in every format for people, the page included."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from walsbench.ranking.leaderboard import Leaderboard, Unscored
+from walsbench.ranking.leaderboard import Entrant, Leaderboard, Unscored
 from walsbench.reports.table import Column, Figure, Table
 from walsbench.reports.wording import interval, p_value, signed_interval, unanswered
 
 SYSTEM = Column("system")
 _PROBABILITY_METRICS = {"log_loss": "log loss", "brier": "Brier", "ece": "ECE"}
-_COSTS = {"calls": "calls", "input_tokens": "input tokens", "output_tokens": "output tokens"}
+_COSTS = {
+    "calls": "calls",
+    "replies_without_value": "replies without a value",
+    "input_tokens": "input tokens",
+    "output_tokens": "output tokens",
+}
+
+
+def team_column(entries: Sequence[Entrant | Unscored]) -> list[Column]:
+    """One if a display name hides an entry's team, and else none."""
+    is_hidden = any(x.team and not x.display_name.startswith(f"{x.team}/") for x in entries)
+    return [Column("team")] if is_hidden else []
 
 
 def further_measures(board: Leaderboard) -> list[Table]:
@@ -67,13 +79,17 @@ def _costs(board: Leaderboard) -> Table:
         if system.claims and system.claims.calls is not None
     ]
     columns = [SYSTEM, *(Column(*pair) for pair in _COSTS.items())]
-    return Table("Calls to models, as the records claim", columns, rows)
+    notes = []
+    if any(row["replies_without_value"] for row in rows):
+        notes.append("Where a reply named no value, the system's default answer was scored.")
+    return Table("Calls to models, as the records claim", columns, rows, notes)
 
 
 def _shown_apart(board: Leaderboard) -> Table:
     rows = [
         {
             "system": entry.display_name,
+            "team": entry.team,
             "macro": entry.macro,
             "micro": entry.micro,
             "why": f"{entry.status}: {entry.reason}"
@@ -81,11 +97,10 @@ def _shown_apart(board: Leaderboard) -> Table:
         }
         for entry in board.unranked
     ]
-    return Table(
-        "Shown apart, and not ranked", [SYSTEM, *map(Column, ("macro", "micro", "why"))], rows
-    )
+    columns = [SYSTEM, *team_column(board.unranked), *map(Column, ("macro", "micro", "why"))]
+    return Table("Shown apart, and not ranked", columns, rows)
 
 
 def _unscored(title: str, files: list[Unscored]) -> Table:
-    rows = [{"entry": file.name, "why": file.reason} for file in files]
-    return Table(title, [Column("entry"), Column("why")], rows)
+    rows = [{"entry": x.display_name, "team": x.team, "why": x.reason} for x in files]
+    return Table(title, [Column("entry"), *team_column(files), Column("why")], rows)

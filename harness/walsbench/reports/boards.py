@@ -8,7 +8,7 @@ from walsbench.core.errors import UsageError
 from walsbench.metrics.measures import ACCURACIES
 from walsbench.ranking.leaderboard import Leaderboard, Outcomes, Ranked
 from walsbench.reports import wording
-from walsbench.reports.appendices import SYSTEM, further_measures, not_ranked
+from walsbench.reports.appendices import SYSTEM, further_measures, not_ranked, team_column
 from walsbench.reports.parts import part_tables
 from walsbench.reports.table import Column, Figure, Table
 
@@ -23,8 +23,8 @@ def board_tables(
     `caption` and `label` are for the table that was asked for: the breakdown, or else the ranking.
     """
     tables, main = _rankings(board, every_noted=format == "latex"), 0
-    if board.baseline and board.comparisons:
-        tables.append(_against_baseline(board))
+    differences = (_against(board, baseline) for baseline in board.baselines)
+    tables += [table for table in differences if table.rows]
     tables += [*further_measures(board), *not_ranked(board)]
     if board.published:
         tables.append(_published(board))
@@ -32,10 +32,10 @@ def board_tables(
         main = len(tables)
         tables += [*part_tables(board, by, format), *(_wins(board, x, by) for x in board.tracks)]
         tables[-1] = _noted(tables[-1], wording.OUTCOME)
-    tables[-1] = _noted(tables[-1], *filter(None, [board.withheld]), board.signature)
+    tables[-1] = _noted(tables[-1], *wording.closing_notes(board))
     if caption:
         tables[main] = replace(tables[main], title=caption)
-    return _labelled(tables, main, label) if label else tables
+    return labelled(tables, main, label) if label else tables
 
 
 def brief_tables(board: Leaderboard) -> list[Table]:
@@ -54,7 +54,7 @@ def _noted(table: Table, *notes: str) -> Table:
     return replace(table, notes=[*table.notes, *notes])
 
 
-def _labelled(tables: list[Table], main: int, label: str) -> list[Table]:
+def labelled(tables: list[Table], main: int, label: str) -> list[Table]:
     if not re.fullmatch(r"[A-Za-z0-9:._-]+", label):
         raise UsageError(f"A label has only letters, digits and : . _ -, unlike {label!r}.")
     return [
@@ -74,10 +74,11 @@ def _rankings(board: Leaderboard, every_noted: bool) -> list[Table]:
 
 def _ranking(board: Leaderboard, track: str) -> Table:
     systems, columns = board.tracks[track], [_RANK, SYSTEM]
+    columns += team_column(systems)
     for metric in ACCURACIES:
         columns += [Column(metric), *[Column(f"{metric} sd", "sd")] * board.repeated]
         columns.append(Column(f"{metric} interval", "95% interval"))
-    columns += [Column("ranks")] * (not board.baseline)
+    columns += [Column("ranks")] * (not board.baselines)
     remarks = {
         "Track undeclared": [x.display_name for x in systems if not x.track_declared],
         "Edited since the run": [x.display_name for x in systems if x.edited],
@@ -99,32 +100,39 @@ def _unanswered(systems: list[Ranked]) -> list[str]:
     return [f"‡ Unanswered cells: {counts}."] if counts else []
 
 
+def marked_score(system: Ranked, metric: str) -> Figure:
+    """In bold if it is the best of its track, and with what the tests say of it."""
+    rank = system.ranks[metric]
+    return Figure(f"{system.scores[metric].value:.3f}", rank.place == 1, wording.marks(rank))
+
+
 def _rows(systems: list[Ranked]) -> list[dict[str, Any]]:
     rows = []
     for system in systems:
         row: dict[str, Any] = system.outcomes._asdict() if system.outcomes else {}
         row |= {"rank": system.ranks["macro"].place, "system": wording.marked_name(system)}
+        row["team"] = system.team
         row["ranks"] = Figure(wording.rank_range(system.ranks["macro"]))
         for metric in ACCURACIES:
-            score, rank = system.scores[metric], system.ranks[metric]
-            row[metric] = Figure(f"{score.value:.3f}", rank.place == 1, "†" * rank.significant)
+            score = system.scores[metric]
+            row[metric] = marked_score(system, metric)
             row[f"{metric} sd"] = score.sd
             row[f"{metric} interval"] = Figure(wording.interval(score))
         rows.append(row)
     return rows
 
 
-def _against_baseline(board: Leaderboard) -> Table:
-    names = {system.name: system.display_name for system in board.systems}
+def _against(board: Leaderboard, baseline: str) -> Table:
+    names = board.display_names
     rows: dict[str, dict[str, Any]] = {}
-    for test in board.comparisons:
+    for test in (x for x in board.comparisons if x.b == baseline):
         row = rows.setdefault(test.a, {"system": names[test.a]})
         row[test.metric] = Figure(f"{test.difference:+.3f}")
         row[f"{test.metric} interval"] = Figure(wording.signed_interval(test.low, test.high))
         row[f"{test.metric} p"] = Figure(wording.p_value(test.p_corrected))
     columns = [SYSTEM, Column("macro"), Column("macro interval", "95% interval")]
     columns += [Column("macro p", "p"), Column("micro"), Column("micro p", "p")]
-    title = f"Differences from {names[board.comparisons[0].b]}, with p after Holm's correction"
+    title = f"Differences from {names[baseline]}, with p after Holm's correction"
     return Table(title, columns, list(rows.values()))
 
 

@@ -9,7 +9,7 @@ from walsbench.metrics.measures import ACCURACIES, PROBABILITY_METRICS
 from walsbench.ranking.breakdowns import Row
 from walsbench.ranking.leaderboard import Claims, Entrant, Leaderboard, Part, Ranked, Unranked
 
-FORMAT, VERSION = "walsbench-leaderboard", 1
+FORMAT, VERSION = "walsbench-leaderboard", 2
 _NESTED = ("settings", "resources", "calibration")
 _ENDS = ("", "_low", "_high")
 _FIRST = ("rank", "name", "track", *(metric + end for metric in ACCURACIES for end in _ENDS))
@@ -22,8 +22,9 @@ def flat_rows(board: Leaderboard) -> list[Row]:
     """A row per system or, with a breakdown, per part and system. Then one per other file."""
     rows = [_ranked(x) | {"status": "ranked"} for x in board.systems]
     by_name = {row["name"]: row for row in rows}
-    for test in board.comparisons if board.baseline else ():
-        by_name[test.a] |= {f"{test.metric}_{key}": getattr(test, key) for key in _TESTS}
+    for test in board.comparisons if board.baselines else ():
+        against = f":{test.b}" if len(board.baselines) > 1 else ""
+        by_name[test.a] |= {f"{test.metric}_{x}{against}": getattr(test, x) for x in _TESTS}
     rows += map(_unranked, board.unranked)
     if board.breakdowns:
         ((by, parts),) = board.breakdowns.items()
@@ -61,6 +62,7 @@ def as_csv(board: Leaderboard) -> str:
 def as_json(board: Leaderboard) -> str:
     """A line for each system, comparison and part, which keeps a large board quick to write."""
     document = {"format": FORMAT, "format_version": VERSION, **vars(board)} | {
+        "date": board.date and board.date.isoformat(),
         "systems": [_ranked(x) for x in board.systems],
         "leads": [vars(x) for x in board.leads],
         "comparisons": (x._asdict() for x in board.comparisons),
@@ -101,7 +103,8 @@ def _ranked(system: Ranked) -> Row:
         score = system.scores.get(metric)
         row[metric] = score.value if score else None
         row |= {f"{metric}_{key}": getattr(score, key, None) for key in ("low", "high", "sd")}
-    for metric, rank in system.ranks.items():
+    for metric in ACCURACIES:
+        rank = system.ranks[metric]
         key = "rank" if metric == "macro" else f"{metric}_rank"
         row |= {key: rank.place, f"{key}_best": rank.best, f"{key}_worst": rank.worst}
         row[f"{metric}_significant"] = rank.significant

@@ -12,6 +12,7 @@ HEADING_WIDTH = 12  # characters in a line of the heading over figures
 _ROWS = 25  # to a float, since a float cannot cross a page
 _WAITING = 12  # floats that LaTeX is sure to have room for
 _LONG = 32  # characters in a cell before it wraps
+_MARK_WIDTH = 0.5  # em, of a character in a superscript
 _SPELLINGS = {
     **{x: f"\\{x}" for x in "&%$#{}"},
     **{x: f"{{{x}}}" for x in "[]*'"},  # after \\ these start an argument, or else a ligature
@@ -27,6 +28,8 @@ _SPELLINGS = {
     "–": "--",
     "†": r"\ensuremath{\dagger}",
     "‡": r"\ensuremath{\ddagger}",
+    "↑": r"\ensuremath{\uparrow}",
+    "↓": r"\ensuremath{\downarrow}",
 }
 _COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _ACCENTS = dict(zip(_COMBINING, "`'^~=u.\"rHvc", strict=True))
@@ -41,8 +44,10 @@ def latex(tables: Sequence[Table]) -> str:
 
 def _floats(table: Table) -> list[str]:
     numeric = [table.is_numeric(column) for column in table.columns]
-    align = "".join("r" if x else "l" for x in numeric)
-    rows = [" & ".join(map(_cell, row, numeric)) + r" \\" for row in table.figures()]
+    figures = table.figures()
+    marks = [max((len(row[at].mark) for row in figures), default=0) for at in range(len(numeric))]
+    align = "".join(map(_alignment, numeric, marks))
+    rows = [" & ".join(map(_cell, row, numeric)) + r" \\" for row in figures]
     floats, caption = [], _escape(table.title.removesuffix("."))
     for start in range(0, len(rows) or 1, _ROWS):
         notes = table.notes if start + _ROWS >= len(rows) else ()
@@ -62,6 +67,12 @@ def _floats(table: Table) -> list[str]:
         ]
         floats.append("\n".join(lines))
     return floats
+
+
+def _alignment(numeric: bool, longest_mark: int) -> str:
+    """Marks hang into the gap after their column, which has room for one character."""
+    gap = rf"@{{\hspace{{{_MARK_WIDTH * (longest_mark + 1):g}em}}}}" if longest_mark > 1 else ""
+    return ("r" if numeric else "l") + gap
 
 
 def _heading(text: str, numeric: bool) -> str:

@@ -1,13 +1,17 @@
 """Phrases and figures that the tables, the page and the figures spell alike."""
 
+from string import ascii_lowercase
+
 from walsbench.metrics.intervals import Estimate
 from walsbench.ranking.leaderboard import Entrant, Leaderboard, Published, Rank, Ranked
 from walsbench.ranking.published import SOURCE
 
 OUTCOME = "A system wins where it alone beats all others, and ties where it is joint best."
+TEST = "(paired permutation test, p < 0.05 after Holm's correction)"
 NOTHING_RANKED = "No entry is ranked yet."
 _LONGEST_HEADING = 40  # characters
-_PARTS = {"macroarea": "macro-area", "known": "known features"}
+_ARROWS = {1: "↑", -1: "↓"}
+_PARTS = {"area": "topic", "macroarea": "macro-area", "known": "known features"}
 
 
 def part_name(by: str) -> str:
@@ -33,13 +37,39 @@ def method(board: Leaderboard) -> list[str]:
             "A language counts once, however many runs it is in."
         )
     if board.comparisons:
-        test = "(paired permutation test, p < 0.05 after Holm's correction)"
-        notes.append(
-            f"† differs from the baseline {test}."
-            if board.baseline
-            else f"† is below its track's best {test}. Ranks are those that the tests allow."
-        )
+        ranks = "" if board.baselines else " Ranks are those that the tests allow."
+        notes.append(f"{meaning_of_marks(board)} {TEST}.{ranks}")
     return notes
+
+
+def marks(rank: Rank) -> str:
+    """What follows a score: † below the best, or an arrow for each baseline that differs."""
+    if not rank.against:
+        return "†" * rank.significant
+    directions = zip(rank.against.values(), _letters(len(rank.against)), strict=True)
+    return "".join(_ARROWS[direction] + letter for direction, letter in directions if direction)
+
+
+def meaning_of_marks(board: Leaderboard) -> str:
+    if not board.baselines:
+        return "† is below its track's best"
+    names = [board.display_names[name] for name in board.baselines]
+    if len(names) > 1:
+        names = [f"{x} ({letter})" for x, letter in zip(names, _letters(len(names)), strict=True)]
+    return f"↑ is above and ↓ is below the baseline {' or '.join(names)}"
+
+
+def _letters(baselines: int) -> list[str]:
+    """What tells several baselines apart."""
+    if baselines == 1:
+        return [""]
+    return [ascii_lowercase[at % 26] * (1 + at // 26) for at in range(baselines)]
+
+
+def closing_notes(board: Leaderboard) -> list[str]:
+    """What ends a report."""
+    date = board.date and f"This board is from {board.date:%Y-%m-%d %H:%M} UTC."
+    return [note for note in (board.withheld, date, board.signature) if note]
 
 
 def published_notes(board: Leaderboard) -> list[str]:

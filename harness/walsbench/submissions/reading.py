@@ -210,7 +210,7 @@ class SubmissionReader:
         for at in np.flatnonzero(answers[slots] != cells.value)[:1]:
             last = np.flatnonzero(slots == slots[at])[-1]
             cell = self._name(cells.language[at], cells.feature[at])
-            other = f"{cells.value[at]} on line {cells.line[at]} and {cells.value[last]} here"
+            other = f"'{cells.value[at]}' on line {cells.line[at]} and '{cells.value[last]}' here"
             raise InputError(f"two answers for {cell}: {other}", path, int(cells.line[last]))
         return answers
 
@@ -226,8 +226,8 @@ class SubmissionReader:
         answered = np.count_nonzero(answers != UNKNOWN)
         if len(strangers) > max(2 if lines else 0, len(lines) / 10) and present < 0.9 * wanted:
             raise InputError(
-                f"{len(strangers):,} of its languages ({some(strangers, 3)}) are not in "
-                f"{self.task.name}: it is for another task, or has ISO codes for the task's own",
+                f"{len(strangers):,} of its languages ({some(map(repr, strangers), 3)}) are not "
+                f"in {self.task.name}: it is for another task, or has ISO codes for the task's own",
                 path,
                 next(iter(strangers.values())),
             )

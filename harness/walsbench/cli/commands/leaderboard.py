@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from walsbench.cli.options import by_option, echo, force_option, split_option, task_option
+from walsbench.cli.options import by_option, echo, force_option, split_option
 from walsbench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,17 +14,40 @@ _FORMATS = ["table", "markdown", "latex", "csv", "json", "html", "pdf", "svg", "
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@task_option
+@click.option(
+    "--task",
+    "tasks",
+    multiple=True,
+    metavar="NAME|FOLDER|ZIP",
+    help="The task, as for `score`. Repeat it for one table with a column per task.",
+)
 @split_option
 @by_option
-@click.option("--baseline", metavar="NAME", help="Test every system against this one only.")
+@click.option(
+    "--baseline",
+    multiple=True,
+    metavar="NAME",
+    help="Test every system against this one only. Repeat it for more.",
+)
+@click.option(
+    "--rename",
+    multiple=True,
+    metavar="OLD=NEW",
+    help="Show a system under another name. Repeat it for more.",
+)
 @click.option(
     "--entries",
     metavar="FILE",
-    help="The organiser's table, with the columns team, file, name, track, role and time.",
+    help="The organiser's table, with the columns team, file, name, track, role and time.  "
+    "[default: entries.csv beside a folder named entries]",
 )
-@click.option("--live", is_flag=True, help="Score the live share of the test languages.")
-@click.option("--final", is_flag=True, help="The task is over: show more than the ranking.")
+@click.option("--live", is_flag=True, help="Score the live share.  [default: if the task has one]")
+@click.option(
+    "--final",
+    is_flag=True,
+    help="The task is over: score the final languages, and show more than the ranking. "
+    "Before the deadline, this needs --force.",
+)
 @click.option(
     "--format",
     type=click.Choice(_FORMATS),
@@ -43,30 +66,30 @@ _FORMATS = ["table", "markdown", "latex", "csv", "json", "html", "pdf", "svg", "
 )
 def leaderboard(
     paths: tuple[str, ...],
-    task: str | None,
+    tasks: tuple[str, ...],
     format: str | None,
     out: Path | None,
     caption: str | None,
     label: str | None,
-    force: bool,
     **options: Any,
 ) -> None:
     """Rank submissions, with intervals and paired tests.
 
     A PATH is a submission, or a zip or folder of them, in which each subfolder is a team's.
-    The default is where `run` writes. The exit status is 1 if a file failed.
+    The default is where `run` writes. With several tasks, give a PATH for each, in their order.
+    The exit status is 1 if a file failed.
     """
-    from walsbench.ranking.request import Request
+    from walsbench.ranking.request import requests_for
     from walsbench.reports.api import publish
 
-    request = (
-        Request(paths, task, **options)
-        if paths
-        else Request(*_own_runs(task, options["split"]), **options)
-    )
-    text, board = publish(request, format, out, caption, label, force)
+    given: tuple[Any, ...] = paths, tasks
+    if not paths:
+        given = tuple(zip(*(_own_runs(x, options["split"]) for x in tasks or [None]), strict=True))
+    submissions, loaded = given
+    requests = requests_for(submissions, loaded, **options)
+    text, boards = publish(requests, format, out, caption, label)
     echo(f"{out}\n" if out else text)
-    if board.failed:
+    if any(board.failed for board in boards):
         raise SystemExit(1)
 
 
