@@ -46,7 +46,7 @@ def test_writing_takes_at_most_a_quarter_more_than_the_library(benchmark, filled
         rows = frame.iloc[:, :3].dropna().reset_index(names="ID").to_dict("records")
         write = partial(dataset.write, ValueTable=rows)
     elif format == "xlsx":
-        write = partial(frame.to_excel, "peer.xlsx")
+        write = partial(frame.to_excel, "peer.xlsx", engine="openpyxl")
     else:
         write = partial(frame.to_csv, "peer.csv", index=False)
     start = time.process_time()

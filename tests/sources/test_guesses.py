@@ -6,10 +6,9 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from openpyxl.styles import Font, PatternFill
 
 import walsbench
-from sources.tables import CELLS, cells, save, survey
+from sources.tables import CELLS, cells, long, save, survey
 from support import write
 from walsbench import InputError, read_source
 
@@ -65,7 +64,7 @@ def test_in_cldf_either_the_value_or_the_code_may_be_changed(filled):
     filled.save("out", "cldf")
     source = read_source("out")
     assert sorted(cells(source).values()) == sorted(CELLS.values())
-    guess = filled.wide["Order"][0]
+    guess = filled.unmarked["Order"][0]
     other = next(x for x in ("SOV", "SVO") if x != guess)
     for change in ({"Value": other}, {"Code_ID": source.code_ids["Order", other]}):
         shutil.copytree("out", "edited", dirs_exist_ok=True)
@@ -82,31 +81,22 @@ def test_a_wide_table_may_be_sorted_cut_and_changed(filled):
     assert cells("out.csv") == kept
 
 
-@pytest.mark.parametrize("old", ["Lect 5", "Order"])
-def test_renaming_what_has_guesses_is_refused(filled, old):
-    filled.save("out.csv", "wide")
-    edit("out.csv", lambda frame: frame.replace(old, "New").rename(columns={old: "New"}))
-    with pytest.raises(InputError, match=f"'{old}', and the table has 'New'"):
-        read_source("out.csv")
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_a_guess_stays_one_however_the_table_is_copied_renamed_or_recoded(filled, name):
+    filled.save(name, "wide")
+    frame = pd.read_csv(name) if name == "out.csv" else pd.read_excel(name)
+    frame = frame.replace({"SOV": "final", "Lect 5": "New"}, regex=True)
+    frame.rename(columns={"Tone": "Pitch"})[::-1].to_csv("final.csv", index=False)
+    assert len(cells("final.csv")) == len(cells(frame)) == len(CELLS)
 
 
-def test_a_status_table_counts_for_a_copy_in_another_format_but_not_for_the_original(filled):
-    filled.save("out.csv", "wide")
-    pd.read_csv("out.csv").to_excel("out.xlsx", index=False)
-    assert cells("out.xlsx") == CELLS
+@pytest.mark.parametrize("typed", ["SOV?", "SOV ?", "OVS??", "SOV (?)", "SOV？"])
+@pytest.mark.parametrize("shape", [list, long])
+def test_the_users_own_guess_is_no_evidence(typed, shape):
     rows = survey()
-    rows[1][2] = guess = filled.wide["Order"][0]
-    assert cells(save(rows, "out.xlsx")) == CELLS | {GAP: guess}
-    with pytest.raises(InputError, match="this is a status table"):
-        read_source("out.status.csv")
-
-
-@pytest.mark.parametrize("name", ["out (2).csv", "out_checked.csv", "Copy of out.csv"])
-def test_a_status_table_counts_for_a_copy_that_was_saved_under_a_longer_name(filled, name):
-    filled.save("out.csv", "wide")
-    edit(shutil.copy("out.csv", name), lambda x: x.assign(Order=["OSV", *x["Order"][1:]]))
-    assert cells(name) == CHANGED
-    assert len(cells(shutil.copy("out.csv", "outline.csv"))) == 16 * 4
+    rows[1][2] = typed
+    assert cells(file := save(shape(rows))) == CELLS
+    assert cells(file, value=typed) == CELLS | {GAP: typed}
 
 
 def test_a_workbook_is_read_from_its_data_sheet(filled):
@@ -118,35 +108,9 @@ def test_a_workbook_is_read_from_its_data_sheet(filled):
     assert cells("out.xlsx") == CHANGED
 
 
-def test_a_workbook_that_marks_its_guesses_by_their_look_alone():
-    book = openpyxl.load_workbook(save(survey(), "old.xlsx"))
-    table = book.active
-    table.title = "Table"
-    for place in ("C2", "C7", "C12"):
-        table[place], table[place].font = "SOV", Font(italic=True)
-        table[place].fill = PatternFill("solid", "DEEBF7")
-    table["C3"].font = Font(italic=True)  # the user's own emphasis
-    table["C2"], table["C7"] = "OSV", "SVO"
-    book.create_sheet("Key")
-    book.create_sheet("Values").append(["SOV", "SVO", "VSO"])
-    review = book.create_sheet("Uncertain")
-    review.append(["Language_ID", "Parameter_ID", "Value"])
-    review.append(["Lect 5", "Order", "SOV"])
-    book.save("old.xlsx")
-    assert cells("old.xlsx") == CHANGED | {("Lect 5", "Order"): "SVO"}
-
-
 def test_of_several_draws_only_the_original_is_read():
     Path("draws.csv").write_text(".imp,.id,Tone\n0,a,\n0,b,y\n1,a,y\n1,b,y\n")
     assert cells("draws.csv") == {("b", "Tone"): "y"}
-
-
-def test_rows_of_one_name_may_not_swap_their_guesses():
-    write("t.csv", "Language,Order,Tone\nAa,VSO,y\nAa,,n\nBb,SOV,y\nCc,SOV,y\n")
-    walsbench.impute("t.csv", "frequency").save("out.csv", "wide")
-    assert cells("out.csv") == cells("t.csv")
-    with pytest.raises(InputError, match="several rows are called 'Aa'"):
-        read_source(edit("out.csv", lambda frame: frame[::-1]))
 
 
 def test_a_feature_that_was_imputed_stays_one_however_wordy_its_values():
@@ -158,7 +122,7 @@ def test_a_feature_that_was_imputed_stays_one_however_wordy_its_values():
 
 def test_a_guess_may_be_changed_by_its_name(filled):
     filled.save("out.csv")
-    other = next(x for x in ("SOV", "SVO") if x != filled.wide["Order"][0])
+    other = next(x for x in ("SOV", "SVO") if x != filled.unmarked["Order"][0])
     assert cells(edit("out.csv", set_gap(Value_Name=other.lower()))) == CELLS | {GAP: other}
     assert cells(edit("out.csv", set_gap(Value_Name="OSV"))) == CHANGED
 
@@ -168,12 +132,3 @@ def test_the_guesses_of_an_ignored_row_are_not_written_back(filled, name):
     filled.save(name, "wide")
     walsbench.impute(name, "frequency", ignore="Lect 0").save("second.csv", "wide")
     assert cells("second.csv") == CELLS
-
-
-def test_a_status_table_counts_under_another_corner_and_behind_row_numbers(filled):
-    filled.save("out.csv", "wide")
-    statuses = pd.read_csv("out.status.csv")
-    statuses.to_csv("out.status.csv")
-    assert cells("out.csv") == CELLS
-    statuses.rename(columns={"Language_ID": "Language"}).to_csv("out.status.csv", index=False)
-    assert cells("out.csv") == CELLS

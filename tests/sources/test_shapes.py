@@ -67,13 +67,6 @@ def test_headings_merged_down_and_across():
     assert cells("table.xlsx") == CELLS
 
 
-def test_the_sheet_keeps_what_is_no_language():
-    rows = [["My survey"], *SAME["a second header"], ["Total", "", "1,5"]]
-    sheet = read_source(save(rows, delimiter=";")).sheet
-    assert [list(x) for x in (*sheet.above, *sheet.rows)] == rows[:-1]
-    assert (sheet.below[0][:3], sheet.delimiter, sheet.decimal) == (rows[-1], ";", ",")
-
-
 def by_feature(names, languages):
     """Twelve features of three kinds, with a row per feature and nothing in the corner."""
     rng, kinds = random.Random(0), [["a", "b"], ["c", "d"], ["e", "f"]]

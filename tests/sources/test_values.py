@@ -194,9 +194,9 @@ def test_a_feature_that_happens_to_be_constant_stays():
 
 
 def test_combined_values_are_kept_with_a_warning(caplog):
-    source = read_source(save(with_column("X", ["SVO", "SOV", "SVO/SOV", "SOV?"])))
-    assert len(labels(source, "X")) == 4
-    assert "'SVO/SOV' in X" in caplog.text and "'SOV?' in X" in caplog.text
+    source = read_source(save(with_column("X", ["SVO", "SOV", "SVO/SOV"])))
+    assert len(labels(source, "X")) == 3
+    assert "'SVO/SOV' in X" in caplog.text
 
 
 def test_names_in_a_long_table_may_differ_in_case():

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 _TYPED = str.maketrans("‘’“”–—", "''\"\"--")
@@ -40,6 +40,23 @@ def usual_spellings(counts: Mapping[str, int], form: Callable[[str], str]) -> di
     usual: dict[str, str] = {}
     texts = sorted(counts, key=lambda text: (-counts[text], len(text), text))
     return {text: usual.setdefault(form(text), text) for text in texts}
+
+
+def distinct(
+    names: Sequence[str], form: Callable[[str], str] = str, marks: Sequence[str] = ()
+) -> list[str]:
+    """The names, with a mark or a count after each whose `form` repeats an earlier one's."""
+    taken, counts, result = set(map(form, names)), dict[str, int](), []
+    for at, name in enumerate(names):
+        new, first = name, form(name) not in counts
+        count, mark = counts.get(form(name), 1), marks[at] if marks else ""
+        while not first and form(new) in taken:
+            count += 1
+            new, mark = f"{name} ({mark or count})", ""
+        counts[form(name)] = count
+        taken.add(form(new))
+        result.append(new)
+    return result
 
 
 def text_of(value: object) -> str:

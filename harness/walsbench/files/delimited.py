@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from walsbench.core.errors import InputError
 from walsbench.core.limits import LIMITS, refuse_above
@@ -16,20 +16,23 @@ _QUOTED_FIELD = re.compile(r'"(?<![^\t\r\n]")')  # the quote comes first, for a 
 
 
 @dataclass(frozen=True)
+class Origin:
+    """The kind of file that rows came from."""
+
+    delimiter: str = ","
+    workbook: bytes = field(default=b"", repr=False)
+    """The whole file, if it is one."""
+    sheet: str = ""
+    sheets: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Rows:
-    """A file's rows, with what the file says of them."""
+    """A file's rows that hold anything."""
 
     records: Iterator[NumberedRow]
-    delimiter: str = ","
+    origin: Origin = Origin()
     notes: Sequence[str] = ()
-    statuses: Sequence[NumberedRow] = ()
-    """The status table that `impute` wrote with the rows."""
-    borrowed: bool = False
-    """Whether those lie beside another file, of which this one may be a copy."""
-    italics: Sequence[tuple[int, int]] = ()
-    """The line and column of each cell that a workbook marks as predicted by its look alone."""
-    guesses: Sequence[NumberedRow] = ()
-    """Such a workbook's review sheet, which lists what was predicted."""
 
 
 def delimiter_of(text: str) -> str:

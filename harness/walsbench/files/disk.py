@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -96,7 +97,9 @@ def atomic_path(path: Path) -> Iterator[Path]:
 def _replacing(path: Path) -> Iterator[Path]:
     target = resolved(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{os.urandom(6).hex()}{target.suffix}")
+    prefix = f".walsbench-partial-{sha256(platform.node().encode())[:8]}-"
+    _remove_abandoned(target.parent, prefix)
+    draft = target.with_name(f"{prefix}{os.getpid()}-{os.urandom(4).hex()}{target.suffix}")
     earlier = target.stat() if target.exists() else None
     try:
         draft.touch(0o600 if earlier else 0o666)  # the draft of a private file is private
@@ -111,6 +114,16 @@ def _replacing(path: Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned(folder: Path, prefix: str) -> None:
+    """Remove the drafts of this machine's processes that were killed while they wrote."""
+    for draft in folder.glob(f"{prefix}*"):
+        import psutil
+
+        with suppress(OSError, ValueError):
+            if not psutil.pid_exists(int(draft.name.removeprefix(prefix).partition("-")[0])):
+                draft.unlink()
 
 
 @contextmanager

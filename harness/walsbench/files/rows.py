@@ -10,9 +10,8 @@ from typing import Any
 from walsbench.core.errors import InputError, UsageError
 from walsbench.core.limits import LIMITS, refuse_above
 from walsbench.core.spelling import text_of
-from walsbench.files.delimited import NumberedRow, Rows, delimiter_of, lines_of, records
+from walsbench.files.delimited import NumberedRow, Origin, Rows, delimiter_of, lines_of, records
 from walsbench.files.disk import decode, read_bytes
-from walsbench.files.spreadsheet import as_text
 
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _TAR, _TAR_OFFSET = (b"ustar\0", b"ustar  \0"), 257
@@ -57,13 +56,13 @@ def rows_of(data: bytes, path: object, sheet: str | None = None, limit: str = "b
     if _JSON_OBJECT.match(text):
         return Rows(_json_lines(text, path))
     rows = records(text, path)
-    return Rows(_unguarded(rows) if _GUARDED.search(text) else rows, delimiter_of(text))
+    return Rows(_unguarded(rows) if _GUARDED.search(text) else rows, Origin(delimiter_of(text)))
 
 
 def _unguarded(rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:
     """Without the apostrophe that keeps a spreadsheet from running text as a formula."""
     for line, fields in rows:
-        yield line, [x[1:] if x[:1] == "'" and as_text(x[1:]) == x else x for x in fields]
+        yield line, [x[1:] if _GUARDED.match(x) else x for x in fields]
 
 
 def _json_lines(text: str, path: object) -> Iterator[NumberedRow]:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from operator import itemgetter
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from walsbench.core.errors import InputError, UsageError, unknown
 from walsbench.core.limits import refuse_above
 from walsbench.core.spelling import key
 from walsbench.files import delimited
-from walsbench.files.delimited import NumberedRow
+from walsbench.files.delimited import NumberedRow, Origin
 from walsbench.files.disk import read_text
 from walsbench.files.headings import (
     HEADINGS,
@@ -39,11 +39,16 @@ class InputTable:
     roles: Mapping[str, int] = field(default_factory=dict)
     """The column of each role in `headings.ROLES`."""
     layout: str = "wide"
-    above: Sequence[Sequence[str]] = ()
-    """The titles and the header, as they were typed."""
-    below: Sequence[Sequence[str]] = ()
+    others: Sequence[NumberedRow] = ()
+    """The rows that are not in the columns, as they were typed: titles, headers and comments."""
+    header_line: int = 1
     short: Sequence[int] = ()
     """The lines that end before the header does."""
+    old_columns: Sequence[int] = ()
+    old_lines: Sequence[int] = ()
+    """In a turned table, the column that each row was, and the line that each column was."""
+    old_header: int = 0
+    """The column that its header was."""
 
     def __getitem__(self, role: str) -> Sequence[str]:
         """The column with this role, or else an empty one."""
@@ -69,7 +74,26 @@ class InputTable:
 
     def take(self, rows: Sequence[int]) -> "InputTable":
         columns = [[column[at] for at in rows] for column in self.columns]
-        return replace(self, lines=[self.lines[at] for at in rows], columns=columns)
+        lines = [self.lines[at] for at in rows]
+        old_columns = [self.old_columns[at] for at in rows] if self.old_columns else ()
+        return replace(self, lines=lines, columns=columns, old_columns=old_columns)
+
+    def records(self) -> dict[int, Sequence[str]]:
+        """By line, every row that a table was read from."""
+        rows = zip(self.lines, zip(*self.columns, strict=True), strict=True)
+        return dict(sorted([*self.others, *rows], key=itemgetter(0)))
+
+    def blank_lines(self, origin: Origin) -> set[int]:
+        """In text, a row takes a further line for each line break in its cells."""
+        rows = dict(self.others)
+        places = {line: at for at, line in enumerate(self.lines)}
+        blank = set[int]()
+        for line, following in pairwise(sorted({0, *rows, *places})):
+            if following > line + 1:
+                fields = self.row(places[line]) if line in places else rows.get(line, ())
+                breaks = 0 if origin.workbook else "".join(fields).count("\n")
+                blank.update(range(line + breaks + 1, following))
+        return blank
 
     def having(self, **by_role: Sequence[str]) -> "InputTable":
         """The table with other contents in those of these columns that it has."""
@@ -99,7 +123,8 @@ def read_table(
         lifted = dict(enumerate(x if role_of(x) else "" for x in upper))
         header = [heading or lifted.get(at, "") for at, heading in enumerate(header)]
     table = table_of(rows[start], chain(head[start + 1 :], records), path)
-    return replace(table, header=header, above=rows[: start + 1])
+    others = [*head[: start + 1], *table.others]
+    return replace(table, header=header, others=others, header_line=head[start][0])
 
 
 def read_plain(path: Path) -> InputTable:
@@ -114,13 +139,13 @@ def plain_table(records: Iterable[NumberedRow], path: object) -> InputTable:
 
 def table_of(header: list[str], records: Iterator[NumberedRow], path: object) -> InputTable:
     """The rows below a header, as columns. Comments and repeats of the header are passed over."""
-    width, lines, short, comments = len(header), list[int](), list[int](), list[list[str]]()
+    width, lines, short, others = len(header), list[int](), list[int](), list[NumberedRow]()
     columns: list[list[str]] = [[] for _ in header]
     while chunk := list(islice(records, 1 + _CELLS_AT_ONCE // max(width, 1))):
         numbers, rows = zip(*chunk, strict=True)
         starts = "".join(map(itemgetter(0), rows))
         if set(map(len, rows)) != {width} or header in rows or "#" in starts:
-            comments += filter(_is_comment, rows)
+            others += [(line, x) for line, x in chunk if x == header or _is_comment(x)]
             chunk = [(line, x) for line, x in chunk if x != header and not _is_comment(x)]
             short += [line for line, fields in chunk if len(fields) < width]
             numbers = tuple(line for line, _ in chunk)
@@ -129,9 +154,7 @@ def table_of(header: list[str], records: Iterator[NumberedRow], path: object) ->
         refuse_above("cells in a table", len(lines) * width, path)
         for column, part in zip(columns, zip(*rows, strict=True), strict=False):
             column += map(sys.intern, part)
-    return InputTable(
-        path, header, lines, columns, roles_in(header), "wide", [header], comments, short
-    )
+    return InputTable(path, header, lines, columns, roles_in(header), others=others, short=short)
 
 
 def _is_comment(fields: list[str]) -> bool:
@@ -209,11 +232,19 @@ def _turned(table: InputTable) -> InputTable:
     """Its header is the first column, or the column of features if that comes after languages."""
     rest = [[x, *column] for x, column in zip(table.header, table.columns, strict=True)]
     at = table.roles.get("feature", 0)
-    first = rest.pop(at if at > 2 else 0)
-    refuse_above("features", len(first), table.path)
-    line = table.lines[0] - 1 if table.lines else 1
-    turned = table_of(first, ((line, row) for row in rest if any(row)), table.path)
-    return replace(turned, header=["Language", *first[1:]])
+    at = at if at > 2 else 0
+    refuse_above("features", len(rest[at]), table.path)
+    taken = [x for x, row in enumerate(rest) if x != at and any(row)]
+    header = ["Language", *rest[at][1:]]
+    return InputTable(
+        table.path,
+        header,
+        [table.header_line] * len(taken),
+        [[rest[x][column] for x in taken] for column in range(len(header))],
+        old_columns=taken,
+        old_lines=[table.header_line, *table.lines],
+        old_header=at,
+    )
 
 
 def _is_distinct(column: Sequence[str]) -> bool:

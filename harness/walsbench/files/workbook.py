@@ -15,20 +15,21 @@ from walsbench.core.errors import InputError, WalsbenchError, some, unknown
 from walsbench.core.limits import refuse_above
 from walsbench.core.progress import progress_bar
 from walsbench.core.spelling import text_of
-from walsbench.files.delimited import NumberedRow, Rows
+from walsbench.files.delimited import NumberedRow, Origin, Rows
 from walsbench.files.gaps import UNCALCULATED
-from walsbench.files.output_status import STATUS_SHEET, TABLE_SHEET
+
+TABLE_SHEET, KEY_SHEET, VALUES_SHEET, ACCURACY_SHEET = "Table", "Key", "Values", "Accuracy"
+FILLED_TABLE = "walsbench_table"
+"""The defined name by which a workbook that we filled says which of its sheets is the table."""
 
 _MOST_ROWS, _MOST_BYTES_IN_A_ROW = 2**20, 2**22
 _ROW = re.compile(rb"<(?:\w+:)?row\b")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ />]")
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
-_PREDICTED_FILLS = ("9ECAE1", "DEEBF7", "FEE6CE", "FDAE6B")
-"""With italics, these colours are all that marks a prediction in a workbook of release 0.1.0."""
 
 
 def read_workbook(data: bytes, path: object, name: str | None, limit: str) -> Rows:
-    """The rows of the named sheet, our own data sheet, or the largest visible one."""
+    """The rows of the named sheet, the one that we filled, or the largest visible one."""
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             refuse_above(limit, sum(x.file_size for x in archive.infolist()), path)
@@ -45,36 +46,28 @@ class _Workbook:
         self.data, self.archive, self.path = data, archive, path
         book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
         self.sheets: dict[str, Any] = {sheet.title: sheet for sheet in book.worksheets}
+        filled = book.defined_names.get(FILLED_TABLE)
+        self.filled = [x.replace("''", "'") for x, _ in filled.destinations] if filled else []
 
     def read(self, name: str | None) -> Rows:
         visible = [title for title, x in self.sheets.items() if x.sheet_state == "visible"]
-        notes, ours = [], "Key" in self.sheets or STATUS_SHEET in self.sheets
-        if name is None and ours and TABLE_SHEET in self.sheets:
-            name = TABLE_SHEET
-        elif name is None and self.sheets.keys() >= {"Key", "Values"}:  # the data sheet was renamed
-            name = visible[0]
-        elif name is None:
-            name = max(visible, key=lambda title: self._part(title).file_size)
-            note = (
-                f"Read the sheet {name!r}, the largest of {some(visible)}. --sheet names another."
-            )
-            notes = [note] if len(visible) > 1 else []
+        notes, filled = [], [title for title in self.filled if title in self.sheets]
+        if self.sheets.keys() >= {KEY_SHEET, VALUES_SHEET, ACCURACY_SHEET}:
+            filled.append(TABLE_SHEET if TABLE_SHEET in self.sheets else visible[0])
+        if name is None:
+            name = filled[0] if filled else max(visible, key=lambda x: self._part(x).file_size)
+            why = "which walsbench filled" if filled else f"the largest of {some(visible)}"
+            notes = [f"Read the sheet {name!r}, {why}. --sheet names another."] * (len(visible) > 1)
         elif name not in self.sheets:
             raise unknown("sheet", name, self.sheets)
-        statuses = self._records(STATUS_SHEET) if name != STATUS_SHEET else []
-        italics = [] if statuses else list(self._italics(name))
-        guesses = self._records("Uncertain") if italics else []
-        return Rows(
-            iter(self._records(name)), ",", notes, statuses, italics=italics, guesses=guesses
-        )
+        origin = Origin(workbook=self.data, sheet=name, sheets=list(self.sheets))
+        return Rows(iter(self._records(name)), origin, notes)
 
     def _part(self, title: str) -> zipfile.ZipInfo:
         return self.archive.getinfo(self.sheets[title]._worksheet_path)
 
     def _records(self, title: str) -> list[NumberedRow]:
-        """A sheet's rows, all equally wide, or none if there is no such sheet."""
-        if title not in self.sheets:
-            return []
+        """A sheet's rows, all equally wide."""
         xml = self.archive.read(self._part(title))
         starts = [row.start() for row in islice(_ROW.finditer(xml), _MOST_ROWS + 1)]
         sizes = (end - start for start, end in pairwise([*starts, xml.rfind(b"sheetData>")]))
@@ -115,17 +108,6 @@ class _Workbook:
             for line in range(merged.min_row + 1, merged.max_row + 1):
                 if top and at < width and line in rows:
                     rows[line][at] = top[at]
-
-    def _italics(self, title: str) -> Iterator[tuple[int, int]]:
-        """The cells that look predicted, but for those whose value `impute` did not know of."""
-        styles = b"".join(self.archive.read(x) for x in self.archive.namelist() if "styles" in x)
-        if not any(fill.encode() in styles for fill in _PREDICTED_FILLS):
-            return
-        listed = {field for _, fields in self._records("Values") for field in fields}
-        for cell in (x for row in self.sheets[title].rows for x in row if x.value is not None):
-            possible = not listed or listed.issuperset(text_of(cell.value).split(";"))
-            if possible and cell.font.i and str(cell.fill.fgColor.rgb).endswith(_PREDICTED_FILLS):
-                yield cell.row, cell.column - 1
 
 
 def _result(stored: Any, typed: Any) -> object:

@@ -36,8 +36,13 @@ class Imputation:
 
     @cached_property
     def wide(self) -> pd.DataFrame:
-        """A row per language, in which predicted cells look like observed ones."""
-        return wide_frame(self.filling)
+        """A row per language, in which a guess ends in a question mark."""
+        return wide_frame(self.filling, unmarked=False)
+
+    @cached_property
+    def unmarked(self) -> pd.DataFrame:
+        """Like `wide`, for analysis: nothing tells its guesses from its observations."""
+        return wide_frame(self.filling, unmarked=True)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -85,10 +90,14 @@ class Imputation:
         return pd.DataFrame(self.filling.questions, columns=QUESTION_COLUMNS)
 
     def save(
-        self, path: str | os.PathLike[str], format: str | None = None, force: bool = False
+        self,
+        path: str | os.PathLike[str],
+        format: str | None = None,
+        force: bool = False,
+        unmarked: bool = False,
     ) -> None:
-        """In any format of the command, which the name can imply. `force` is `--force`."""
-        save(self.filling, path, format, force)
+        """In any format of the command, which the name can imply. The flags are its options."""
+        save(self.filling, path, format, force, unmarked)
 
     def __repr__(self) -> str:
         return f"{self.source.task.caption}, filled by {self.system}:\n{self.accuracy.round(3)}"

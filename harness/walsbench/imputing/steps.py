@@ -24,6 +24,7 @@ from walsbench.joining.join import Joined
 from walsbench.plugins.system import System, offers
 
 MOST_EXPLAINED = 5000
+MOST_DRAWS = 10_000
 MOST_DRAWN_CELLS = 100_000_000
 MOST_LANGUAGES_TO_ASK_ABOUT = 50
 
@@ -77,8 +78,7 @@ class _Filler:
             raise UsageError(
                 f"Select languages or features: {MOST_EXPLAINED:,} gaps can be explained."
             )
-        if options.draws * self.source.known.size > MOST_DRAWN_CELLS:
-            most = MOST_DRAWN_CELLS // self.source.known.size
+        if options.draws > (most := min(MOST_DRAWS, MOST_DRAWN_CELLS // self.source.known.size)):
             raise UsageError(f"A table of this size can be drawn at most {most:,} times.")
         if options.ask_next and len(self.rows) > MOST_LANGUAGES_TO_ASK_ABOUT:
             raise UsageError(

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from walsbench.core.spelling import key
+from walsbench.core.spelling import distinct, key
 from walsbench.core.task import UNKNOWN, Feature, Language, Task
 from walsbench.joining.languages import ABSENT, GroupNames, cells_at, counterparts
-from walsbench.sources.source import distinct
 
 
 @dataclass(frozen=True, eq=False)

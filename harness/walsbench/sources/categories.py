@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from walsbench.core.spelling import form_of, key
 from walsbench.files.gaps import GAP, suspicion
+from walsbench.files.guesses import guess_in
 from walsbench.sources.options import SourceOptions, names_of
 from walsbench.sources.source import FeatureCells, listings
 
@@ -33,7 +34,7 @@ def categorical(
     for at, (column, counts) in enumerate(zip(columns, values, strict=True)):
         if options.keeps(column.feature):
             kept.append(at)
-        elif not column.labels and _is_free_text(counts) and GAP not in column.texts:
+        elif not column.labels and _is_free_text(counts) and not _was_imputed(column, counts):
             free.append(column.feature.name)
         elif at in present:
             lists.append(column.feature.name)
@@ -44,6 +45,10 @@ def categorical(
         "Left out as lists of only what is present, with no absence to learn from": lists,
     }
     return kept, [f"{reason} --column feature=NAME keeps one." for reason in listings(reasons, 20)]
+
+
+def _was_imputed(column: FeatureCells, counts: Counter[str]) -> bool:
+    return any(text == GAP or guess_in(text) in counts for text in set(column.texts))
 
 
 def _is_free_text(counts: Counter[str]) -> bool:

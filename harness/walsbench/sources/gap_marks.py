@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from walsbench.core.errors import InputError, locate, some
 from walsbench.core.spelling import NUMBER, form_of
 from walsbench.files.gaps import GAP_MARK, GAPS, PROGRAM_GAPS, suspicion
+from walsbench.files.guesses import guess_in
 from walsbench.sources.options import SourceOptions
 from walsbench.sources.source import FeatureCells, listings
 
@@ -28,7 +29,7 @@ def gaps_of(
     unpaired = {x for counts in typed for x in counts if not _is_paired(x, counts)}
     found, spared, taken = [], [], set[str]()
     for column, counts in zip(columns, typed, strict=True):
-        gaps = set(GAPS).difference(column.labels)
+        gaps = {*GAPS, *filter(guess_in, counts)}.difference(column.labels)
         for text in (
             counts.keys() - {""} if options.unknown or options.value else automatic & counts.keys()
         ):
@@ -74,7 +75,7 @@ def refuse_doubts(
 
 def may_be_gap(text: str) -> bool:
     """Whether a text is ever doubted, whatever stands beside it."""
-    return bool(suspicion(text) or _CODED_GAP.fullmatch(form_of(text)))
+    return bool(suspicion(text) or guess_in(text) or _CODED_GAP.fullmatch(form_of(text)))
 
 
 def _is_paired(text: str, values: Collection[str]) -> bool:

@@ -10,18 +10,23 @@ from walsbench.core.errors import InputError
 from walsbench.core.limits import refuse_above
 from walsbench.core.spelling import key, untyped, usual_spellings
 from walsbench.core.task import Feature, Language
+from walsbench.files.delimited import Origin
+from walsbench.files.gaps import GAP
 from walsbench.files.headings import IDENTIFIERS
 from walsbench.files.language_columns import languages_in
 from walsbench.files.table import InputTable, no_language_column
 from walsbench.sources.guesses import guesses_note, without_guessed_rows
 from walsbench.sources.options import SourceOptions, names_of
-from walsbench.sources.source import FeatureCells, Sheet, Source, listings
+from walsbench.sources.sheet import Sheet
+from walsbench.sources.source import FeatureCells, Source, listings
 from walsbench.sources.values import database
 
 _GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z]{4}[1-9][0-9]{3}(?![0-9])")
 
 
-def read_long(name: str, table: InputTable, delimiter: str, options: SourceOptions) -> Source:
+def read_long(
+    name: str, table: InputTable, whole: InputTable, origin: Origin, options: SourceOptions
+) -> Source:
     """Its languages and features are those that it mentions, in any case or spacing."""
     if "value" not in table.roles:
         cause = "it has predictions, and no column of observed values"
@@ -48,7 +53,8 @@ def read_long(name: str, table: InputTable, delimiter: str, options: SourceOptio
     cells = [
         (language, places.get(feature, -1)) for language, feature in zip(who, what, strict=True)
     ]
-    sheet = Sheet.of(table, cells=cells, delimiter=delimiter)
+    table = table.having(value=[text.replace(GAP, "") for text in table["value"]])
+    sheet = Sheet(**vars(table), whole=whole, origin=origin, cells=cells)
     return replace(source, sheet=sheet, notes=(*notes, *guesses_note(guessed), *source.notes))
 
 

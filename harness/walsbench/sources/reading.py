@@ -15,13 +15,13 @@ from walsbench.core import errors
 from walsbench.core.errors import InputError, UsageError
 from walsbench.core.spelling import key, text_of
 from walsbench.core.task import UNKNOWN, Task
-from walsbench.files.delimited import NumberedRow, Rows, records
-from walsbench.files.disk import read_bytes, resolved
-from walsbench.files.output_status import STATUS_ATTRIBUTE, status_path, status_table_of
+from walsbench.files.delimited import NumberedRow, Rows
+from walsbench.files.disk import read_bytes
 from walsbench.files.rows import rows_of
 from walsbench.files.sigtyp_format import is_task_format
 from walsbench.files.sigtyp_tasks import task_of
 from walsbench.files.table import head_of, laid_out, read_table
+from walsbench.migrations.filled_tables import status_file, with_marks
 from walsbench.sources.cldf import read_cldf
 from walsbench.sources.cldf_tables import CldfTables, read_dataset
 from walsbench.sources.long import read_long
@@ -73,9 +73,7 @@ def read_source(
             raise UsageError(
                 f"A source is a name, a path, a DataFrame or a Task, not {type(source)}."
             )
-        statuses = list(records(source.attrs.get(STATUS_ATTRIBUTE, ""), "DataFrame"))
-        rows = Rows(frame_records(source), statuses=statuses)
-        read = _read_rows("DataFrame", rows, "DataFrame", options)
+        read = _read_rows("DataFrame", Rows(frame_records(source)), "DataFrame", options)
         read = replace(read, frame=source.copy())
     elif source == "wals":
         read = read_wals(options)
@@ -101,12 +99,8 @@ def _read_path(path: Path, sheet: str | None, options: SourceOptions) -> Source:
         return read_cldf(
             (folder.parent if folder.name == "cldf" else folder).name, dataset, options
         )
-    rows, files = rows_of(read_bytes(path), path, sheet), [path]
-    table = resolved(path.with_suffix("") if path.suffix == ".gz" else path)
-    if not rows.statuses and (beside := status_table_of(table)):
-        statuses = list(rows_of(read_bytes(beside), beside).records)
-        rows = replace(rows, statuses=statuses, borrowed=beside != status_path(table))
-        files += [] if rows.borrowed else [beside]
+    rows = with_marks(rows_of(read_bytes(path), path, sheet), path)
+    files = filter(None, [path, status_file(path)])
     name = Path(path.name.removesuffix(".gz")).stem
     return replace(_read_rows(name, rows, path, options), files=tuple(files))
 
@@ -116,7 +110,8 @@ def _read_rows(name: str, rows: Rows, path: object, options: SourceOptions) -> S
     every = chain(head, rows.records)
     if not options.layout and is_task_format(head):
         return _narrowed(_source_of(task_of(name, {"train": (path, every)})), options)
-    table = without_legend(read_table(every, path))
+    whole = read_table(every, path)
+    table = without_legend(whole)
     headings = set(map(key, table.header))
     given = [(role, x) for role, x in options.columns if role != "feature" or key(x) in headings]
     table = laid_out(table, options.layout, given, options.ignored)
@@ -124,8 +119,8 @@ def _read_rows(name: str, rows: Rows, path: object, options: SourceOptions) -> S
         pairs = zip(table["code_id"], table["value"], strict=True)
         if any(code and not value for code, value in pairs):  # a CLDF value table by itself
             return read_cldf(name, CldfTables({"ValueTable": table}, ()), options)
-        return read_long(name, table, rows.delimiter, options).noting(*rows.notes)
-    return read_wide(name, table, rows, options).noting(*rows.notes)
+        return read_long(name, table, whole, rows.origin, options).noting(*rows.notes)
+    return read_wide(name, table, whole, rows.origin, options).noting(*rows.notes)
 
 
 def _source_of(task: Task) -> Source:

@@ -62,7 +62,9 @@ def under_two_headers(table: InputTable) -> InputTable:
     pairs = zip(upper, lower, strict=True)
     header = [(b or a) if grouped and not role_of(a) else (a or b) for a, b in pairs]
     rest = table.take(range(1, len(table.lines)))
-    return replace(rest, header=header, above=[*table.above, lower])
+    return replace(
+        rest, header=header, header_line=table.lines[0] if grouped else table.header_line
+    )
 
 
 def without_margins(
@@ -82,12 +84,7 @@ def without_margins(
                 aside.append(at)
     if not aside:
         return table, []
-    leading = sum(at == place for place, at in enumerate(aside))
-    rows = list(map(table.row, aside))
     rest = table.take(sorted(set(range(count)).difference(aside)))
-    rest = replace(
-        rest, above=[*table.above, *rows[:leading]], below=[*rows[leading:], *table.below]
-    )
     return rest, [labels[at] for at in aside if labels[at]]
 
 

@@ -1,57 +1,22 @@
 """A database as it was read."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from walsbench.core.errors import some
 from walsbench.core.task import Feature, Task
 from walsbench.datasets.registry import DATASETS, fetch
-from walsbench.files.gaps import GAP
-from walsbench.files.table import InputTable
 from walsbench.sources.references import References, long_references, wide_references
+from walsbench.sources.sheet import Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Spelling = tuple[str, ...]
 """What a cell holds, as the source spells it: one value, or now and then several."""
-
-_DECIMAL = re.compile(r"-?\d+([.,])\d+")
-
-
-@dataclass(frozen=True)
-class Sheet(InputTable):
-    """A user's table, to write back as it came: `above`, then `rows`, then `below`."""
-
-    features: Sequence[int] = ()
-    """The column of each feature. The long layout has none."""
-    cells: Sequence[tuple[int, int]] = ()
-    """In the long layout, each row's language and feature. A feature that was left out is -1."""
-    delimiter: str = ","
-
-    @classmethod
-    def of(cls, table: InputTable, **fields: Any) -> "Sheet":
-        """With empty cells in place of guesses."""
-        for part in ("above", "columns", "below"):
-            fields[part] = list(map(_blanked, getattr(table, part)))
-        return cls(**vars(table) | fields)
-
-    @cached_property
-    def rows(self) -> Sequence[Sequence[str]]:
-        """A row per language, in the task's order, or in the long layout a row per value."""
-        return list(zip(*self.columns, strict=True))
-
-    @cached_property
-    def decimal(self) -> str:
-        """A comma if more of the first numbers have that than a point."""
-        numbers = (_DECIMAL.fullmatch(text) for column in self.columns for text in column[:100])
-        marks = [number[1] for number in numbers if number]
-        commas = marks.count(",") + (self.delimiter == ";") / 2
-        return "," if self.delimiter != "," and commas > marks.count(".") else "."
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +44,8 @@ class Source:
     """In CLDF, the `Code_ID` by feature ID and spelling."""
     mixed: Mapping[tuple[str, str], Spelling] = field(default_factory=dict)
     """By language code and feature ID, all the values of a cell whose majority is in `task`."""
+    guesses: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """By language code and feature ID, what was typed in a cell such as `yes?`, which is a gap."""
     read_references: Callable[[], References] = dict
     """For a source without a `sheet`. It is called only once a reference is wanted."""
 
@@ -118,27 +85,6 @@ class FeatureCells:
 def listings(lists: Mapping[str, Sequence[str]], most: int = 250) -> list[str]:
     """A note for each list that has anything in it."""
     return [f"{title}: {some(names, most)}." for title, names in lists.items() if names]
-
-
-def _blanked(texts: Sequence[str]) -> Sequence[str]:
-    return [text.replace(GAP, "") for text in texts] if GAP in texts else texts
-
-
-def distinct(
-    names: Sequence[str], form: Callable[[str], str] = str, marks: Sequence[str] = ()
-) -> list[str]:
-    """The names, with a mark or a count after each whose `form` repeats an earlier one's."""
-    taken, counts, result = set(map(form, names)), dict[str, int](), []
-    for at, name in enumerate(names):
-        new, first = name, form(name) not in counts
-        count, mark = counts.get(form(name), 1), marks[at] if marks else ""
-        while not first and form(new) in taken:
-            count += 1
-            new, mark = f"{name} ({mark or count})", ""
-        counts[form(name)] = count
-        taken.add(form(new))
-        result.append(new)
-    return result
 
 
 def named_source(database: Task, *drawn_on: str) -> Source:

@@ -10,13 +10,14 @@ import numpy as np
 
 from walsbench.core.errors import InputError, locate, some
 from walsbench.core.limits import refuse_above, refuse_larger_table
-from walsbench.core.spelling import NUMBER, form_of, key, usual_spellings
+from walsbench.core.spelling import NUMBER, distinct, form_of, key, usual_spellings
 from walsbench.core.task import UNKNOWN, Language, Task
+from walsbench.files.guesses import guess_in
 from walsbench.files.language_columns import with_one_spelling
 from walsbench.sources import gap_marks
 from walsbench.sources.categories import categorical
 from walsbench.sources.options import SourceOptions
-from walsbench.sources.source import FeatureCells, Source, Spelling, distinct, listings
+from walsbench.sources.source import FeatureCells, Source, Spelling, listings
 
 log = logging.getLogger("walsbench")
 
@@ -77,7 +78,19 @@ def database(
     notes += [f"{count:,} {note}" for note, count in counted.items() if count]
     task = Task.database(name, with_one_spelling(languages), tuple(features), known)
     by_name = {(languages[row].code, features[at].id): x for (row, at), x in mixed.items()}
-    return Source(task, tuple(spellings), notes=(*notes, *reasons), mixed=by_name), kept
+    typed_guesses = {
+        (languages[row].code, feature.id): text
+        for feature, at in zip(features, kept, strict=True)
+        if (marked := set(filter(guess_in, unknown[at])))
+        for row, text in zip(columns[at].languages, columns[at].texts, strict=True)
+        if text in marked
+    }
+    if typed_guesses:
+        examples = some(map(repr, dict.fromkeys(typed_guesses.values())), 3)
+        count = f"{len(typed_guesses):,} cell(s) end in a question mark"
+        notes.append(f"{count}, as guesses do, and were read as gaps: {examples}.")
+    source = Source(task, tuple(spellings), mixed=by_name, guesses=typed_guesses)
+    return source.noting(*notes, *reasons), kept
 
 
 def _cells(column: FeatureCells, meaning: Mapping[str, str], path: object) -> dict[int, Spelling]:
@@ -147,6 +160,6 @@ def _on_spellings(columns: Sequence[tuple[str, dict[str, str]]], path: object) -
 
 
 def _is_combined(value: str, values: Collection[str]) -> bool:
-    """Whether a value is made of others, as `SVO/SOV` and `SOV?` are."""
-    parts = _SEPARATOR.split(value.removesuffix("?"))
+    """Whether a value is made of others, as `SVO/SOV` is."""
+    parts = _SEPARATOR.split(value)
     return parts != [value] and all(part in values for part in parts)

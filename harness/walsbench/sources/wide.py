@@ -5,17 +5,16 @@ from dataclasses import replace
 
 from walsbench.core.errors import InputError, locate, some
 from walsbench.core.limits import refuse_larger_table
-from walsbench.core.spelling import key
+from walsbench.core.spelling import distinct, key
 from walsbench.core.task import Feature
-from walsbench.files.delimited import Rows
+from walsbench.files.delimited import Origin
 from walsbench.files.headings import IDENTIFIERS, LANGUAGE_ROLES, is_remark, role_of
 from walsbench.files.language_columns import languages_in
-from walsbench.files.output_status import STATUS_CORNER, guess_in
 from walsbench.files.table import InputTable, column_of, laid_out, no_language_column
 from walsbench.sources import shape
-from walsbench.sources.guesses import guesses_note, marks_guesses, without_guessed_cells
 from walsbench.sources.options import SourceOptions
-from walsbench.sources.source import FeatureCells, Sheet, Source, distinct, listings
+from walsbench.sources.sheet import Sheet
+from walsbench.sources.source import FeatureCells, Source, listings
 from walsbench.sources.values import database
 
 log = logging.getLogger("walsbench")
@@ -24,9 +23,11 @@ _DRAW = ".imp"
 """Numbers the draws of a multiple imputation, as mice does. Draw 0 has the observations."""
 
 
-def read_wide(name: str, table: InputTable, rows: Rows, options: SourceOptions) -> Source:
+def read_wide(
+    name: str, table: InputTable, whole: InputTable, origin: Origin, options: SourceOptions
+) -> Source:
     """Every column that is not about the language, a remark, free text or ignored is a feature."""
-    table, taken, notes = _languages_only(table, rows, options)
+    table, taken, notes = _languages_only(table, options)
     refuse_larger_table(len(table.lines), len(taken), table.path)
     if table.short:
         cause = f"{len(table.short):,} row(s) end early. Their last columns were taken as unknown"
@@ -47,16 +48,14 @@ def read_wide(name: str, table: InputTable, rows: Rows, options: SourceOptions) 
         "Not taken as features": [titles[at] for at in sorted(others) if any(table.columns[at])],
     }
     notes = [*listings(columns), *notes, *source.notes]
-    sheet = Sheet.of(table, features=features, delimiter=rows.delimiter)
+    sheet = Sheet(**vars(table), whole=whole, origin=origin, features=features)
     return replace(source, sheet=sheet, notes=tuple(notes))
 
 
 def _languages_only(
-    table: InputTable, rows: Rows, options: SourceOptions
+    table: InputTable, options: SourceOptions
 ) -> tuple[InputTable, list[int], list[str]]:
     """The table of only languages and observations, its possible features, and notes."""
-    if table.header[0] == STATUS_CORNER and any(guess_in(x) for c in table.columns for x in c[:9]):
-        raise InputError("this is a status table. Name the table that it belongs to", table.path)
     if _DRAW in table.header:
         draws = table.columns[table.header.index(_DRAW)]
         table = table.take([at for at, draw in enumerate(draws) if draw == "0"])
@@ -64,11 +63,6 @@ def _languages_only(
     if (merged := shape.under_two_headers(table)) is not table:
         table, notes = merged, [*notes, "The header has two rows."]
     table, taken = _with_roles(table, options)
-    if marks_guesses(rows):  # before any row is set aside, or its guesses would be written back
-        titles = _titles(table)
-        ids = dict(zip(distinct([titles[at] for at in taken], key), taken, strict=True))
-        table, guessed = without_guessed_cells(table, rows, _codes(table), ids, options.exact)
-        notes += guesses_note(guessed)
     table, aside = shape.without_margins(table, _labels(table), taken, options.ignored)
     for name in options.ignore:
         if key(name) not in map(key, aside):

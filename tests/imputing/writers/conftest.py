@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import walsbench
-from walsbench.sources.source import distinct
+from walsbench.core.spelling import distinct
 
 
 @pytest.fixture

@@ -121,3 +121,27 @@ def test_guesses_stay_guesses_in_a_padded_or_retyped_table(offline, observed, re
     impute("first", "frequency").save("second", "cldf")
     valid("second")
     assert observed("second") == observed(table)
+
+
+def test_media_and_trees_come_along(source):
+    for component in ("MediaTable", "TreeTable"):
+        source.add_component(component)
+    write("source/trees/my tree.nwk", "((a,b),c,d);")
+    source.write(
+        MediaTable=[{"ID": "m", "Media_Type": "text/x-nh", "Download_URL": "trees/my%20tree.nwk"}],
+        TreeTable=[{"ID": "t", "Name": "1", "Media_ID": "m"}],
+    )
+    valid("source")
+    impute("source", "frequency").save("out", "cldf")
+    assert valid("out") and Path("out/trees/my tree.nwk").read_text() == "((a,b),c,d);"
+
+
+def test_a_dataset_keyed_by_language_and_feature_keeps_one_row_per_cell(source, observed):
+    source["ValueTable"].tableSchema.primaryKey = ["Language_ID", "Parameter_ID"]
+    source.write_metadata()
+    for given, folder in (("source", "once"), ("once", "twice")):
+        impute(given, "frequency").save(folder, "cldf")
+        rows = list(valid(folder)["ValueTable"])
+        assert len(rows) == 8 and observed(folder) == observed("source")
+        (row,) = (x for x in rows if x["ID"] == "cf")
+        assert (row["Value"], row["Imputation_Status"], row["Coder"]) == ("1", "predicted", "me")

@@ -44,8 +44,6 @@ def test_a_doubtful_cell_holds_the_fewest_states_that_reach_nine_tenths(survey, 
         assert len(held) == 1 or held.sum() - held.min() < 0.901
         sizes.add(len(states))
     assert {1, 2, 3} <= sizes
-    statuses = pd.read_csv("out.nex.status.csv", index_col=0)
-    assert (statuses == "observed").sum().sum() == survey[features].count().sum()
 
 
 @pytest.fixture
@@ -86,6 +84,21 @@ def test_mice_pools_the_draws(survey, bayes):
     expected = [5, survey["F0"].isna().sum(), shares.mean(), shares.var()]
     assert list(map(float, figures)) == pytest.approx(expected, rel=1e-4) and shares.var() > 0
     assert first in set(survey["code"])
+
+
+def test_taxon_names_are_readable_distinct_and_short_enough_for_mrbayes():
+    names = ["Русский", "ж" * 60, "ж" * 61, "x" * 120]
+    impute(pd.DataFrame({"Language": names, "F": [*"aab", None]}), "frequency").save("out.nex")
+    taxa = list(Nexus.from_file("out.nex").characters.get_matrix())
+    assert taxa[0] == "Russkiy" and len(set(taxa)) == 4 and max(map(len, taxa)) <= 99
+
+
+def test_draws_are_spelt_for_r_and_are_limited(survey, bayes):
+    survey = survey.replace({"v1": "-ATR"})
+    impute(survey, bayes, draws=2).save("draws.csv")
+    assert ",-ATR" in (text := Path("draws.csv").read_text()) and "'" not in text
+    with pytest.raises(UsageError, match="at most 10,000 times"):
+        impute(survey[:20], bayes, draws=100_000)
 
 
 def test_draws_must_have_been_asked_for(survey):

@@ -76,11 +76,23 @@ def test_a_changed_guess_is_an_observation_and_stays_one(filled, observed, forma
     assert observed(again) == expected
 
 
-@pytest.mark.parametrize("format", ["long", "wide", "xlsx"])
-def test_a_guess_that_is_only_retyped_stays_a_guess(filled, observed, format):
+@pytest.mark.parametrize("format", ["wide", "xlsx"])
+def test_deleting_the_question_mark_confirms_a_guess(filled, observed, format):
     filled.save(EDITABLE[format], format)
-    correct(format, "sov ")
-    assert observed(EDITABLE[format]) == observed("table.csv")
+    correct(format, "SOV")
+    assert observed(EDITABLE[format]) == observed("table.csv") | {GUESSED: "SOV"}
+
+
+def test_in_a_long_table_a_guess_that_is_only_retyped_stays_a_guess(filled, observed):
+    filled.save("out.csv")
+    correct("long", "sov ")
+    assert observed("out.csv") == observed("table.csv")
+
+
+def test_a_confirmed_sign_loses_the_spreadsheets_apostrophe(observed):
+    impute(write("t.csv", "Language,ATR\na,+\nb,+\nc,-\nd,\n"), "frequency").save("o.csv", "wide")
+    write("o.csv", Path("o.csv").read_text().replace("?", ""))
+    assert observed("o.csv")["d", "ATR"] == "+"
 
 
 def test_in_cldf_a_changed_code_is_enough(filled, observed):
@@ -104,14 +116,6 @@ def test_guesses_stay_guesses_in_a_feature_that_is_ignored(filled, observed, for
     again = f"again/{EDITABLE[format]}"
     impute(EDITABLE[format], "frequency", ignore="Order").save(again, format)
     assert observed(again) == observed("table.csv")
-
-
-def test_sorting_languages_of_one_name_does_not_turn_a_guess_into_data():
-    table = write("table.csv", TABLE.replace("Welsh", "Uzbek"))
-    impute(table, "frequency").save("out.tsv", "wide")
-    edit_rows("out.tsv", lambda row: None, "\t")
-    with pytest.raises(walsbench.InputError, match="Uzbek"):
-        walsbench.read_source("out.tsv")
 
 
 def test_dataframes_keep_their_guesses_apart(filled, observed):
@@ -141,13 +145,6 @@ def test_an_added_language_comes_back_without_its_guesses(data, observed, format
     filled = impute(write("table.csv", table), "frequency", languages=["Welsh", "Hindi", "Faroese"])
     filled.save(EDITABLE[format], format)
     assert filled.wide["Order"].count() == 3 and observed(EDITABLE[format]) == observed("table.csv")
-
-
-def test_a_renamed_language_does_not_turn_its_guesses_into_data(filled):
-    filled.save("out.tsv", "wide")
-    edit_rows("out.tsv", lambda row: row["Language"] == "Uzbek" and {"Language": "Özbek"}, "\t")
-    with pytest.raises(walsbench.InputError, match="Uzbek"):
-        walsbench.read_source("out.tsv")
 
 
 TEXT = st.text("ab'=+-@\",;\t\n é<&1", min_size=1, max_size=4).map(lambda text: f"{text}z".strip())

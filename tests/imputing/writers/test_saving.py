@@ -2,10 +2,12 @@
 
 import errno
 import os
-import zipfile
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from support import write, write_system
@@ -48,7 +50,6 @@ def test_only_its_own_unedited_output_is_replaced(awkward, format):
         ("--out absent/../survey.csv --force", 2, "is an input"),
         ("--with other.csv --out other.csv --force", 2, "is an input"),
         ("--out a.csv --review-out absent/../a.csv", 2, "collides"),
-        ("--out a.csv --format wide --review-out a.status.csv", 2, "collides"),
         ("--out a.parquet", 2, ".csv"),
         ("--out a.xls --format wide", 2, ".csv"),
         ("--out a", 2, "--format"),
@@ -75,18 +76,30 @@ def test_no_file_of_the_source_is_overwritten_even_by_force(survey):
     for source, path, format in [
         ("db", "db/codes.csv", None),
         ("db", "db", "cldf"),
-        ("wide.csv", "wide.status.csv", None),
+        ("wide.csv", "wide.csv", None),
     ]:
         with pytest.raises(UsageError, match="is an input"):
             impute(source, "frequency").save(path, format, force=True)
 
 
 def test_a_file_beside_the_table_goes_when_it_is_stale(survey):
-    filled = impute(survey, "frequency")
-    filled.save("new/out.csv", "wide")
-    assert {path.name for path in files("new")} == {"out.csv", "out.status.csv"}
-    filled.save("new/out.csv", "long")
+    impute(replace(read_source(survey), datasets=("uriel",)), "frequency").save("new/out.csv")
+    assert {path.name for path in files("new")} == {"out.csv", "out.csv.licence.txt"}
+    impute(survey, "frequency").save("new/out.csv", "wide")
     assert {path.name for path in files("new")} == {"out.csv"}
+
+
+def test_the_draft_of_a_killed_write_goes_with_the_next_write(survey):
+    script = """
+import os, pathlib
+from walsbench.files.disk import atomic_path
+with atomic_path(pathlib.Path("new/out.csv")):
+    os._exit(1)
+"""
+    subprocess.run([sys.executable, "-c", script])
+    assert len(list(Path("new").iterdir())) == 1
+    impute(survey, "frequency").save("new/out.csv")
+    assert [path.name for path in Path("new").iterdir()] == ["out.csv"]
 
 
 @pytest.mark.parametrize("format", OUTPUTS)
@@ -94,7 +107,7 @@ def test_what_derives_from_a_named_dataset_carries_its_licence(awkward, format):
     source = replace(read_source(awkward), datasets=("uriel",))
     impute(source, "frequency").save(path := Path("new", OUTPUTS[format]), format)
     if format == "xlsx":
-        text = zipfile.Path(path, "xl/sharedStrings.xml").read_bytes()
+        text = pd.read_excel(path, "Key").to_csv().encode()
     else:
         text = b"".join(files("new").values())
     assert b"Littell" in text and b"licenses/by-sa/4.0" in text

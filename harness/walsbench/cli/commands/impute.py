@@ -21,6 +21,11 @@ log = logging.getLogger("walsbench")
     help="A CSV row per cell or per language, a coloured workbook, a CLDF dataset, every value's "
     "probability, or a character matrix.  [default: by the file's extension]",
 )
+@click.option(
+    "--unmarked",
+    is_flag=True,
+    help="In a wide table or a workbook, write SOV for the guess SOV?. It then reads as observed.",
+)
 @force_option
 @click.option(
     "--language",
@@ -82,6 +87,7 @@ def impute(
     source: str,
     out: Path | None,
     format: str | None,
+    unmarked: bool,
     force: bool,
     languages: tuple[str, ...],
     others: tuple[str, ...],
@@ -126,6 +132,7 @@ def impute(
         format,
         review_out,
         draws=options.draws > 0,
+        unmarked=unmarked,
         force=force,
         inputs=[system] if is_file(system) else [],
     )

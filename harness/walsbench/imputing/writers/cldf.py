@@ -9,7 +9,7 @@ import pandas as pd
 from walsbench.core.progress import Report
 from walsbench.core.spelling import key
 from walsbench.datasets.registry import DATASETS, SHARE_ALIKE
-from walsbench.files.output_status import GUESSES, PREDICTED_CODE, PREDICTED_VALUE, STATUS
+from walsbench.files.guesses import GUESSES, PREDICTED_CODE, PREDICTED_VALUE, STATUS
 from walsbench.files.outputs import Content
 from walsbench.imputing.filled import FilledTask, Status
 from walsbench.imputing.writers.cldf_dataset import GrowingDataset
@@ -52,9 +52,27 @@ def cldf_contents(filling: FilledTask, grown: GrowingDataset, report: Report) ->
     for heading in own_columns:  # a long table's; CLDF's own `Source` would need a bibliography
         is_free = heading == "Comment" or not grown.heading("ValueTable", heading)
         new[heading if is_free else f"Original_{heading}"] = rows[heading]
+    earlier = len(grown.rows("ValueTable"))
     grown.append("ValueTable", new)
+    if grown.has_a_row_per_cell():
+        _fold_into_earlier_rows(grown, earlier, list(map(str, new))[3:])
     _credit(grown.dataset, filling)
     return grown.contents(report)
+
+
+def _fold_into_earlier_rows(grown: GrowingDataset, earlier: int, terms: list[str]) -> None:
+    """Put each guess into the source's row for its cell, which keeps its other fields."""
+    table, rows = grown.dataset["ValueTable"], grown.rows("ValueTable")
+    cell = list(table.tableSchema.primaryKey)
+    guesses = rows[earlier:].drop_duplicates(cell).set_index(cell)
+    for column in table.tableSchema.columns:  # a guess of several values is a list
+        if column.separator and column.header in guesses and column.header not in cell:
+            items = rows[earlier:].dropna(subset=column.header).groupby(cell)[column.header]
+            guesses[column.header] = items.agg(column.separator.join)
+    folded = rows.drop_duplicates(cell).set_index(cell)
+    headings = [grown.heading("ValueTable", term) or term for term in terms]
+    folded.loc[guesses.index, headings] = guesses[headings]
+    grown.replace("ValueTable", folded.reset_index()[rows.columns])
 
 
 def _codes_of(rows: pd.DataFrame, codes: Codes) -> "pd.Series[Any]":
@@ -103,7 +121,12 @@ def _mark_rows(
     rows.loc[observed | ~(read | guessed), ours[STATUS]] = str(Status.OBSERVED)
     rows.loc[read & ~observed & ~guessed, ours[STATUS]] = _NOT_KNOWN
     superseded = np.where(observed, unedited, guessed & read & filling.selected[row, column])
-    grown.replace("ValueTable", rows[~superseded])
+    if grown.has_a_row_per_cell():  # the row may be the source's own, with its comment
+        rows.loc[superseded, [*filter(None, [value, code]), *ours.values()]] = None
+        rows.loc[superseded, ours[STATUS]] = _NOT_KNOWN
+    else:
+        rows = rows[~superseded]
+    grown.replace("ValueTable", rows)
 
 
 def _credit(dataset: Any, filling: FilledTask) -> None:

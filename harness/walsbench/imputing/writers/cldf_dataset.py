@@ -11,10 +11,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import csvw
 import pandas as pd
 from pycldf import StructureDataset
+from pycldf.media import File, MediaTable
 from pycldf.util import pkg_path
 
 from walsbench.core.errors import InputError, WalsbenchError, some
@@ -47,7 +49,7 @@ class GrowingDataset:
         self._rows: dict[str, pd.DataFrame] = {}
         self._grown: set[str] = set()
         self._absent: list[str] = []
-        """Tables that the metadata names and the folder lacks. They are taken out of it."""
+        """The files that are named, and that the folder lacks. Such a table leaves the metadata."""
         self._stored: dict[str, Path] = {}
         if self.is_new:
             return
@@ -57,6 +59,16 @@ class GrowingDataset:
                 self.dataset.remove_table(table)
         if not self._find(self.dataset.properties.get("dc:source") or self.dataset.bibname):
             self.dataset.properties.pop("dc:source", None)
+        self._absent += [name for name in self._media() if not self._find(name)]
+
+    def _media(self) -> list[str]:
+        """The local files that the media table names. Trees are among them."""
+        if "MediaTable" not in self.dataset:
+            return []
+        media = MediaTable(self.dataset)
+        rows = self.rows("MediaTable").to_dict("records")
+        files = [File(media, row) for row in rows]
+        return [unquote(file.relpath) for file in files if file.scheme == "file"]
 
     def _find(self, name: str) -> bool:
         folder = Path(self.dataset.directory)
@@ -92,6 +104,11 @@ class GrowingDataset:
             if key.reference.resource == table.url:
                 heading = key.reference.columnReference[0]
         return set(self.rows(component)[heading].str.strip())
+
+    def has_a_row_per_cell(self) -> bool:
+        """Whether the value table's key is the language and the feature."""
+        cell = [self.heading("ValueTable", f"{x}Reference") for x in ("language", "parameter")]
+        return set(self.dataset["ValueTable"].tableSchema.primaryKey or ()) == set(cell)
 
     def fresh_ids(self, component: str, count: int) -> list[str]:
         """Numbers above any that the table has. A pattern for IDs that bars them is dropped."""

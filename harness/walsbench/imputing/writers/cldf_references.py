@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from walsbench.core.spelling import distinct
 from walsbench.imputing.writers.cldf_dataset import GrowingDataset
 from walsbench.imputing.writers.spelling import ValueNames, identifiers, language_frame
-from walsbench.sources.source import Source, distinct
+from walsbench.sources.source import Source
 
 Codes = dict[tuple[str, str], str]
 """A value's `Code_ID`, by its feature's ID and its spelling."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from walsbench.core.errors import UsageError
-from walsbench.files.output_status import STATUS
+from walsbench.files.guesses import STATUS
 from walsbench.imputing.filled import FEATURE_COLUMNS, FilledTask, Status
 from walsbench.imputing.writers.spelling import STATUSES, ValueNames, categorical, rounded
 

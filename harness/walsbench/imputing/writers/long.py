@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from walsbench.files.guesses import PREDICTED_VALUE, STATUS
 from walsbench.files.headings import LANGUAGE_ROLES, plain, role_of
-from walsbench.files.output_status import PREDICTED_VALUE, STATUS
-from walsbench.imputing.filled import FilledTask, Status
+from walsbench.imputing.filled import NO_NOTE, FilledTask, Status
 from walsbench.imputing.writers.spelling import STATUSES, ValueNames, categorical
-from walsbench.sources.source import Sheet
+from walsbench.sources.sheet import Sheet
 
 _LEADING = ["Language_ID", "Parameter_ID", "Value", "Probability", STATUS]
 _ONLY_IN_OUR_OUTPUT = (STATUS, "Parameter_Name", "Value_Name")
@@ -31,7 +31,7 @@ def long_frame(filling: FilledTask) -> pd.DataFrame:
     )
     frame = value_names.frame(cells, Value=filling.value, Probability=probability)
     frame[STATUS] = categorical(STATUSES, filling.status[cells])
-    frame["Note"] = categorical(filling.notes, filling.note[cells])
+    frame["Note"] = _notes(filling, value_names)
 
     cell, values, names = _single_values(filling, value_names)
     frame = frame.take(cell).reset_index(drop=True).assign(Value=values, Value_Name=names)
@@ -42,6 +42,16 @@ def long_frame(filling: FilledTask) -> pd.DataFrame:
     if sheet and sheet.layout == "long":
         return _with_own_columns(frame, np.argwhere(cells)[cell], sheet, filling)
     return frame
+
+
+def _notes(filling: FilledTask, value_names: ValueNames) -> Any:
+    """Each selected cell's note, after any guess that the source had in it."""
+    notes, note = list(filling.notes), filling.note.copy()
+    for cell, line in value_names.typed_guesses().items():
+        rest = [filling.notes[note[cell]]] if note[cell] != NO_NOTE else []
+        note[cell] = len(notes)
+        notes.append("\n".join([line, *rest]))
+    return categorical(notes, note[filling.selected])
 
 
 def _single_values(

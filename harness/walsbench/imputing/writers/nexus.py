@@ -25,6 +25,7 @@ COVERAGE = 0.9
 """A predicted cell holds the fewest values whose probabilities add up to this."""
 
 _SYMBOLS = "0123456789"
+_LONGEST_NAME = 99  # of a taxon, in MrBayes
 _MISSING, _GAP = "?", "-"
 _NO_SYMBOL = 1 << len(_SYMBOLS)  # in a set of states, as bits: a value beyond the symbols
 _LEGEND = (
@@ -58,7 +59,7 @@ def nexus_text(filling: FilledTask, notice: str, report: Report) -> str:
     if cut:
         log.warning("MrBayes takes at most ten states. %s", limit)
 
-    taxa = identifiers([task.languages[row].code for row in rows], "A-Za-z0-9_")
+    taxa = identifiers([task.languages[row].code for row in rows], "A-Za-z0-9_", _LONGEST_NAME)
     width = max(map(len, taxa))
     cells = np.array(characters).T[rows].tolist()
     matrix = "".join(f"\n{x:{width}} {''.join(row)}" for x, row in zip(taxa, cells, strict=True))

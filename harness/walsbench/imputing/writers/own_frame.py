@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from walsbench.core.errors import UsageError
 from walsbench.core.task import UNKNOWN
 from walsbench.imputing.filled import FilledTask, Status
-from walsbench.sources.reading import frame_records
-from walsbench.sources.source import Sheet, Source
+from walsbench.sources.sheet import Sheet
+from walsbench.sources.source import Source
 
 
 def filled_frame(filling: FilledTask) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -44,9 +44,7 @@ def _places(
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """For each cell of the source, its row and its column in the frame, or -1."""
     rows, columns = np.full((2, *source.task.known.shape), -1)
-    records = list(frame_records(frame))
-    header = records[0][1]
-    before = len(header) - frame.shape[1]  # columns that were the index
+    before = len(sheet.whole.header) - frame.shape[1]  # columns that were the index
     positions = np.array(sheet.lines) - 2
     if sheet.layout == "long":
         for (language, feature), row in zip(sheet.cells, positions, strict=True):
@@ -59,9 +57,9 @@ def _places(
     cells = np.s_[: len(positions), : len(sheet.features)]
     if sheet.layout == "wide":
         rows[cells], columns[cells] = positions[:, None], np.array(sheet.features) - before
-    else:  # the reader has turned it, and left out its empty rows
-        rows[cells] = [records[at][0] - 2 for at in sheet.features]
-        columns[cells] = [[header.index(name) - before] for name in sheet.columns[0]]
+    else:  # the reader has turned it
+        rows[cells] = [sheet.old_lines[at] - 2 for at in sheet.features]
+        columns[cells] = [[at - before] for at in sheet.old_columns]
     return rows, columns
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from walsbench.core.errors import UsageError
 from walsbench.core.progress import Report, progress_bar
 from walsbench.datasets.registry import credit_notice, notice_path
-from walsbench.files.disk import is_stream, resolved
-from walsbench.files.output_status import status_path
+from walsbench.files.disk import is_stream, read_bytes, resolved
 from walsbench.files.outputs import Content, Outputs, PathLike, format_of
 from walsbench.imputing.filled import FilledTask
+from walsbench.migrations.filled_tables import status_file
 from walsbench.sources.source import Source
 
 log = logging.getLogger("walsbench")
@@ -25,6 +25,8 @@ EXTENSIONS = {
     "nexus": (".nex", ".nexus", ".nxs"),
     "cldf": (),
 }
+_MARKED = ("wide", "xlsx")
+"""The formats in which a guess ends in a question mark."""
 _KINDS = {"probabilities": "table of probabilities", "draws": "table of draws", "review": "review"}
 """What may replace what. Every other format is a filled table."""
 
@@ -40,13 +42,18 @@ class Destination:
         review_out: PathLike | None = None,
         *,
         draws: bool = False,
+        unmarked: bool = False,
         force: bool = False,
         inputs: Iterable[PathLike] = (),
     ) -> None:
-        self._outputs = Outputs([*source.files, *inputs], force)
+        self._outputs, self._unmarked = Outputs([*source.files, *inputs], force), unmarked
         self._planned: list[tuple[Path, str, list[Path]]] = []
+        self._retired: dict[Path, Content | None] = {}
         if out is not None:
-            self._claim(source, Path(out), _format_of(Path(out), format, draws))
+            format = _format_of(Path(out), format, draws)
+            self._claim(source, Path(out), format)
+        if unmarked and format not in _MARKED:
+            raise UsageError("--unmarked is for a workbook or --format wide, which have marks.")
         if review_out is not None:
             self._claim(
                 source, Path(review_out), format_of(review_out, None, {"review": _DELIMITED})
@@ -61,32 +68,51 @@ class Destination:
         elif resolved(path).is_dir():
             raise UsageError(f"{path} is a folder. Name a file, or choose the format cldf.")
         else:
-            files = [path, *_companions(path, format).values()]
+            files = [path, *_notice_beside(path, format)]
+            self._retire_statuses(path)
         self._outputs.claim(kind, *files)
         self._planned.append((path, format, files))
+
+    def _retire_statuses(self, path: Path) -> None:
+        """Rename 0.2.0's status table, which would be applied to the new file."""
+        if old := status_file(path):
+            kept = old.with_stem(f"{path.stem}.old.status")
+            self._outputs.claim("status table", old, ours=lambda _: True)
+            self._outputs.claim("status table", kept)
+            self._retired |= {kept: read_bytes(old), old: None}
 
     def save(self, filling: FilledTask) -> None:
         """Write every file, or none."""
         if not self._planned:
             return
         with progress_bar(f"Writing {self._planned[0][0].name}") as report:
-            contents: dict[Path, Content | None] = {}
+            contents = dict(self._retired)
             for path, format, files in self._planned:
-                made = _contents(filling, path, format, report)
+                made = _contents(filling, path, format, self._unmarked, report)
                 contents |= {file: made.get(file) for file in files}
             self._outputs.write(contents)
         for path, format, files in self._planned:
             beside = [x.name for x in files[1:] if format != "cldf" and contents[x] is not None]
             if beside:
                 log.info("Keep %s beside %s.", " and ".join(beside), path)
+        if self._unmarked:
+            log.warning(
+                "The guesses in %s are unmarked, and will read as observed.", self._planned[0][0]
+            )
 
 
 def save(
-    filling: FilledTask, path: PathLike, format: str | None = None, force: bool = False
+    filling: FilledTask,
+    path: PathLike,
+    format: str | None = None,
+    force: bool = False,
+    unmarked: bool = False,
 ) -> None:
     is_csv = format in (None, "draws") and Path(path).suffix.lower() in _DELIMITED
     draws = filling.draws is not None and is_csv
-    Destination(filling.source, path, format, draws=draws, force=force).save(filling)
+    Destination(filling.source, path, format, draws=draws, unmarked=unmarked, force=force).save(
+        filling
+    )
 
 
 def _format_of(path: Path, format: str | None, draws: bool) -> str:
@@ -110,19 +136,17 @@ def _format_of(path: Path, format: str | None, draws: bool) -> str:
     )
 
 
-def _companions(path: Path, format: str) -> dict[str, Path]:
-    """The files beside `path` that hold what it has no room for. A stale one is removed."""
-    if is_stream(path) or format == "xlsx":
-        return {}
-    path = resolved(path) if path.is_symlink() else path
-    if format == "nexus":
-        return {"status": status_path(path.with_name(f"{path.name}.csv"))}
-    statuses = {"status": status_path(path)} if format in ("long", "wide") else {}
-    return statuses | {"notice": notice_path(path)}
+def _notice_beside(path: Path, format: str) -> list[Path]:
+    """The file for the licence, if the format has no room for it. A stale one is removed."""
+    if is_stream(path) or format in ("xlsx", "nexus"):
+        return []
+    return [notice_path(resolved(path) if path.is_symlink() else path)]
 
 
-def _contents(filling: FilledTask, path: Path, format: str, report: Report) -> dict[Path, Content]:
-    source, beside = filling.source, _companions(path, format)
+def _contents(
+    filling: FilledTask, path: Path, format: str, unmarked: bool, report: Report
+) -> dict[Path, Content]:
+    source = filling.source
     notice = credit_notice(source.datasets, source.credit)
     if format == "cldf":
         from walsbench.imputing.writers.cldf import cldf_contents
@@ -133,23 +157,17 @@ def _contents(filling: FilledTask, path: Path, format: str, report: Report) -> d
     if format == "xlsx":
         from walsbench.imputing.writers.workbook import workbook_bytes
 
-        return {path: workbook_bytes(filling, notice, report)}
-
-    from walsbench.imputing.writers.tables import table_text
-
-    contents: dict[Path, Content] = {}
+        return {path: workbook_bytes(filling, notice, unmarked, report)}
     if format == "nexus":
         from walsbench.imputing.writers.nexus import nexus_text
 
-        contents[path] = nexus_text(filling, notice, report)
-    else:
-        contents[path] = table_text(filling, format, path, report)
-        if notice and beside:
-            contents[beside["notice"]] = notice
-        elif notice:
-            log.info("%s", notice.strip())
-    if format in ("wide", "nexus") and beside:
-        contents[beside["status"]] = table_text(filling, "status", beside["status"], report)
-    elif format == "wide":
-        log.warning("In a pipe, a wide table cannot mark its predictions. The long format does.")
-    return contents
+        return {path: nexus_text(filling, notice, report)}
+
+    from walsbench.imputing.writers.tables import table_text
+
+    beside = _notice_beside(path, format) if notice else []
+    if notice and not beside:
+        log.info("%s", notice.strip())
+    return {path: table_text(filling, format, path, report, unmarked)} | dict.fromkeys(
+        beside, notice
+    )

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from anyascii import anyascii
 from numpy.typing import NDArray
 
 from walsbench.core.prediction import DIGITS
@@ -15,6 +16,7 @@ from walsbench.imputing.filled import Cells, Status
 from walsbench.sources.source import Source, Spelling
 
 STATUSES = [str(status) for status in Status]
+T = TypeVar("T")
 
 
 def categorical(texts: Sequence[str], at: NDArray[Any]) -> "pd.Categorical[str]":
@@ -34,7 +36,7 @@ class ValueNames:
     """
 
     def __init__(self, source: Source) -> None:
-        self.task, self._mixed = source.task, source.mixed
+        self.task, self._source = source.task, source
         pairs = [(at, number) for at, x in enumerate(self.task.features) for number in x.labels]
         self.spellings = [source.spellings[at][number] for at, number in pairs]
         self.texts = [";".join(spelling) for spelling in self.spellings]
@@ -55,11 +57,19 @@ class ValueNames:
 
     def mixed_cells(self) -> dict[tuple[int, int], Spelling]:
         """By row and column, all the values of the cells of which the task has the majority."""
+        return self._placed(self._source.mixed)
+
+    def typed_guesses(self) -> dict[tuple[int, int], str]:
+        """By row and column, a note that keeps what the source had in a cell such as `yes?`."""
+        typed = self._placed(self._source.guesses)
+        return {cell: f"The source had: {text}" for cell, text in typed.items()}
+
+    def _placed(self, by_name: Mapping[tuple[str, str], T]) -> dict[tuple[int, int], T]:
         rows = {language.code: at for at, language in enumerate(self.task.languages)}
         columns = {feature.id: at for at, feature in enumerate(self.task.features)}
         return {
-            (rows[language], columns[feature]): spelling
-            for (language, feature), spelling in self._mixed.items()
+            (rows[language], columns[feature]): content
+            for (language, feature), content in by_name.items()
             if language in rows and feature in columns
         }
 
@@ -106,15 +116,16 @@ def ascii_of(text: str) -> str:
     return "".join(letters).encode("ascii", "backslashreplace").decode()
 
 
-def identifiers(names: Sequence[str], allowed: str) -> list[str]:
+def identifiers(names: Sequence[str], allowed: str, longest: int = 255) -> list[str]:
     """Distinct names of only the `allowed` characters. A name that is fit stays as it is."""
     unfit = re.compile(f"[^{allowed}]+")
-    taken = {name for name in names if not unfit.search(name)}
-    counts, result = dict[str, int](), []
+    fit = {name for name in names if len(name) <= longest and not unfit.search(name)}
+    taken, counts, result = set(fit), dict[str, int](), []
     for name in names:
         new = name
-        if unfit.search(name):
-            new = stem = unfit.sub("_", ascii_of(name)).strip("_") or "x"
+        if name not in fit:
+            stem = unfit.sub("_", anyascii(name)).strip("_") or "x"
+            new = stem = stem[: longest - len(f"_{len(names) + 1}")]
             while new in taken:
                 counts[stem] = counts.get(stem, 1) + 1
                 new = f"{stem}_{counts[stem]}"

@@ -5,43 +5,36 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-import pandas as pd
-
 from walsbench.core.progress import Report
 from walsbench.files.spreadsheet import BYTE_ORDER_MARK
 from walsbench.imputing.filled import FilledTask
 from walsbench.imputing.writers import frames
 from walsbench.imputing.writers.delimited import csv_pieces, without_formulas
 from walsbench.imputing.writers.long import long_frame
-from walsbench.imputing.writers.wide import status_frame, wide_grid
-from walsbench.sources.source import Sheet
+from walsbench.imputing.writers.wide import wide_table
+from walsbench.sources.sheet import Sheet
 
 log = logging.getLogger("walsbench")
 
 
-def _wide_table(filling: FilledTask) -> pd.DataFrame:
-    """With its headings as rows, since it may have several."""
-    grid = wide_grid(filling)
-    return pd.DataFrame(grid.as_it_came(grid.texts), dtype=object)
-
-
 _TABLES = {
     "long": long_frame,
-    "wide": _wide_table,
-    "status": status_frame,
     "probabilities": frames.probabilities_frame,
     "draws": frames.draws_frame,
     "review": frames.review_frame,
 }
 
 
-def table_text(filling: FilledTask, table: str, path: Path, report: Report) -> Iterator[str]:
+def table_text(
+    filling: FilledTask, table: str, path: Path, report: Report, unmarked: bool = False
+) -> Iterator[str]:
     """Each is made for a spreadsheet, except that the draws are made for R."""
     dialect = _dialect(table, path, filling.source.sheet)
-    frame = without_formulas(_TABLES[table](filling))
+    frame = wide_table(filling, unmarked) if table == "wide" else _TABLES[table](filling)
     if table == "draws":
         return csv_pieces(frame, report, na_rep=_missing_for_r(filling), **dialect)
-    return chain([BYTE_ORDER_MARK], csv_pieces(frame, report, header=table != "wide", **dialect))
+    pieces = csv_pieces(without_formulas(frame), report, header=table != "wide", **dialect)
+    return chain([BYTE_ORDER_MARK], pieces)
 
 
 def _missing_for_r(filling: FilledTask) -> str:
@@ -55,8 +48,8 @@ def _missing_for_r(filling: FilledTask) -> str:
 def _dialect(table: str, path: Path, sheet: Sheet | None) -> dict[str, str]:
     """A table that is written back in its own layout keeps its separator and its decimal mark."""
     delimiter, decimal = ",", "."
-    if sheet and table in (("long",) if sheet.layout == "long" else ("wide", "status")):
-        delimiter, decimal = sheet.delimiter, sheet.decimal
+    if sheet and table == ("long" if sheet.layout == "long" else "wide"):
+        delimiter, decimal = sheet.origin.delimiter, sheet.decimal
     extension = path.suffix.lower()
     if extension == ".tsv":
         delimiter = "\t"

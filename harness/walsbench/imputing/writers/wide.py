@@ -1,4 +1,4 @@
-"""The table with a row per language, and the table of statuses that goes with it."""
+"""The table with a row per language: the user's own with its gaps filled, or one made for them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,135 +8,149 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from walsbench.core.limits import refuse_above
 from walsbench.core.task import Language
-from walsbench.files.headings import IDENTIFIERS
-from walsbench.files.output_status import STATUS_ATTRIBUTE, STATUS_CORNER, status_text
-from walsbench.imputing.filled import FilledTask, Status
-from walsbench.imputing.writers.delimited import csv_pieces
-from walsbench.imputing.writers.spelling import STATUSES, ValueNames, categorical, language_frame
-from walsbench.sources.source import Sheet, Source
+from walsbench.files.delimited import Origin
+from walsbench.files.guesses import GUESS_MARK
+from walsbench.files.table import InputTable
+from walsbench.imputing.filled import Cells, FilledTask, Status
+from walsbench.imputing.writers.spelling import ValueNames, language_frame
+from walsbench.sources.sheet import Sheet
+from walsbench.sources.source import Source
 
-NONE = -1
-"""For a row that is no language, or a column that is no feature."""
-
-_PERCENTS = 102  # 0 to 100, and no probability
+ABSENT = -1
+"""The place of a language or a feature that is not in a grid."""
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A table's texts, with its titles, headings and footnotes. Its rows are the languages."""
+    """A table's texts, with its titles, legends and blank rows. Languages run down it."""
 
     texts: NDArray[np.object_]
+    written: Cells
+    """The texts that the user's own table did not have."""
     header: Sequence[str]
-    language: NDArray[np.intp]
-    """Per row."""
-    feature: NDArray[np.intp]
-    """Per column."""
+    rows: NDArray[np.intp]
+    """Per language."""
+    columns: NDArray[np.intp]
+    """Per feature."""
     transposed: bool
     """Whether it is to be written with a row per feature."""
 
     def as_it_came(self, matrix: NDArray[Any]) -> NDArray[Any]:
         return matrix.T if self.transposed else matrix
 
-    def place(self, row: int, column: int) -> tuple[int, int]:
-        """Where a cell is written."""
+    def place(self, language: int, feature: int) -> tuple[int, int]:
+        """The row and the column in which a cell is written."""
+        row, column = int(self.rows[language]), int(self.columns[feature])
         return (column, row) if self.transposed else (row, column)
 
 
-def wide_grid(filling: FilledTask) -> Grid:
-    """The user's own table with its gaps filled, or else one made for the source."""
+def wide_grid(filling: FilledTask, unmarked: bool, whole: bool = False) -> Grid:
+    """With only the selected languages and features, unless the user's table is to stay `whole`."""
     source, task = filling.source, filling.source.task
-    sheet = _own_sheet(source) or _made_sheet(source)
-    added_rows = [_row_for(x, sheet) for x in task.languages[len(sheet.rows) :]]
-    added = task.features[len(sheet.features) :]
-    above = sheet.above or [sheet.header]
-    rows = [*above, *sheet.rows, *added_rows, *sheet.below]
-    width = max(map(len, rows))
-    texts = np.array([[*row, *[""] * (width + len(added) - len(row))] for row in rows], object)
-
-    header = [*sheet.header, *[""] * (width - len(sheet.header)), *(x.id for x in added)]
-    texts[_heading_row(above, sheet.header), width:] = header[width:]
-    body = np.arange(len(task.languages)) + len(above)
-    columns = np.array([*sheet.features, *range(width, width + len(added))], np.intp)
-    value_names = ValueNames(source)
-    values, before = value_names.grid(filling.value), texts[np.ix_(body, columns)]
-    for cell, spelling in value_names.mixed_cells().items():
-        values[cell] = ";".join(spelling)
-    stands = (values == "") | ((filling.status == Status.OBSERVED) & (before != ""))
-    texts[np.ix_(body, columns)] = np.where(stands, before, values)
-
-    language, feature = np.full(len(texts), NONE), np.full(len(header), NONE)
-    language[body], feature[columns] = range(len(body)), range(len(columns))
-    kept_rows = np.append(filling.selected.any(axis=1), True)[language]
-    kept = np.append(filling.selected.any(axis=0), True)[feature]
-    return Grid(
-        texts[np.ix_(kept_rows, kept)],
-        [header[at] for at in np.flatnonzero(kept)],
-        language[kept_rows],
-        feature[kept],
-        sheet.layout == "transposed",
+    sheet = own_sheet(source) or _made_sheet(source)
+    typed, own_rows, places, heading_row = _typed_texts(sheet)
+    own_columns = [places[at] for at in sheet.features]
+    added_languages, added_features = (
+        task.languages[len(own_rows) :],
+        task.features[len(own_columns) :],
     )
+    height, width = typed.shape
+    margins = (0, len(added_languages)), (0, len(added_features))
+    typed = np.pad(typed, margins, constant_values="")
+    texts = typed.copy()
+    for at, language in enumerate(added_languages, height):
+        for column, text in _facts(language, sheet).items():
+            texts[at, places[column]] = text
+    texts[heading_row, width:] = [feature.id for feature in added_features]
+    header = texts[heading_row].tolist()
+    for column, heading in zip(places, sheet.header, strict=True):
+        header[column] = heading or header[column]
+    rows = np.array([*own_rows, *range(height, len(texts))], np.intp)
+    columns = np.array([*own_columns, *range(width, len(header))], np.intp)
+
+    cells = np.ix_(rows, columns)
+    values, before = _values(filling, unmarked), texts[cells]
+    is_typed = np.outer(rows < height, columns < width) & (filling.status == Status.OBSERVED)
+    texts[cells] = np.where(is_typed | (values == "") | ~filling.selected, before, values)
+
+    has_row = filling.selected.any(axis=1) | (whole & (rows < height))
+    has_column = filling.selected.any(axis=0) | (whole & (columns < width))
+    kept_rows, rows = _without(len(texts), rows, has_row)
+    kept_columns, columns = _without(len(header), columns, has_column)
+    kept = np.ix_(kept_rows, kept_columns)
+    header = [header[at] for at in kept_columns]
+    return Grid(texts[kept], (texts != typed)[kept], header, rows, columns, bool(sheet.old_lines))
 
 
-def wide_frame(filling: FilledTask) -> pd.DataFrame:
-    """A row per language. Its `attrs` hold the statuses, for when it is used as a source."""
-    grid = wide_grid(filling)
-    texts = grid.texts[grid.language != NONE]
-    frame = pd.DataFrame(np.where(texts == "", None, texts), columns=list(grid.header))
-    frame.attrs[STATUS_ATTRIBUTE] = "".join(csv_pieces(status_frame(filling)))
-    return frame
+def wide_table(filling: FilledTask, unmarked: bool) -> pd.DataFrame:
+    """With its headings as rows, since it may have several."""
+    grid = wide_grid(filling, unmarked)
+    return pd.DataFrame(grid.as_it_came(grid.texts), dtype=object)
 
 
-def status_frame(filling: FilledTask) -> pd.DataFrame:
-    """A row per language and a column per feature, with each cell's status and any guess."""
-    value_names, task = ValueNames(filling.source), filling.source.task
-    rows = np.flatnonzero(filling.selected.any(axis=1))
-    status = filling.status[rows]
-    probability = np.where(status == Status.PREDICTED, filling.prediction.confidence[rows], np.nan)
-    percent = np.nan_to_num((100 * probability).round(), nan=_PERCENTS - 1).astype(int)
-    value = task.encoding.columns_of(filling.value)[rows] + 1
-    texts, shape = ["", *value_names.texts], (len(STATUSES), len(value_names.texts) + 1, _PERCENTS)
-    combined = np.ravel_multi_index((status, value, percent), shape)
-
-    data = [pd.Series(categorical(_codes(filling.source), rows), name=STATUS_CORNER)]
-    for feature in np.flatnonzero(filling.selected.any(axis=0)):
-        distinct, at = np.unique(combined[:, feature], return_inverse=True)
-        spelt = [
-            status_text(STATUSES[kind], texts[guess], share / 100 if share <= 100 else None)
-            for kind, guess, share in np.transpose(np.unravel_index(distinct, shape)).tolist()
-        ]
-        data.append(pd.Series(categorical(spelt, at), name=task.features[feature].id))
-    return pd.concat(data, axis=1)
+def wide_frame(filling: FilledTask, unmarked: bool) -> pd.DataFrame:
+    """A row per language, and nothing else."""
+    grid = wide_grid(filling, unmarked)
+    texts = grid.texts[grid.rows[grid.rows != ABSENT]]
+    used = np.flatnonzero((texts != "").any(axis=0) | (np.array(grid.header) != "")).tolist()
+    texts = texts[:, used]
+    return pd.DataFrame(np.where(texts == "", None, texts), columns=[grid.header[x] for x in used])
 
 
-def _own_sheet(source: Source) -> Sheet | None:
+def own_sheet(source: Source) -> Sheet | None:
+    """The user's table, if it has a place for each cell."""
     return source.sheet if source.sheet and source.sheet.layout != "long" else None
 
 
-def _codes(source: Source) -> list[str]:
-    """Each language's code when the table is read back. An added row may have only a name."""
-    codes = [language.code for language in source.task.languages]
-    if sheet := _own_sheet(source):
-        for at in range(len(sheet.rows), len(codes)):
-            row = _row_for(source.task.languages[at], sheet)
-            names = (row[sheet.roles[role]] for role in IDENTIFIERS if role in sheet.roles)
-            codes[at] = next(filter(None, names), codes[at])
-    return codes
+def _values(filling: FilledTask, unmarked: bool) -> NDArray[np.object_]:
+    """Each cell's text, in which a guess ends in its mark."""
+    value_names = ValueNames(filling.source)
+    values = value_names.grid(filling.value)
+    for cell, spelling in value_names.mixed_cells().items():
+        values[cell] = ";".join(spelling)
+    if not unmarked:
+        values[filling.having(Status.PREDICTED, Status.LOOKED_UP)] += GUESS_MARK
+    return values
+
+
+def _typed_texts(sheet: Sheet) -> tuple[NDArray[np.object_], list[int], list[int], int]:
+    """The whole table with languages down it, and the places of the rows, columns and header."""
+    records = sheet.whole.records()
+    lines = sorted({*records, *sheet.whole.blank_lines(sheet.origin)})
+    width = max(map(len, records.values()))
+    refuse_above("cells in a table", len(lines) * width, sheet.path)
+    texts = np.full((len(lines), width), "", object)
+    for at, line in enumerate(lines):
+        fields = records.get(line, ())
+        texts[at, : len(fields)] = fields
+    row_of = {line: at for at, line in enumerate(lines)}
+    if not sheet.old_lines:
+        rows = [row_of[line] for line in sheet.lines]
+        return texts, rows, list(range(len(sheet.header))), row_of[sheet.header_line]
+    columns = [row_of[line] for line in sheet.old_lines]
+    return texts.T, list(sheet.old_columns), columns, sheet.old_header
+
+
+def _without(
+    size: int, places: NDArray[np.intp], wanted: NDArray[np.bool_]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Of an axis, the positions that stay when the unwanted places go, and the new places."""
+    kept = np.delete(np.arange(size), places[~wanted])
+    return kept, np.where(wanted, np.searchsorted(kept, places), ABSENT)
 
 
 def _made_sheet(source: Source) -> Sheet:
     """The languages alone, to which every feature is then added."""
     about = language_frame(source.task)
-    return Sheet(None, list(about.columns), range(len(about)), about.to_numpy().T.tolist())
+    header, lines = list(about.columns), range(2, len(about) + 2)
+    table = InputTable(None, header, lines, about.to_numpy().T.tolist(), others=[(1, header)])
+    return Sheet(**vars(table), whole=table, origin=Origin())
 
 
-def _heading_row(above: Sequence[Sequence[str]], header: Sequence[str]) -> int:
-    """Of the rows above the languages, the one that has the most headings."""
-    return int(np.argmax([sum(map(str.__eq__, row, header)) for row in above]))
-
-
-def _row_for(language: Language, sheet: Sheet) -> list[str]:
-    """The row of a language that was asked for and is not in the table."""
+def _facts(language: Language, sheet: Sheet) -> dict[int, str]:
+    """By column, what to write of a language that was asked for and is not in the table."""
     code, name, latitude, longitude, genus, family, countries = language.columns()
     facts = {
         "code": code,
@@ -151,5 +165,4 @@ def _row_for(language: Language, sheet: Sheet) -> list[str]:
         "countries": countries,
         "macroarea": language.macroarea,
     }
-    texts = {at: facts.get(role, "") for role, at in sheet.roles.items()}
-    return [texts.get(at, "") for at in range(len(sheet.header))]
+    return {at: facts.get(role, "") for role, at in sheet.roles.items()}

@@ -1,168 +1,236 @@
-"""A filled database as an xlsx workbook to read, check and correct."""
+"""A filled database as an xlsx workbook to read, check and correct. The user's own comes back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from xlsxwriter.utility import xl_range_abs
+from openpyxl.cell.cell import MergedCell
+from openpyxl.comments import Comment
+from openpyxl.styles import PatternFill
+from openpyxl.utils import quote_sheetname
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from walsbench.core.progress import Report
 from walsbench.files.headings import role_of
-from walsbench.files.output_status import STATUS_CORNER, STATUS_SHEET, TABLE_SHEET
-from walsbench.imputing.filled import FilledTask, Status
+from walsbench.files.workbook import (
+    ACCURACY_SHEET,
+    FILLED_TABLE,
+    KEY_SHEET,
+    TABLE_SHEET,
+    VALUES_SHEET,
+)
+from walsbench.imputing.filled import NO_NOTE, FilledTask, Status
 from walsbench.imputing.writers import frames
-from walsbench.imputing.writers.sheets import Book
+from walsbench.imputing.writers.sheets import LONGEST_TEXT, TEXT_FORMAT, Book, legible
 from walsbench.imputing.writers.spelling import ValueNames
-from walsbench.imputing.writers.wide import NONE, Grid, status_frame, wide_grid
+from walsbench.imputing.writers.wide import ABSENT, Grid, own_sheet, wide_grid
+from walsbench.migrations.filled_tables import upgrade_workbook
 
 MOST_NOTES = 20_000
 """A spreadsheet program loads every note when it opens the file, so many more would stall it."""
 
-_COLOURS = {  # by meaning; what is coloured is in italics too
-    "observed": None,
-    "predicted, probability 0.9 or more": "#9ECAE1",
-    "predicted, probability 0.7 to 0.9": "#DEEBF7",
-    "predicted, probability 0.5 to 0.7": "#FEE6CE",
-    "predicted, probability below 0.5 or not given": "#FDAE6B",
-    "left empty: not applicable": "#D9D9D9",
-    "looked up in another database": "#C7E9C0",
+_COLOURS = {
+    "predicted, probability 0.9 or more": "FF9DC9E0",
+    "predicted, probability 0.7 to 0.9": "FFDDEAF6",
+    "predicted, probability 0.5 to 0.7": "FFFDE5CD",
+    "predicted, probability below 0.5 or not given": "FFFCAD6A",
+    "left empty: not applicable": "FFDAD9D8",
+    "looked up in another database": "FFC6E8BF",
 }
-_LOOKS = [
-    *(
-        {"align": "left"} | ({"bg_color": x, "italic": True} if x else {})
-        for x in _COLOURS.values()
-    ),
-    {"align": "left", "bold": True},
-]
+_FILLS = [PatternFill("solid", colour) for colour in _COLOURS.values()]
 _EDGES = (0.9, 0.7, 0.5)
-_PLAIN, _SUREST, _NOT_APPLICABLE, _LOOKED_UP, _HEADING = 0, 1, 5, 6, len(_COLOURS)
-_ADVICE = (
-    "Change a coloured cell, and walsbench will read it as observed. It keeps its colour.",
-    f"To confirm a prediction as it is, type 'observed' into its cell on the sheet {STATUS_SHEET}.",
-    f"Keep the sheet {STATUS_SHEET}: it records which values are guesses.",
+_PLAIN, _NOT_APPLICABLE, _LOOKED_UP = -1, 4, 5
+_MARKED = (
+    "A value that ends in a question mark is a guess, and walsbench reads it as a gap.",
+    "To confirm it, delete the question mark. To correct it, type another value.",
+    "Colours and notes are only for the eye, and are renewed when you fill the workbook again.",
 )
-_VALUES_SHEET, _RUNNER_UP_SHEET = "Values", "Runner-up"
+_UNMARKED = ("The guesses in this workbook are unmarked: walsbench will read them as observed.",)
+_OUR_LINE = "» "
+"""Starts each of our lines in a note, which tells them from the user's the next time."""
+_OUR_RULE = "walsbench"
+"""The title of our drop-downs' error message, which is never shown."""
 _REVIEW_ROWS = 5000
 _TITLE_LENGTH, _PROMPT_LENGTH = 32, 255  # Excel's limits
 
 
-def workbook_bytes(filling: FilledTask, notice: str, report: Report) -> bytes:
-    book, value_names = Book(_LOOKS, report), ValueNames(filling.source)
-    grid, codes = wide_grid(filling), value_names.codes()
-    table = _add_table(book, grid, filling)
-    _add_drop_downs(table, grid, value_names)
+def workbook_bytes(filling: FilledTask, notice: str, unmarked: bool, report: Report) -> bytes:
+    sheet, value_names = filling.source.sheet, ValueNames(filling.source)
+    book = Book(sheet.origin.workbook if sheet else b"", sheet and sheet.path, report)
+    title = own.origin.sheet if (own := own_sheet(filling.source)) else ""
+    grid = wide_grid(filling, unmarked, whole=bool(title))
+    table = _filled_sheet(book, title, grid) if title else _new_sheet(book, grid)
+    book.book.defined_names.add(
+        DefinedName(FILLED_TABLE, attr_text=f"{quote_sheetname(table.title)}!$A$1")
+    )
+    book.book.active = table
+    for other in book.book.worksheets:
+        other.sheet_view.tabSelected = other is table
+
     has_notes = filling.having(Status.PREDICTED, Status.LOOKED_UP).sum() <= MOST_NOTES
-    if has_notes:
-        _add_notes(table, grid, filling, value_names)
-        where = "Point at a prediction to see its probability and the runner-up."
-    else:
-        where = f"The sheets {STATUS_SHEET} and {_RUNNER_UP_SHEET} have each prediction's details."
-    _add_key(book, [where, *_ADVICE, "", *notice.splitlines()])
-    _add_frame(book, _VALUES_SHEET, codes)
+    _add_notes(table, grid, filling, value_names, has_notes)
+    _colour(table, grid, filling)
+    where = "Point at a guess to see its probability and the runner-up."
+    if not has_notes:
+        where = "There are too many guesses for notes. A CSV file has their probabilities."
+    _add_key(book, [where, *(_UNMARKED if unmarked else _MARKED), "", *notice.splitlines()])
+    _add_drop_downs(table, grid, value_names, _add_frame(book, VALUES_SHEET, value_names.codes()))
     accuracy = frames.feature_frame(filling).round(3)
     accuracy["Better"] = accuracy["Better"].map({True: "yes", False: "no"})
-    _add_frame(book, "Accuracy", accuracy)
+    _add_frame(book, ACCURACY_SHEET, accuracy)
     if (contradicted := frames.contradicted_frame(filling)) is not None:
         _add_frame(book, "Contradicted", contradicted[:_REVIEW_ROWS])
         _add_frame(book, "Uncertain", frames.uncertain_frame(filling)[:_REVIEW_ROWS])
-    _add_frame(book, STATUS_SHEET, status_frame(filling))
-    if not has_notes:
-        _add_frame(book, _RUNNER_UP_SHEET, _runners_up(filling, value_names))
     return book.to_bytes()
 
 
-def _add_frame(book: Book, name: str, frame: pd.DataFrame) -> None:
+def _add_frame(book: Book, name: str, frame: pd.DataFrame) -> Any:
     rows = frame.to_numpy(object)
-    values = np.vstack([np.array(frame.columns, object), np.where(pd.isna(rows), "", rows)])
-    looks = np.full(values.shape, _PLAIN)
-    looks[0] = _HEADING
-    book.add_sheet(name, values, looks).freeze_panes(1, 1)
+    return book.add_sheet(name, [list(frame.columns), *np.where(pd.isna(rows), "", rows).tolist()])
 
 
-def _add_table(book: Book, grid: Grid, filling: FilledTask) -> Any:
-    doubt = sum(~(filling.prediction.confidence >= edge) for edge in _EDGES)
-    by_status = {
-        Status.PREDICTED: _SUREST + doubt,
-        Status.NOT_APPLICABLE: _NOT_APPLICABLE,
-        Status.LOOKED_UP: _LOOKED_UP,
-    }
-    looks = np.select([filling.status == x for x in by_status], list(by_status.values()), _PLAIN)
-    looks = np.pad(looks, (0, 1))[np.ix_(grid.language, grid.feature)]  # NONE is the padding
-    top = int(np.argmax(grid.language != NONE))
-    looks[:top] = _HEADING
+def _new_sheet(book: Book, grid: Grid) -> Any:
     values = grid.texts.copy()
     for column, heading in enumerate(grid.header):
         if role_of(heading) in ("latitude", "longitude"):  # as numbers, so that they sort
             degrees = pd.to_numeric([x.replace(",", ".") for x in values[:, column]], "coerce")
             values[:, column] = np.where(np.isfinite(degrees), degrees, values[:, column])
-    table = book.add_sheet(TABLE_SHEET, grid.as_it_came(values), grid.as_it_came(looks))
-    table.freeze_panes(*grid.place(top, 1))
+    return book.add_sheet(TABLE_SHEET, grid.as_it_came(values).tolist(), ours=False)
+
+
+def _filled_sheet(book: Book, title: str, grid: Grid) -> Any:
+    """The user's own sheet, in which only the gaps change."""
+    table, texts = book.book[title], grid.as_it_came(grid.texts)
+    upgrade_workbook(book.book, table, texts)
+    for row, column in np.argwhere(grid.as_it_came(grid.written)).tolist():
+        cell = table.cell(row + 1, column + 1)
+        if isinstance(cell, MergedCell):  # one gap that stood for several cells
+            table.unmerge_cells(str(next(x for x in table.merged_cells if cell.coordinate in x)))
+        book.write(table.cell(row + 1, column + 1), texts[row, column])
     return table
 
 
-def _add_drop_downs(table: Any, grid: Grid, value_names: ValueNames) -> None:
-    """Each offers a feature's rows of the sheet of values, and accepts a new value as well."""
-    inventories = [value_names.inventory(at) for at in range(len(value_names.task.features))]
-    ends = np.cumsum([len(values) for values in inventories]).tolist()
-    rows, value_column = np.flatnonzero(grid.language != NONE).tolist(), 2
-    for column, at in enumerate(grid.feature.tolist()):
-        if at == NONE or not (values := inventories[at]):
+def _cells(table: Any, grid: Grid, chosen: Any) -> Iterator[tuple[tuple[int, int], Any]]:
+    """Each chosen cell of the source that the sheet has, with the sheet's cell."""
+    present = np.outer(grid.rows != ABSENT, grid.columns != ABSENT)
+    for language, feature in np.argwhere(chosen & present).tolist():
+        row, column = grid.place(language, feature)
+        if not isinstance(cell := table.cell(row + 1, column + 1), MergedCell):
+            yield (language, feature), cell
+
+
+def _is_coloured(cell: Any) -> bool:
+    return cell.has_style and cell.fill.fgColor.rgb in _COLOURS.values()
+
+
+def _colour(table: Any, grid: Grid, filling: FilledTask) -> None:
+    """Colour the guesses, and take our colour off those that have been confirmed since."""
+    doubt = sum(~(filling.prediction.confidence >= edge) for edge in _EDGES)
+    by_status = {
+        Status.PREDICTED: doubt,
+        Status.NOT_APPLICABLE: _NOT_APPLICABLE,
+        Status.LOOKED_UP: _LOOKED_UP,
+    }
+    looks = np.select([filling.status == x for x in by_status], list(by_status.values()), _PLAIN)
+    styles: dict[tuple[int, ...], Any] = {}  # openpyxl takes twenty times as long over each cell
+    for at, cell in _cells(table, grid, filling.selected):
+        change = (looks[at], cell.data_type, *(cell._style or ()))
+        if change in styles:
+            cell._style = copy(styles[change])
             continue
-        place = xl_range_abs(ends[at] - len(values) + 1, value_column, ends[at], value_column)
-        rule = {"validate": "list", "source": f"={_VALUES_SHEET}!{place}", "show_error": False}
-        feature = value_names.task.features[at]
+        if looks[at] != _PLAIN or _is_coloured(cell):
+            font = copy(cell.font)
+            font.italic = bool(looks[at] != _PLAIN)
+            cell.font, cell.fill = font, _FILLS[looks[at]] if font.italic else PatternFill()
+        if looks[at] != _PLAIN and cell.data_type == "s":  # or `2-3`, once confirmed, is a date
+            cell.number_format = TEXT_FORMAT
+        styles[change] = cell._style
+
+
+def _add_drop_downs(table: Any, grid: Grid, value_names: ValueNames, values_sheet: Any) -> None:
+    """Each offers a feature's values, and accepts a new one too. The user's own drop-downs stay."""
+    rules = table.data_validations
+    rules.dataValidation = theirs = [x for x in rules.dataValidation if x.errorTitle != _OUR_RULE]
+    taken = [cells for rule in theirs for cells in rule.sqref]
+    languages, end = np.flatnonzero(grid.rows != ABSENT), 1
+    for at, feature in enumerate(value_names.task.features):
+        values = value_names.inventory(at)
+        start, end = end + 1, end + len(values)
+        if grid.columns[at] == ABSENT or not values:
+            continue
+        (top, left), (bottom, right) = (grid.place(x, at) for x in languages[[0, -1]])
+        cells = CellRange(None, left + 1, top + 1, right + 1, bottom + 1)
+        if not all(map(cells.isdisjoint, taken)):
+            continue
+        offered = f"{quote_sheetname(values_sheet.title)}!$C${start}:$C${end}"
+        rule = DataValidation("list", offered, sqref=str(cells), allow_blank=True)
+        rule.errorTitle, rule.showInputMessage = _OUR_RULE, True
         key = [f"{value} = {name}" for value, name in values.items() if value != name]
-        if key or feature.name != grid.header[column]:
-            rule["input_title"] = _shortened(feature.id, _TITLE_LENGTH)
-            rule["input_message"] = _shortened("\n".join([feature.name, *key]), _PROMPT_LENGTH)
-        table.data_validation(*grid.place(rows[0], column), *grid.place(rows[-1], column), rule)
+        if key or feature.name != grid.header[grid.columns[at]]:
+            rule.promptTitle = _shortened(feature.id, _TITLE_LENGTH)
+            rule.prompt = _shortened("\n".join([feature.name, *key]), _PROMPT_LENGTH)
+        table.add_data_validation(rule)
 
 
-def _add_notes(table: Any, grid: Grid, filling: FilledTask, value_names: ValueNames) -> None:
-    """Notes, unlike prompts, move with their cells when the table is sorted."""
-    prediction = filling.prediction
-    cells = filling.having(Status.PREDICTED, Status.LOOKED_UP)
-    runners_up = value_names.task.encoding.columns_of(prediction.runner_up.values)
-    values = value_names.task.encoding.columns_of(filling.value)
-    row_of = {at: row for row, at in enumerate(grid.language.tolist())}
-    column_of = {at: column for column, at in enumerate(grid.feature.tolist())}
+def _add_notes(
+    table: Any, grid: Grid, filling: FilledTask, value_names: ValueNames, on_guesses: bool
+) -> None:
+    """Our lines follow the user's own. Notes, unlike prompts, move with their cells in a sort."""
+    typed, describe = value_names.typed_guesses(), _Describer(filling, value_names)
+    guessed = filling.having(Status.PREDICTED, Status.LOOKED_UP)
+    has_room = len(typed) <= MOST_NOTES
+    for at, cell in _cells(table, grid, filling.selected):
+        lines = cell.comment.text.split("\n") if cell.comment else []
+        if not (lines or (on_guesses and guessed[at]) or at in typed):
+            continue
+        lines = [line for line in lines if not line.startswith(_OUR_LINE)]
+        if at in typed and guessed[at] and has_room and not _is_coloured(cell):
+            lines.append(legible(typed[at]))  # the user's own guess, so it stays for good
+        if on_guesses and guessed[at]:
+            ours = "\n".join(describe(at)).splitlines()
+            lines += [_OUR_LINE + legible(line) for line in ours]
+        author = cell.comment.author if cell.comment else "walsbench"
+        text = _shortened("\n".join(lines), LONGEST_TEXT)
+        cell.comment = Comment(text, author) if text else None
+    for note in (x.comment for sheet in table.parent for x in sheet._cells.values() if x.comment):
+        lines = note.text.splitlines()  # openpyxl does not read a note's size
+        note.width, note.height = 320, 20 + 18 * sum(1 + len(line) // 45 for line in lines)
 
-    def described(value: int, probability: float) -> str:
-        text, name = value_names.texts[value], value_names.labels[value]
+
+class _Describer:
+    """The lines of a guess's note."""
+
+    def __init__(self, filling: FilledTask, value_names: ValueNames) -> None:
+        self.filling, self.names = filling, value_names
+        self.values = value_names.task.encoding.columns_of(filling.value)
+        self.runners_up = value_names.task.encoding.columns_of(filling.prediction.runner_up.values)
+
+    def __call__(self, cell: tuple[int, int]) -> Iterator[str]:
+        filling, prediction = self.filling, self.filling.prediction
+        if filling.status[cell] == Status.LOOKED_UP:
+            yield f"Looked up: {self._value(self.values[cell], np.nan)}"
+        else:
+            yield f"Predicted: {self._value(self.values[cell], prediction.confidence[cell])}"
+            if (second := self.runners_up[cell]) >= 0:
+                yield f"Runner-up: {self._value(second, prediction.runner_up.confidence[cell])}"
+        if filling.note[cell] != NO_NOTE:
+            yield filling.notes[filling.note[cell]]
+
+    def _value(self, value: int, probability: float) -> str:
+        text, name = self.names.texts[value], self.names.labels[value]
         text = text if name in ("", text) else f"{text} ({name})"
         return text if np.isnan(probability) else f"{text}, probability {probability:.2f}"
 
-    for cell in map(tuple, np.argwhere(cells).tolist()):
-        if filling.status[cell] == Status.LOOKED_UP:
-            lines = [f"Looked up: {described(values[cell], np.nan)}"]
-        else:
-            lines = [f"Predicted: {described(values[cell], prediction.confidence[cell])}"]
-            if runners_up[cell] >= 0:
-                runner_up = described(runners_up[cell], prediction.runner_up.confidence[cell])
-                lines.append(f"Runner-up: {runner_up}")
-        if filling.note[cell] >= 0:
-            lines += filling.notes[filling.note[cell]].splitlines()
-        size = {"width": 320, "height": 20 + 18 * sum(1 + len(line) // 45 for line in lines)}
-        place = grid.place(row_of[cell[0]], column_of[cell[1]])
-        table.write_comment(*place, "\n".join(lines), size | {"author": "walsbench"})
 
-
-def _runners_up(filling: FilledTask, value_names: ValueNames) -> pd.DataFrame:
-    task = value_names.task
-    values = np.where(filling.status == Status.PREDICTED, filling.prediction.runner_up.values, -1)
-    rows, columns = (np.flatnonzero(filling.selected.any(axis=axis)) for axis in (1, 0))
-    codes = np.array([task.languages[at].code for at in rows], object)
-    texts = np.column_stack([codes, value_names.grid(values)[np.ix_(rows, columns)]])
-    header = [STATUS_CORNER, *(task.features[at].id for at in columns)]
-    return pd.DataFrame(texts, columns=header, dtype=object)
-
-
-def _add_key(book: Book, lines: Iterable[str]) -> None:
-    texts = np.array(["Colour", *_COLOURS, "", *lines], object)
-    looks = np.full(len(texts), _PLAIN)
-    looks[: len(_COLOURS) + 1] = [_HEADING, *range(len(_COLOURS))]
-    book.add_sheet("Key", texts[:, None], looks[:, None]).set_column(0, 0, 45)
+def _add_key(book: Book, lines: list[str]) -> None:
+    key = book.add_sheet(KEY_SHEET, [[x] for x in ("Colour", "observed", *_COLOURS, "", *lines)])
+    for row, fill in enumerate(_FILLS, 3):
+        key.cell(row, 1).fill = fill
+    key.column_dimensions["A"].width, key.freeze_panes = 45, None
 
 
 def _shortened(text: str, length: int) -> str:
