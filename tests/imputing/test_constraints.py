@@ -43,7 +43,7 @@ def thinned(seed, share=0.3):
 @given(st.integers(0, 1000))
 def test_no_language_breaks_a_tie_and_no_observed_cell_gives_way(seed):
     table = thinned(seed)
-    filled = impute(table, Whim(), seed=seed, features=["Genders", "Basis"]).wide
+    filled = impute(table, Whim(), seed=seed, features=["Genders", "Basis"]).unmarked
     pair = filled[["Genders", "Basis"]]
     seen = table.dropna(subset=["Genders", "Basis"])["Genders"].unique()
     together = pair[pair["Genders"].isin(seen)]
@@ -56,7 +56,7 @@ def test_no_language_breaks_a_tie_and_no_observed_cell_gives_way(seed):
 
 
 def test_a_tie_among_three_that_no_pair_shows():
-    filled = impute(thinned(1), Whim()).wide
+    filled = impute(thinned(1), Whim()).unmarked
     assert filled.notna().all(axis=None) and not broken(filled).any()
 
 

@@ -11,7 +11,7 @@ def test_the_accuracy_is_that_of_the_gaps_not_of_random_cells(bayes):
     truth = np.repeat(rng.integers(2, size=(1500, 4)), 4, axis=1)
     known = np.repeat(rng.random((1500, 4)) < 0.6, 4, axis=1)
     filled = impute(pd.DataFrame(truth).where(known).add_prefix("F").rename_axis("ID"), bayes)
-    actual = (filled.wide.drop(columns="ID").astype(int).to_numpy() == truth)[~known].mean()
+    actual = (filled.unmarked.drop(columns="ID").astype(int).to_numpy() == truth)[~known].mean()
     expected = filled.accuracy.iloc[0]
     assert actual == pytest.approx(0.5, abs=0.05)  # a cell hidden at random is always got right
     assert expected["Accuracy"] == pytest.approx(actual, abs=expected["Margin"])

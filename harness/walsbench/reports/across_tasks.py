@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+from walsbench.core.spelling import distinct
 from walsbench.ranking.leaderboard import Leaderboard, Ranked
 from walsbench.reports import wording
 from walsbench.reports.appendices import SYSTEM
 from walsbench.reports.boards import labelled, marked_score
 from walsbench.reports.table import Column, Figure, Table
-from walsbench.sources.source import distinct
 
 Results = dict[str, Ranked]
 """One system's, by the heading of the task."""

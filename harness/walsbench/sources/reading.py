@@ -130,7 +130,7 @@ def _source_of(task: Task) -> Source:
     database = Task.database(task.name, task.languages, features, visible.known)
     spelt = ({n: (f"{n} {label}".strip(),) for n, label in x.labels.items()} for x in features)
     database = replace(database, title=task.title, simulated=task.simulated, texts=task.texts)
-    return Source(database, tuple(spelt))
+    return Source(database, tuple(spelt), blinded=visible if task.asked.any() else None)
 
 
 def frame_records(frame: pd.DataFrame) -> Iterator[NumberedRow]:

@@ -46,6 +46,8 @@ class Source:
     """By language code and feature ID, all the values of a cell whose majority is in `task`."""
     guesses: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """By language code and feature ID, what was typed in a cell such as `yes?`, which is a gap."""
+    blinded: Task | None = None
+    """The task that it was read from, without gold, if that asks anything."""
     read_references: Callable[[], References] = dict
     """For a source without a `sheet`. It is called only once a reference is wanted."""
 
