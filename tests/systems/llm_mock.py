@@ -13,12 +13,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Response:
     """A completion that says `text`, unless `body` takes its place."""
 
-    text: str | None = None
+    text: str | list | None = None
     status: int = 200
     body: str | None = None
     headers: dict = field(default_factory=dict)
     delay: float = 0
     hang_up: bool = False
+    finish_reason: str = "stop"
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Request:
     time: float
     body: dict
     authorization: str
+    query: str
 
     @property
     def prompt(self):
@@ -54,13 +56,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        path, _, query = self.path.partition("?")
         with server.lock:
             number, key = len(server.requests), self.headers["Authorization"]
-            server.requests.append(request := Request(number, time.monotonic(), body, key))
+            server.requests.append(request := Request(number, time.monotonic(), body, key, query))
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
         response = server.respond(request)
-        if self.path != "/v1/chat/completions":
+        if path != "/v1/chat/completions":
             response = Response(status=404, body="no such page")
         time.sleep(response.delay)
         with server.lock:
@@ -72,7 +75,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, response):
         completion = {
-            "choices": [{"message": {"content": response.text}, "finish_reason": "stop"}],
+            "choices": [
+                {"message": {"content": response.text}, "finish_reason": response.finish_reason}
+            ],
             "usage": {"prompt_tokens": 100, "completion_tokens": 2},
         }
         data = (json.dumps(completion) if response.body is None else response.body).encode()

@@ -1,5 +1,6 @@
 import json
 import socket
+from urllib.parse import parse_qs
 
 import pytest
 from hypothesis import given
@@ -62,15 +63,88 @@ def test_it_outlasts_a_server_that_fails_stalls_and_talks_nonsense(run, server):
         Response("Bananas have 2 sides."),
         Response("99"),
         Response(None),
-        Response(body="<html>"),
-        Response(body='{"choices": []}'),
+        Response(" "),
+        Response("1", finish_reason="length"),
     ]
     usual = server.respond
     server.respond = lambda x: trouble[x.number] if x.number < len(trouble) else usual(x)
     done = record(run(timeout=1, concurrency=3))
     assert done["notes"] == {"requests": 16, "replies_without_value": 5} and done["calls"] == 12
-    # Only the two responses that were no completions are asked for again.
+    # Only the two responses that were empty are asked for again.
     assert record(run())["notes"] == {"requests": 2, "replies_without_value": 3}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '{"error": {"message": "out of credit"}}',
+        '{"choices": [{"message": {"content": "1"}, "error": "out of credit"}]}',
+        "<html>out of credit</html>",
+    ],
+)
+def test_an_error_with_status_200_fails_the_run_and_is_not_kept(run, server, body):
+    usual = server.respond
+    server.respond = lambda x: usual(x) if x.number < 3 else Response(body=body)
+    failed = run(concurrency=1)
+    assert failed.status == "failed" and "out of credit" in failed.cause
+    server.respond = usual
+    assert record(run())["notes"] == {"requests": 9, "replies_without_value": 0}
+
+
+def test_a_thought_that_was_cut_off_is_no_answer(run, server):
+    server.respond = lambda x: Response("Its neighbour has 1. The rest", finish_reason="length")
+    assert "max_tokens cut 12 short. Raise it" in run().cause
+
+
+def test_empty_completions_are_asked_for_again(run, server):
+    usual, server.respond = server.respond, lambda x: Response("")
+    assert "has no text" in run().cause
+    server.respond = usual
+    assert record(run())["notes"]["replies_without_value"] == 0
+
+
+def test_the_leaderboard_counts_the_replies_without_a_value(run, server, demo):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Answer: 99"}]}
+    server.respond = lambda x: Response(
+        [thought, {"type": "text", "text": x.last_option if x.number > 1 else "Who knows"}]
+    )
+    record(run())
+    assert walsbench.leaderboard("o", demo)["replies_without_value"][0] == 2
+    assert "| 12 | 2 |" in walsbench.report("o", demo, "markdown")
+
+
+def refusing(field, status, body):
+    return lambda x: (
+        Response(x.last_option) if field not in x.body else Response(None, status, body)
+    )
+
+
+def test_the_limit_and_the_seed_go_by_the_names_that_a_server_knows(run, server):
+    record(run(limit=1, model="ollama"))
+    assert server.requests[-1].body["max_tokens"] == 256
+
+    said = "Unsupported parameter: 'max_tokens' is not supported with this model."
+    server.respond = refusing("max_tokens", 400, json.dumps({"error": {"message": said}}))
+    assert record(run(model="reasoning", concurrency=1))["notes"]["requests"] == 13
+    assert server.requests[-1].body["max_completion_tokens"] == 256
+
+    detail = [{"type": "extra_forbidden", "loc": ["body", "seed"]}]
+    server.respond = refusing("seed", 422, json.dumps({"message": {"detail": detail}}))
+    record(run(model="mistral", temperature=1, seed=5))
+    last = server.requests[-1].body
+    assert (last["random_seed"], last["max_tokens"]) == (5, 256) and len(last) == 5
+
+
+def test_a_refused_setting_is_named(run, server):
+    server.respond = refusing("temperature", 400, "Unsupported value: 'temperature' cannot be 0")
+    cause = run().cause
+    assert "--set temperature=none" in cause and "resumes" not in cause
+    record(run(temperature=None))
+
+
+def test_a_query_in_the_address_is_kept(run, server):
+    record(run(limit=1, url=f"{server.url}/?api-version=2024-10-21&a=b%20c"))
+    assert parse_qs(server.requests[0].query) == {"api-version": ["2024-10-21"], "a": ["b c"]}
 
 
 def test_retry_after_is_honoured(run, server):
@@ -188,6 +262,12 @@ LABELS = {1: "No", 2: "SVO", 3: "2 cases", 4: "3", 12: "Both (mixed)"}
         (2, ["2", " 2.\n", "2. SVO", "2 SVO", "**2**", "(2)", "svo", "SVO.", '{"value": 2}']),
         (2, ["The answer is 2.", "1. No is unlikely.\nAnswer: 2", "<think>1. No</think>2"]),
         (2, ["Its order is SVO. That is common.", "2\n\nIt has verbs.", "The value is: 2 - SVO"]),
+        (2, ["[THINK]1. No[/THINK]2", r"It is 1? No: $\boxed{2}$", "1? <answer>2</answer>"]),
+        (
+            2,
+            [r"\[ \boxed{\text{SVO}} \]", "<answer>\n2. SVO\n</answer>", "<Thinking>1</Thinking>2"],
+        ),
+        (None, ["[THINK]Answer: 2", r"<think>\boxed{2}", r"\boxed{7}"]),
         (3, ["3", "2 cases", "3. 2 cases"]),
         (12, ["12", "Both (mixed)"]),
         (None, ["", "7", "2.5", "1. No\n2. SVO", "No idea", "It has 2 sides", "1 or 2"]),

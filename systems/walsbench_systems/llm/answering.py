@@ -1,7 +1,7 @@
 """From a task to a call for each asked cell, and from the replies to a prediction."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 
 import numpy as np
@@ -35,7 +35,8 @@ def answer(task: Task, prompts: Prompts, endpoint: Endpoint, context: Context) -
             context.count_call(reply.input_tokens, reply.output_tokens)
             context.progress(done, len(cells))
             languages, features = zip(*cells[prompt], strict=True)
-            if (value := value_named(reply.text, task.features[features[0]].labels)) is None:
+            labels = task.features[features[0]].labels
+            if (value := _value_of(reply, labels)) is None:
                 unusable.append(reply)
             else:
                 values[languages, features] = value
@@ -50,8 +51,15 @@ def answer(task: Task, prompts: Prompts, endpoint: Endpoint, context: Context) -
     return Prediction(values)
 
 
+def _value_of(reply: Reply, labels: Mapping[int, str]) -> int | None:
+    """A reply that was cut off may be a thought without its tags, and so gives no answer."""
+    return None if reply.cut_short else value_named(reply.text, labels)
+
+
 def _describe(replies: list[Reply]) -> str:
     commonest, _ = Counter(reply.text for reply in replies).most_common(1)[0]
     example = f"one reads {commonest[:80]!r}" if commonest else "the commonest has no text"
-    cut_short = sum(reply.cut_short for reply in replies)
-    return example + (f", and max_tokens cut {cut_short:,} short" if cut_short else "")
+    if cut_short := sum(reply.cut_short for reply in replies):
+        advice = "Raise it with --set max_tokens=4096, or give none"
+        return f"{example}, and max_tokens cut {cut_short:,} short. {advice}"
+    return example

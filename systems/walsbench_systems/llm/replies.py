@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping
 
-_THINKING = re.compile(r"^.*</think>|<think>.*", re.DOTALL)
+_THINKING = re.compile(r"^.*[<\[]/think(?:ing)?[>\]]|[<\[]think(?:ing)?[>\]].*", re.DOTALL)
+_ENCLOSED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}|<answer>([^<]*)</answer>")
+_TEX_COMMAND = re.compile(r"\\(?:text\w*|math\w+)")
 _MARKUP = re.compile(r"[*`\"“”{}\[\]]")
 _BEFORE_ANSWER = re.compile(r"^.*\banswer(?: is\b| would be\b|:):?", re.DOTALL)
 _BEFORE_VALUE = re.compile(r"(?:^|\b(?:is|has|be)\b:?|:)\s*(?:(?:value|option|number)\s)?")
@@ -17,7 +19,10 @@ def value_named(reply: str, labels: Mapping[int, str]) -> int | None:
     of other talk does not, and nor does a reply that gives several.
     """
     plain_labels = {number: _plain(label) for number, label in labels.items()}
-    text = _BEFORE_ANSWER.sub("", _THINKING.sub("", _MARKUP.sub("", reply)).casefold())
+    text = _THINKING.sub("", reply.casefold())
+    if enclosed := _ENCLOSED.findall(text):
+        text = _TEX_COMMAND.sub("", "".join(enclosed[-1]))
+    text = _BEFORE_ANSWER.sub("", _MARKUP.sub("", text))
     named = {_value_in(_plain(line), plain_labels) for line in text.splitlines()} - {None}
     return named.pop() if len(named) == 1 else None
 
