@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from walsbench.core.errors import WalsbenchError
 from walsbench.core.prediction import Prediction
+from walsbench.core.progress import Report
 from walsbench.core.task import UNKNOWN, Task
-from walsbench.plugins.system import Model
+from walsbench.plugins.system import MODEL_PROGRESS, Model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,9 +53,15 @@ def as_model(returned: object, method: str) -> Model:
     return returned
 
 
-def distributions_of(model: Model, question: Task) -> NDArray[np.float32]:
-    """Ask a model, and refuse an answer that is nonsense."""
-    return _checked_probabilities(model.distributions(question), question)
+def distributions_of(
+    model: Model, question: Task, report: Report = lambda done, total: None
+) -> NDArray[np.float32]:
+    """Ask a model, and refuse an answer that is nonsense. `report` hears of its progress."""
+    token = MODEL_PROGRESS.set(report)
+    try:
+        return _checked_probabilities(model.distributions(question), question)
+    finally:
+        MODEL_PROGRESS.reset(token)
 
 
 def _checked_probabilities(given: NDArray[Any], task: Task) -> NDArray[np.float32]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
+from walsbench.core.progress import Report
 from walsbench.plugins.context import Context
 
 if TYPE_CHECKING:
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from walsbench.core.task import Task
 
 TIME_LIMIT = 1800
+_FITTING = 0.75  # of the progress bar, before the model is asked
+MODEL_PROGRESS: ContextVar[Report] = ContextVar("progress", default=lambda done, total: None)
 _DECLARATIONS = ("name", "presets", "secrets", "reads", "resources", "deterministic", "time_limit")
 
 
@@ -82,8 +86,13 @@ class System:
         from walsbench.core.prediction import Prediction
         from walsbench.plugins.results import as_model, distributions_of
 
-        model = as_model(self.fit(task, context), "fit")
-        prediction = Prediction.from_scores(task, distributions_of(model, task))
+        def stage(start: float, end: float) -> Report:
+            return lambda done, total: context.progress(
+                start + (end - start) * done / (total or 1), 1
+            )
+
+        model = as_model(self.fit(task, replace(context, progress=stage(0, _FITTING))), "fit")
+        prediction = Prediction.from_scores(task, distributions_of(model, task, stage(_FITTING, 1)))
 
         def explain(language: int, feature: int) -> list[str]:
             if not task.asked[language, feature]:
@@ -158,6 +167,10 @@ class Model(ABC):
     def explain(self, question: Task, language: int, feature: int, value: int) -> list[str] | None:
         """The evidence for and against a value, the weightiest first. `None` if it has none."""
         return None
+
+    def progress(self, done: float, total: float) -> None:
+        """Call it from `distributions` to move the progress bar."""
+        MODEL_PROGRESS.get()(done, total)
 
     def save(self, folder: Path) -> None:
         """Write safetensors and versioned JSON, which the system's `load` reads back."""

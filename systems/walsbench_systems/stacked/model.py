@@ -39,9 +39,10 @@ class StackedModel(Model):
         distributions = np.tile(shares, (len(asked), 1))  # a feature with one value keeps its 1
         asking = np.flatnonzero(asked.any(axis=1))
         languages = [question.languages[row] for row in asking]
+        done, cells = 0, int(asked.sum())
         with workers(solving=bool(withheld.any()) or not self.processes.saved) as pool:
             for at, batch in observations.regions.batches(languages):
-                region, rows = self.processes.regions[at], asking[batch]
+                region, rows = self.processes.turn_to(at, bool(withheld.any())), asking[batch]
                 queries = Queries(region, [languages[x] for x in batch], columns[rows])
                 found = self.processes.evidence(
                     queries, asked[rows], withheld, pool, forgetting=True
@@ -49,6 +50,7 @@ class StackedModel(Model):
                 for evidence in found:
                     span = observations.encoding.span(evidence.target)
                     distributions[rows[evidence.rows], span] = correct(self.networks, evidence).T
+                    self.progress(done := done + len(evidence.rows), cells)
         return distributions
 
     def explain(self, question: Task, language: int, feature: int, value: int) -> list[str]:

@@ -85,8 +85,8 @@ def onehot(columns: Columns, width: int) -> Mask:
 
 
 def submatrix(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
-    """A copy of these rows and columns, faster than `np.ix_` makes it."""
-    return matrix.take(rows, axis=0).take(columns, axis=1)
+    """A copy of these rows and columns, faster than `np.ix_` makes it or `take` checks it."""
+    return matrix.take(rows, axis=0).take(columns, axis=1, mode="wrap")
 
 
 def softmax(logits: Floats) -> Floats:

@@ -19,6 +19,8 @@ from walsbench_systems.stacked.profiles import Queries, Region
 
 T = TypeVar("T")
 
+_REGIONS_IN_MEMORY = 2  # of a larger database, only the one that is being worked on is kept whole
+
 
 class Processes:
     """Each is solved when it is first needed, unless `saved` has what `tensors` gave."""
@@ -37,9 +39,20 @@ class Processes:
         self.repetition = saved["repetition"] if saved else repetition(observations, parameters)
         self._solved: dict[tuple[int, int], Process] = {}
 
+    def turn_to(self, at: int, solving: bool) -> Region:
+        """A region, with what the threads will share computed beforehand."""
+        region = self.regions[at]
+        for other in self.regions if len(self.regions) > _REGIONS_IN_MEMORY else ():
+            if other is not region:
+                other.release()
+        _ = region.ones, region.profiles, region.covariance if solving else None
+        return region
+
     def solve(self, targets: Indices, pool: Executor) -> Iterator[Process]:
         """For these features, region by region."""
         for at in range(len(self.regions)):
+            if any((at, target) not in self._solved for target in targets.tolist()):
+                self.turn_to(at, solving=not self.saved)
             yield from pool.map(partial(self._on_all_donors, at), targets.tolist())
 
     def tensors(self) -> dict[str, Floats]:
@@ -74,7 +87,9 @@ class Processes:
             forecasts = list(pool.map(lambda x, at: x.forecast(queries, at), processes, rows))
             for process, at, forecast in zip(processes, rows, forecasts, strict=True):
                 queries.ones[process.associations.span, at] = forecast.probabilities
-            queries.profiles = queries.describe()  # with the first pass in the asked cells
+            queries.profiles = queries.region.describe(
+                queries.ones, queries.guesses
+            )  # with the first pass
             return pool.map(lambda x, at: gather(x, queries, at), processes, rows)
         return pool.map(lambda x, at: gather(process_for(x), queries, at), targets, rows)
 

@@ -39,26 +39,44 @@ class Region:
         self.observations, self.parameters, self.rows = observations, parameters, rows
         self.languages = [observations.database.languages[at] for at in rows]
         self.columns = observations.encoding.column[rows]
-        self.ones = self.onehot(self.columns)
-        self.directions = self.directions_of(self.ones)
-        self._places: dict[Language, int] = {}
-        """Where `_kin` has each language that it has, which saves computing it again."""
-        self._kin = Kin(
-            np.empty((len(rows), 0), np.float32), np.empty((observations.width, 0), np.float32)
-        )
-        if profiles is None:
-            self._kin = self._compute_kin(self.languages)
-            self._places = {language: at for at, language in enumerate(self.languages)}
-            itself = Queries(self, self.languages, self.columns)
-            profiles, self.covariance = itself.profiles, itself.covariance
-        self.profiles = profiles
+        if profiles is not None:
+            self.profiles = profiles
+
+    @cached_property
+    def ones(self) -> Floats:
+        return self.onehot(self.columns)
+
+    @cached_property
+    def directions(self) -> Floats:
+        return self.directions_of(self.ones)
+
+    @cached_property
+    def profiles(self) -> Floats:
+        return self.describe(self.ones, self._own_kin.guesses)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """Of its languages with each other. A model that was loaded seldom needs it."""
+        return self.with_agreement(self._own_kin.covariance.copy(), self.directions)
+
+    @cached_property
+    def _own_kin(self) -> Kin:
+        return self._compute_kin(self.languages)
+
+    def release(self) -> None:
+        """Free the large arrays, which are computed again when they are next needed."""
+        for name in ("ones", "directions", "covariance", "_own_kin"):
+            vars(self).pop(name, None)
 
     def kin_of(self, languages: Sequence[Language]) -> Kin:
-        new = [language for language in dict.fromkeys(languages) if language not in self._places]
-        places = self._places | {x: at for at, x in enumerate(new, self._kin.guesses.shape[1])}
-        kin = self._kin
-        if new:
-            kin = Kin(*map(np.hstack, zip(kin, self._compute_kin(new), strict=True)))
+        """What is at hand for the region's own languages is not computed again."""
+        among_own = "_own_kin" in vars(self)
+        places = {x: at for at, x in enumerate(self.languages if among_own else ())}
+        parts = [self._own_kin] if among_own else []
+        if new := [language for language in dict.fromkeys(languages) if language not in places]:
+            places |= {x: at for at, x in enumerate(new, len(self.languages) * among_own)}
+            parts.append(self._compute_kin(new))
+        kin = Kin(*map(np.hstack, zip(*parts, strict=True))) if len(parts) > 1 else parts[0]
         return Kin(*(x.take([places[language] for language in languages], axis=1) for x in kin))
 
     def _compute_kin(self, languages: Sequence[Language]) -> Kin:
@@ -70,10 +88,22 @@ class Region:
         votes *= parameters.guess / (turnout + parameters.guess_shrinkage)
         return Kin(kinship.covariance(), votes)
 
-    @cached_property
-    def covariance(self) -> Floats:
-        """Of its languages with each other. A model that was loaded seldom needs it."""
-        return Queries(self, self.languages, self.columns).covariance
+    def with_agreement(self, covariance: Floats, directions: Floats) -> Floats:
+        """Add, in place, how far some languages agree with the region's in all their features."""
+        exponent = self.directions.T @ directions
+        exponent -= 1
+        exponent *= self.parameters.overall_sharpness
+        np.exp(exponent, out=exponent)
+        exponent *= self.parameters.overall
+        covariance += exponent
+        return covariance
+
+    def describe(self, ones: Floats, guesses: Floats) -> Floats:
+        """Profiles: each value less its usual share, with a guess where the cell is not visible."""
+        visible, width = self.totals(ones), len(guesses)
+        profiles = ones - visible * self.observations.shares[:, None]
+        profiles[:width] += (1 - visible[:width]) * guesses
+        return profiles
 
     def onehot(self, columns: Columns) -> Floats:
         """Columns by languages."""
@@ -103,21 +133,9 @@ class Queries:
 
     def __init__(self, region: Region, languages: Sequence[Language], columns: Columns) -> None:
         self.region, self.columns = region, columns
-        observations, parameters = region.observations, region.parameters
-        self.covariance, self._guesses = region.kin_of(languages)
-        self.ones = region.onehot(columns)
-        own = columns[:, : len(observations.own)][:, observations.own]
+        covariance, self.guesses = region.kin_of(languages)
+        self.ones, is_own = region.onehot(columns), region.observations.own
+        own = columns[:, : len(is_own)][:, is_own]
         self.visible_cells = (own >= 0).sum(axis=1, dtype=np.float32)
-        self.profiles = self.describe()
-
-        exponent = region.directions.T @ region.directions_of(self.ones)  # how far they agree
-        exponent -= 1
-        exponent *= parameters.overall_sharpness
-        self.covariance += parameters.overall * np.exp(exponent, out=exponent)
-
-    def describe(self) -> Floats:
-        """Profiles: each value less its usual share, with a guess where the cell is not visible."""
-        visible, width = self.region.totals(self.ones), len(self._guesses)
-        profiles = self.ones - visible * self.region.observations.shares[:, None]
-        profiles[:width] += (1 - visible[:width]) * self._guesses
-        return profiles
+        self.profiles = region.describe(self.ones, self.guesses)
+        self.covariance = region.with_agreement(covariance, region.directions_of(self.ones))

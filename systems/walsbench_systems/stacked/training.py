@@ -32,6 +32,7 @@ def fit(settings: StackedSettings, database: Task, context: Context) -> StackedM
         steps = sum(len(x.targets) for x in episodes) + len(targets) * len(processes.regions)
         solved = []
         for episode in episodes:
+            processes.turn_to(episode.region, solving=True)
             queries = episode.queries(processes.regions)
             for evidence in processes.evidence(queries, episode.asked, episode.withheld, pool):
                 solved.append((evidence, episode.answers[evidence.rows, evidence.target]))
