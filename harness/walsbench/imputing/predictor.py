@@ -18,6 +18,7 @@ from walsbench.core.prediction import Prediction
 from walsbench.core.progress import Report, progress_bar
 from walsbench.core.task import UNKNOWN, Task
 from walsbench.files.fingerprint import derived_cache
+from walsbench.metrics.intervals import blocks
 from walsbench.plugins.calling import calling, predict
 from walsbench.plugins.context import Context
 from walsbench.plugins.crashes import describe_crash
@@ -84,12 +85,11 @@ class Predictor:
             if model is None:
                 prediction = self._predict(blind, context)
             else:
-                given = distributions_of(model, blind)
+                given = distributions_of(model, blind, report)
                 prediction = Prediction(blind.encoding.best(given), given)
         listed = asked & (question.encoding.columns_of(prediction.values) >= 0)
         if (shares := prediction.probabilities) is not None:
-            shares = np.where(asked[:, seen.encoding.feature], shares, np.float32(0))
-            shares = _for_all_values(shares, seen, question.encoding)
+            shares = _for_all_values(shares, asked, seen, question.encoding)
         values = np.where(listed, prediction.values, UNKNOWN)
         return Prediction(values, shares, prediction.explain, question)
 
@@ -214,12 +214,15 @@ def _normalised(shares: NDArray[np.float32], encoding: Encoding) -> NDArray[np.f
 
 
 def _for_all_values(
-    shares: NDArray[np.float32], seen: Task, whole: Encoding
+    shares: NDArray[np.float32], asked: NDArray[np.bool_], seen: Task, whole: Encoding
 ) -> NDArray[np.float32]:
     """From the columns of the values that the system saw to those of all values."""
     encoding = seen.encoding
     wide = np.zeros((len(shares), whole.width), np.float32)
-    wide[:, columns_in(whole, encoding.feature, encoding.number)] = _normalised(shares, encoding)
+    columns = columns_in(whole, encoding.feature, encoding.number)
+    for rows in blocks(*shares.shape):
+        own = np.where(asked[rows][:, encoding.feature], shares[rows], np.float32(0))
+        wide[rows, columns] = _normalised(own, encoding)
     for feature in np.flatnonzero(encoding.sizes == 1):  # the only choice is no certainty
         records = np.count_nonzero(seen.known[:, feature] != UNKNOWN)
         wide[:, whole.span(feature)] *= (records + 1) / (records + 2)  # Laplace's rule

@@ -87,9 +87,8 @@ class Processes:
             forecasts = list(pool.map(lambda x, at: x.forecast(queries, at), processes, rows))
             for process, at, forecast in zip(processes, rows, forecasts, strict=True):
                 queries.ones[process.associations.span, at] = forecast.probabilities
-            queries.profiles = queries.region.describe(
-                queries.ones, queries.guesses
-            )  # with the first pass
+            # The asked cells now hold the first pass.
+            queries.profiles = queries.region.describe(queries.ones, queries.guesses)
             return pool.map(lambda x, at: gather(x, queries, at), processes, rows)
         return pool.map(lambda x, at: gather(process_for(x), queries, at), targets, rows)
 
