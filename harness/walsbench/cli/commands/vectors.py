@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,24 +19,33 @@ log = logging.getLogger("walsbench")
     metavar="syntax|phonology|inventory",
     help="Only this set of features. Repeat it for more.",
 )
-@click.option("--distances", is_flag=True, help="Give the matrix of cosine distances instead.")
+@click.option("--distances", is_flag=True, help="Give the matrix of distances instead.")
+@click.option(
+    "--distance",
+    metavar="features|genetic|geographic|combined",
+    help="The kind of distance. `combined` is the best guide to a transfer language.  "
+    "[default: features]",
+)
+@click.option("--nearest", metavar="TARGET", help="Rank the languages by their distance from this.")
+@click.option(
+    "--without",
+    multiple=True,
+    metavar="DATABASE",
+    help="Use nothing from this database, such as wals or grambank. Repeat it for more.",
+)
+@click.option("--skip-unknown", is_flag=True, help="Leave out unknown and ambiguous languages.")
 @click.option("--out", type=Path, metavar="FILE", help="A .csv or .npz file.  [default: print CSV]")
 @force_option
-def vectors(
-    languages: tuple[str, ...],
-    features: tuple[str, ...],
-    distances: bool,
-    out: Path | None,
-    force: bool,
-) -> None:
-    """Give languages as vectors of URIEL's features, with the gaps filled.
+def vectors(languages: tuple[str, ...], out: Path | None, **options: Any) -> None:
+    """Give languages as vectors of URIEL's features, or the distances between them.
 
-    A LANGUAGE is an ISO 639-1 or 639-3 code, a Glottocode or a name. Without any, all languages are
-    given. A cell is 0 or 1 where URIEL records it, and else the probability of a 1.
+    A LANGUAGE is a name, a Glottocode, an ISO 639 code, or a tag such as pt-BR or eng_Latn. Without
+    any, all languages are given. A cell is 0 or 1 where URIEL records it, and else the probability
+    of a 1.
     """
     from walsbench.imputing.vectors.api import make_matrix
 
-    matrix = make_matrix(languages or None, features, distances, out, force, as_text=not out)
+    matrix = make_matrix(languages or None, out=out, as_text=not out, **options)
     if out:
         log.info("Wrote %s, for %s languages.", out, f"{len(matrix.languages):,}")
     else:

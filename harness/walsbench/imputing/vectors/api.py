@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import io
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+import logging
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from walsbench.core.errors import UsageError, unknown
+from walsbench.core.errors import UsageError, printable, unknown
 from walsbench.datasets.registry import credit_notice, notice_path
 from walsbench.files.disk import is_stream
 from walsbench.files.outputs import Outputs, PathLike, format_of
-from walsbench.files.spreadsheet import csv_text
-from walsbench.imputing.vectors.table import DRAWN_ON, vector_table
+from walsbench.imputing.vectors.distances import KINDS, Rows, distance_matrix
+from walsbench.imputing.vectors.matrix import Matrix
+from walsbench.imputing.vectors.table import VectorTable, vector_table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+log = logging.getLogger("walsbench")
 
 PREFIXES = {"syntax": "S_", "phonology": "P_", "inventory": "INV_"}
 """Of the names of each set's features."""
@@ -30,123 +31,156 @@ _DIGITS = 4
 _EXTENSIONS = {"csv": [".csv"], "npz": [".npz"]}
 
 
-@dataclass(frozen=True, eq=False)
-class Matrix:
-    """Vectors or distances, with a row per language."""
-
-    languages: list[str]
-    about: dict[str, list[Any]]
-    """The columns that describe each language, which go before the numbers."""
-    columns: list[str]
-    values: NDArray[np.float32]
-
-    def frame(self) -> pd.DataFrame:
-        import pandas as pd
-
-        index = pd.Index(self.languages, name="language")
-        frame = pd.DataFrame(self.values, index, self.columns)
-        for position, (heading, column) in enumerate(self.about.items()):
-            frame.insert(position, heading, column)
-        frame.attrs["licence"] = credit_notice(DRAWN_ON)
-        return frame
-
-    def csv(self) -> Iterator[str]:
-        yield csv_text([["language", *self.about, *self.columns]])
-        numbers = ",".join(["%g"] * len(self.columns))
-        for *head, row in zip(self.languages, *self.about.values(), self.values, strict=True):
-            yield f"{csv_text([head]).rstrip()},{numbers % tuple(row.tolist())}\r\n"
-
-    def npz(self) -> bytes:
-        packed = io.BytesIO()
-        labels: dict[str, Any] = {
-            "languages": self.languages,
-            "columns": self.columns,
-            **self.about,
-        }
-        np.savez(packed, values=self.values, **labels)
-        return packed.getvalue()
-
-
 def vectors(
     languages: str | Iterable[str] | None = None,
     *,
     features: str | Collection[str] = (),
     distances: bool = False,
+    distance: str | None = None,
+    nearest: str | None = None,
+    without: str | Collection[str] = (),
+    skip_unknown: bool = False,
     out: PathLike | None = None,
     force: bool = False,
 ) -> pd.DataFrame:
     """URIEL's features for these languages, or for all. A gap holds the probability of a 1.
 
-    A language is given by ISO 639-1 or 639-3 code, Glottocode or name, and indexes its row as it
-    was given. The columns `name`, `glottocode` and `observed`, the share of the row that URIEL
-    records, go before the features. `features` takes `syntax`, `phonology` or `inventory`.
-    `distances` gives the matrix of cosine distances instead. `out` names a CSV or npz file.
+    A language is given by name, Glottocode, ISO 639 code or tag, and indexes its row as it was
+    given. The columns `name`, `glottocode` and `observed`, the share of the row that URIEL records,
+    go before the features. `features` takes `syntax`, `phonology` or `inventory`.
+
+    `distances` gives the matrix of distances instead, as does a kind of `distance`: `features`,
+    `genetic`, `geographic` or `combined`. `nearest` ranks the languages by their distance from one.
+    `without` names databases to use nothing from. `skip_unknown` leaves out unknown and ambiguous
+    languages, with a warning. `out` names a CSV or npz file.
 
         vectors(["en", "yor", "Welsh"], features="syntax").loc["yor", "S_SVO"]
+        vectors(["cs", "de", "hu"], nearest="Slovak", distance="combined").index[0]
     """
-    return make_matrix(languages, features, distances, out, force).frame()
+    return make_matrix(
+        languages, features, distances, distance, nearest, without, skip_unknown, out, force
+    ).frame()
 
 
 def make_matrix(
     languages: str | Iterable[str] | None,
     features: str | Collection[str],
     distances: bool,
+    distance: str | None,
+    nearest: str | None,
+    without: str | Collection[str],
+    skip_unknown: bool,
     out: PathLike | None,
     force: bool,
     as_text: bool = False,
 ) -> Matrix:
     """The result of `vectors`, saved if `out` is given. `as_text` says that it is to be printed."""
-    prefixes = _prefixes(features)
-    names = [languages] if isinstance(languages, str) else languages
-    names = None if names is None else [str(name) for name in names]
+    kind = (distance or "features").lower()
+    if kind not in KINDS:
+        raise unknown("distance", kind, KINDS)
+    prefixes = _prefixes(_words(features) or (["syntax"] if kind == "combined" else PREFIXES))
+    is_square = nearest is None and (distances or distance is not None)
+    given = [languages] if isinstance(languages, str) else languages
+    given = None if given is None else list(given)
     outputs, files, format = Outputs(force=force), [], "csv" if as_text else ""
     if out is not None:
         format = format_of(out, None, _EXTENSIONS)
         files = [Path(out)] if is_stream(Path(out)) else [Path(out), notice_path(Path(out))]
         outputs.claim("set of vectors", *files)
-    if distances and format == "csv" and (names is None or len(names) > MOST_DISTANCES_AS_TEXT):
+    if is_square and format == "csv" and (given is None or len(given) > MOST_DISTANCES_AS_TEXT):
         raise UsageError(
             f"Distances as CSV are for up to {MOST_DISTANCES_AS_TEXT:,} languages. "
             "Name the languages, or give --out FILE.npz."
         )
 
-    matrix = _vectors_of(names, prefixes)
-    if distances:
-        matrix = Matrix(matrix.languages, {}, matrix.languages, cosine_distances(matrix.values))
+    table = vector_table(_words(without)).with_features(prefixes)
+    names, rows = _found(table, given, skip_unknown)
+    licence = credit_notice(table.datasets.tolist())
+    if nearest is not None:
+        matrix = _ranking(table, names, rows, nearest, kind, licence)
+    elif is_square:
+        square = distance_matrix(kind, table, rows, rows)
+        matrix = Matrix(names, {}, names, square.round(_DIGITS, out=square), licence)
+    else:
+        columns = table.features.tolist()
+        matrix = Matrix(names, _about(table, rows), columns, table.values[rows], licence)
     if files:
-        contents = (matrix.csv() if format == "csv" else matrix.npz(), credit_notice(DRAWN_ON))
+        contents = (matrix.csv() if format == "csv" else matrix.npz(), licence)
         outputs.write(dict(zip(files, contents, strict=False)))
     return matrix
 
 
-def _prefixes(features: str | Collection[str]) -> tuple[str, ...]:
-    given = [features] if isinstance(features, str) else features
-    sets = [name.strip().lower() for text in given for name in text.split(",")]
+def _words(option: str | Collection[str]) -> list[str]:
+    """What an option was given, once, several times or with commas."""
+    texts = [option] if isinstance(option, str) else option
+    return [word.strip().lower() for text in texts for word in text.split(",")]
+
+
+def _prefixes(sets: Collection[str]) -> tuple[str, ...]:
     for name in sets:
         if name not in PREFIXES:
             raise unknown("set of features", name, PREFIXES)
-    return tuple(PREFIXES[name] for name in sets or PREFIXES)
+    return tuple(PREFIXES[name] for name in sets)
 
 
-def _vectors_of(names: list[str] | None, prefixes: tuple[str, ...]) -> Matrix:
-    table = vector_table()
-    if names is None:
-        rows = list(range(len(table.names)))
-        names = np.where(table.isos != "", table.isos, table.glottocodes).tolist()
+def _found(
+    table: VectorTable, given: list[str] | None, skip_unknown: bool
+) -> tuple[list[str], Rows]:
+    """The languages that have a row, as they were given, and their rows."""
+    if given is None:
+        return table.codes.tolist(), np.arange(len(table.codes))
+    names, rows, skipped = [], [], []
+    for name in given:
+        row = table.find(name) if isinstance(name, str) else None  # NaN is not Min Nan
+        if row is None:
+            skipped.append(name)
+        else:
+            names.append(name)
+            rows.append(row)
+    if skipped and not (skip_unknown and names):
+        raise _refusal(table, skipped, can_skip=bool(names))
+    if skipped:
+        log.warning("Skipped as unknown or ambiguous: %s.", _listed(skipped))
+    return names, np.array(rows, np.intp)
+
+
+def _refusal(table: VectorTable, names: list[Any], can_skip: bool) -> UsageError:
+    """Why the first of these languages has no row, and which others have none."""
+    first, *others = names
+    if isinstance(first, str):
+        lines = [table.why_absent(first)]
     else:
-        rows = [table.row_of(name) for name in names]
-    columns = [at for at, name in enumerate(table.features.tolist()) if name.startswith(prefixes)]
-    values = table.values[rows][:, columns]
-    about = {
+        lines = [f"A language is given as text, and {first!r} is not text."]
+    if others:
+        lines.append(f"Also unknown or ambiguous: {_listed(others)}.")
+    if can_skip:
+        lines.append("--skip-unknown leaves such languages out.")
+    return UsageError("\n".join(lines))
+
+
+def _listed(names: Iterable[object]) -> str:
+    return printable(", ".join(dict.fromkeys(map(repr, names))))
+
+
+def _ranking(
+    table: VectorTable, names: list[str], rows: Rows, target: str, kind: str, licence: str
+) -> Matrix:
+    """The languages other than the target, the nearest first."""
+    if (row := table.find(target)) is None:
+        raise UsageError(table.why_absent(target))
+    own = np.array([row])
+    (observed,) = _about(table, own)["observed"]
+    log.info("The target is %s, which is %.0f%% observed.", table.names[row], 100 * observed)
+    distances = distance_matrix(kind, table, own, rows)[0]
+    order = np.argsort(distances, kind="stable")
+    order = order[rows[order] != row]
+    ranked, column = [names[at] for at in order], distances[order, None].round(_DIGITS)
+    return Matrix(ranked, _about(table, rows[order]), ["distance"], column, licence)
+
+
+def _about(table: VectorTable, rows: Rows) -> dict[str, list[Any]]:
+    return {
         "name": table.names[rows].tolist(),
         "glottocode": table.glottocodes[rows].tolist(),
-        "observed": np.isin(values, (0, 1)).mean(axis=1).round(_DIGITS).tolist(),
+        "observed": np.isin(table.values[rows], (0, 1)).mean(axis=1).round(_DIGITS).tolist(),
     }
-    return Matrix(names, about, table.features[columns].tolist(), values)
-
-
-def cosine_distances(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    distances = np.subtract(1, units @ units.T).clip(0, 1).round(_DIGITS)
-    np.fill_diagonal(distances, 0)
-    return np.asarray(distances)

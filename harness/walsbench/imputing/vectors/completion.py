@@ -1,43 +1,106 @@
-"""Filling URIEL for every language, with WALS, Grambank and Glottolog as evidence."""
+"""Filling URIEL for every language, with other databases and Glottolog as evidence."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-import iso639
 import numpy as np
+from numpy.typing import NDArray
 
 from walsbench.core.prediction import DIGITS
-from walsbench.core.task import UNKNOWN
-from walsbench.datasets.glottolog import read_glottolog
+from walsbench.core.task import UNKNOWN, Language, Task
+from walsbench.datasets.glottolog import is_signed, read_glottolog
+from walsbench.datasets.iso import STANDARD_VARIETY, iso_aliases, iso_languages
+from walsbench.datasets.language_index import language_index
 from walsbench.imputing.predictor import Predictor
 from walsbench.joining.join import join
 from walsbench.joining.merging import with_languages
 from walsbench.plugins.system import System
-from walsbench.sources.reading import read_source
+from walsbench.sources.uriel import read_uriel
 
 _LEAST = 10.0**-DIGITS
 """No probability is nearer to 0 or 1, so that it never looks like an observation."""
 
 
-def completed_uriel(system: System) -> dict[str, Any]:
-    """The fields of a `VectorTable`, for URIEL's ISO codes and all of Glottolog's languages."""
-    uriel, glottolog = read_source("uriel"), read_glottolog()
-    present = {language.glottocode for language in uriel.task.languages}
-    others = [x.id for x in glottolog.lects() if x.level == "language" and x.id not in present]
-    languages = [*uriel.task.languages, *map(glottolog.language, sorted(others))]
-    everyone = replace(uriel, task=with_languages(uriel.task, languages))
-    joined = join(everyone, ["wals", "grambank"])
+def completed_uriel(
+    system: System, evidence: Sequence[str], without: Collection[str]
+) -> dict[str, Any]:
+    """The fields of a `VectorTable`, for URIEL's ISO codes and all of Glottolog's languages.
 
-    question, known = joined.question, everyone.task.known
+    `evidence` names the other databases to draw on, and `without` the layers of URIEL to leave out.
+    """
+    uriel = read_uriel(without)
+    task = _with_all_languages(_with_shared_records(uriel.task))
+    joined = join(replace(uriel, task=task), evidence)
+
+    question, languages = joined.question, task.languages
     distributions = Predictor(system, joined.database, seed=0).distributions(question)
     ones = question.encoding.columns_of(np.ones((1, len(question.features)), np.int32))[0]
     probabilities = distributions[:, ones[joined.columns]].round(DIGITS).clip(_LEAST, 1 - _LEAST)
-    short = {entry.part3: entry.part1 for entry in iso639.ALL_LANGUAGES if entry.part1}
+    values = np.where(task.known == UNKNOWN, probabilities, task.known).astype(np.float32)
+    of_sounds = [feature.area != "syntax" for feature in task.features]
+    values[np.ix_([is_signed(x) for x in languages], of_sounds)] = np.nan
     return {
-        "isos": np.array([x.iso for x in languages]),
-        "short_isos": np.array([short.get(x.iso, "") for x in languages]),
+        "codes": np.array([x.code for x in languages]),
         "glottocodes": np.array([x.glottocode for x in languages]),
         "names": np.array([x.name for x in languages]),
-        "features": np.array([feature.name for feature in uriel.task.features]),
-        "values": np.where(known == UNKNOWN, probabilities, known).astype(np.float32),
+        "lineages": _numbered_lineages(languages),
+        "coordinates": task.coordinates,
+        "features": np.array([feature.name for feature in task.features]),
+        "values": values,
+        "datasets": np.array(joined.source.datasets),
     }
+
+
+def _with_shared_records(uriel: Task) -> Task:
+    """Fill a language's gaps from another row of URIEL that describes it too.
+
+    URIEL files some cells under old codes, such as `alb` for `sqi`, and those rows are dropped. It
+    files much under macrolanguages, which describe their standard variety, and any member that is
+    only a dialect to Glottolog, as Croatian and Serbian are.
+    """
+    glottolog, known = read_glottolog(), uriel.known.copy()
+    rows = {language.code: row for row, language in enumerate(uriel.languages)}
+
+    def fill(iso: str, source: str) -> None:
+        gaps = known[rows[iso]] == UNKNOWN
+        known[rows[iso], gaps] = known[rows[source], gaps]
+
+    old_codes = rows.keys() & iso_aliases().keys()
+    for code in old_codes:
+        fill(iso_aliases()[code], code)
+    for member in uriel.languages:
+        entry = iso_languages().get(member.code)
+        if entry and (whole := entry.macrolanguage) in rows:
+            is_dialect = glottolog.whole_language(member.glottocode) == glottolog.by_iso.get(whole)
+            if is_dialect or STANDARD_VARIETY.get(whole) == member.code:
+                fill(member.code, whole)
+    kept = np.array([code not in old_codes for code in rows])
+    return replace(uriel, known=known).select(kept, np.ones(len(uriel.features), bool))
+
+
+def _with_all_languages(uriel: Task) -> Task:
+    """Name and place the macrolanguages as the index does, and add Glottolog's other languages."""
+    glottolog, index = read_glottolog(), language_index()
+
+    def described(language: Language) -> Language:
+        entry = iso_languages().get(language.code)
+        if entry and entry.scope == "M" and index.lookup(entry.part3) == [entry.part3]:
+            return replace(index.language(entry.part3), name=entry.name)
+        return language
+
+    task = replace(uriel, languages=tuple(map(described, uriel.languages)))
+    present = {language.glottocode for language in task.languages}
+    others = [x.id for x in glottolog.languoids.values() if x.level == "language"]
+    added = [glottolog.language(code) for code in sorted(others) if code not in present]
+    return with_languages(task, [*task.languages, *added])
+
+
+def _numbered_lineages(languages: Sequence[Language]) -> NDArray[np.int32]:
+    """A row per language, with a number for each of its nodes, and `UNKNOWN` past its last."""
+    lineages = [x.lineage or (x.code,) for x in languages]
+    numbers: dict[str, int] = {}
+    table = np.full((len(lineages), max(map(len, lineages))), UNKNOWN, np.int32)
+    for row, lineage in zip(table, lineages, strict=True):
+        row[: len(lineage)] = [numbers.setdefault(node, len(numbers)) for node in lineage]
+    return table
