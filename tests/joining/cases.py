@@ -11,7 +11,6 @@ import numpy as np
 
 import walsbench
 from walsbench import UNKNOWN, Feature, Language, Task
-from walsbench.datasets.glottolog import read_glottolog
 from walsbench.joining.join import join
 from walsbench.joining.languages import ABSENT, counterparts
 from walsbench.sources.glottolog import complete
@@ -58,7 +57,7 @@ def uriel_plus(data, seed):
     with gzip.open(data / "urielplus" / "union.csv.gz", "rt", newline="") as file:
         (_, *names), *rows = csv.reader(file)
     known = np.array([[int(float(x)) if x else UNKNOWN for x in row[1:]] for row in rows], np.int32)
-    languages = complete([Language(row[0]) for row in rows], read_glottolog())
+    languages = complete([Language(row[0]) for row in rows])
     features = tuple(Feature(name, {0: "no", 1: "yes"}, id=name) for name in names)
     task = Task.database("urielplus", languages, features, known)
     hidden = np.random.default_rng(seed).random(known.shape) < 0.2

@@ -131,6 +131,14 @@ def test_a_language_that_the_source_lacks_joins_its_relatives(wals, name):
     assert joined.database.languages == join(wals).database.languages  # so the cached model serves
 
 
+@pytest.mark.parametrize(
+    ("name", "meaning"),
+    [("rum-RO", "Romanian"), ("sw", "Swahili"), ("iw", "Hebrew (Modern)"), ("Ho", "Ho")],
+)
+def test_the_index_finds_a_row_of_the_source(wals, name, meaning):
+    assert meaning in [x.name for x in meant(wals, name)]
+
+
 def test_a_relative_of_creoles_is_no_creole(wals):
     (scots,) = meant(wals, "Scots")
     assert (scots.genus, scots.family) == ("Germanic", "Indo-European")

@@ -9,7 +9,6 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from walsbench.core.spelling import key
 from walsbench.core.task import Language
 from walsbench.datasets.registry import fetch
 from walsbench.files.disk import read_text
@@ -94,28 +93,11 @@ class Glottolog:
     def by_iso(self) -> dict[str, str]:
         return {x.iso: x.id for x in self.languoids.values() if x.iso}
 
-    def identify(self, language: Language) -> str:
-        """A language's Glottocode, or "". A code of three letters may be WALS's, and is no clue."""
-        for code in (language.glottocode, language.code):
-            if code.lower() in self.languoids:
-                return code.lower()
-        isos = (iso.lower() for iso in language.isos or [language.iso])
-        return next((self.by_iso[iso] for iso in isos if iso in self.by_iso), "")
-
     def node_of_most(self, glottocodes: Collection[str]) -> str:
         """The lowest node that more than half of them lie under, or ""."""
         counts = Counter(node for code in glottocodes for node in self.lineage(code))
         nodes = [node for node, count in counts.items() if 2 * count > len(glottocodes)]
         return max(nodes, key=lambda node: len(self.lineage(node)), default="")
-
-    def named(self, name: str) -> list[Languoid]:
-        """The languages and dialects of this name, with or without a qualifier in brackets."""
-        name = key(name)
-        return [x for x in self.lects() if name in (key(x.name), key(x.name.partition(" (")[0]))]
-
-    def lects(self) -> list[Languoid]:
-        """The languages and dialects."""
-        return [x for x in self.languoids.values() if x.level != "family"]
 
 
 def is_signed(language: Language) -> bool:

@@ -15,9 +15,10 @@ from walsbench.datasets.iso import STANDARD_VARIETY, code_in_tag, iso_languages,
 from walsbench.datasets.language_names import Tables, build_tables, iso_names
 from walsbench.files.fingerprint import derived_cache
 
+_MARKS = str.maketrans("-ʼʻꞌ", " '''")
 _MOST_LISTED = 30
-_CLOSE = 0.82
-"""How alike a misspelling and a name must be, by difflib's ratio: one slip in six letters."""
+_CLOSE = 0.8
+"""How alike a misspelling and a name must be, by difflib's ratio: one slip in five letters."""
 _SHORTEST_MISSPELLING = 5
 """A shorter text is one slip away from many names and codes."""
 
@@ -41,8 +42,8 @@ class LanguageIndex:
         coded = self._tables["codes"].get(text.lower(), [])
         named = self._tables["names"].get(key(text), [])
         if coded and named and text.isupper():
-            return list(dict.fromkeys(coded + named))
-        if coded and (text.islower() or not named):
+            return list(dict.fromkeys(coded + self._not_dialects(named)))
+        if coded and (text.islower() or not (named or self._looks_like_a_name(text, coded[0]))):
             return coded
         return named or self._tables["codes"].get(code_in_tag(text)) or self._loosely(text)
 
@@ -55,9 +56,9 @@ class LanguageIndex:
         if len(found) == 1:
             return found[0]
         if found:
-            raise UsageError(self._listing(f"{text!r} fits several languages.", found))
+            raise self.refusal(f"{text!r} fits several languages.", found)
         if related := self._related(key(text)):
-            raise UsageError(self._listing(f"{text!r} is not the name of one language.", related))
+            raise self.refusal(f"{text!r} is not the name of one language.", related)
         raise UsageError(f"Unknown language {text!r}.{self._suggestion(text, other_names)}")
 
     def find(self, text: str) -> Language:
@@ -86,9 +87,10 @@ class LanguageIndex:
         for code in (language.glottocode, language.code):
             if code.lower() in self._languoids:
                 return code.lower()
-        codes = self._tables["codes"]
-        for iso in language.isos or [language.iso]:
-            if len(found := codes.get(iso.lower()) or codes.get(code_in_tag(iso), [])) == 1:
+        for iso in filter(None, language.isos or [language.iso]):
+            if self.glottolog and iso.lower() in self.glottolog.by_iso:
+                return self.glottolog.by_iso[iso.lower()]
+            if len(found := self._tables["codes"].get(code_in_tag(iso) or iso.lower(), [])) == 1:
                 return found[0]
         return ""
 
@@ -100,6 +102,19 @@ class LanguageIndex:
     def codes(self, code: str) -> list[str]:
         """All the codes that mean just this language: its Glottocode and those of ISO 639."""
         return self._codes_by_language.get(code, [])
+
+    def refusal(self, cause: str, codes: Sequence[str]) -> UsageError:
+        """The error that lists these languages, for the user to choose from."""
+        languages = sorted(map(self.language, codes), key=lambda x: (not x.iso, x.name))
+        lines = [f"{cause} Give one of these codes:"]
+        for x in languages[:_MOST_LISTED]:
+            whole = self._languoids[x.code].language_id if x.glottocode else ""
+            kind = whole and f"a dialect of {self._languoids[whole].name}"
+            details = filter(None, (x.name, kind, x.family, x.macroarea))
+            lines.append(f"  {x.code:8}  {', '.join(details)}")
+        if len(languages) > _MOST_LISTED:
+            lines.append(f"  and {len(languages) - _MOST_LISTED:,} more")
+        return UsageError("\n".join(lines))
 
     @cached_property
     def _tables(self) -> Tables:
@@ -128,6 +143,14 @@ class LanguageIndex:
         names.pop("", None)
         return names
 
+    def _looks_like_a_name(self, text: str, coded: str) -> bool:
+        """`Tod` may be a name that the index lacks. `Eng` is the code of a well-known language."""
+        is_short_word = text.istitle() and text.isalpha()
+        return is_short_word and not any(len(code) == 2 for code in self.codes(coded))
+
+    def _not_dialects(self, codes: Iterable[str]) -> list[str]:
+        return [x for x in codes if x not in self._languoids or not self._languoids[x].language_id]
+
     def _loosely(self, text: str) -> list[str]:
         """By a name that was typed without its accents or hyphens. A code is no such name."""
         if re.fullmatch("[a-z]{1,3}", text):
@@ -146,6 +169,8 @@ class LanguageIndex:
         return [x.id for x in languages if f" {text} " in f" {key(x.name)} "]
 
     def _suggestion(self, text: str, other_names: Iterable[str]) -> str:
+        if coded := self._tables["codes"].get(text.strip().lower()):
+            return f" In lower case it is the code of {self.language(coded[0]).name}."
         if len(text) < _SHORTEST_MISSPELLING or GLOTTOCODE.fullmatch(text):
             return ""
         names = [x.name for x in self._languoids.values() if x.level == "language"]
@@ -154,25 +179,13 @@ class LanguageIndex:
         close = get_close_matches(key(text), spellings, n=1, cutoff=_CLOSE)
         return f" Did you mean {spellings[close[0]]!r}?" if close else ""
 
-    def _listing(self, cause: str, codes: Sequence[str]) -> str:
-        languages = sorted(map(self.language, codes), key=lambda x: (not x.iso, x.name))
-        lines = [f"{cause} Give one of these codes:"]
-        for x in languages[:_MOST_LISTED]:
-            whole = self._languoids[x.code].language_id if x.glottocode else ""
-            kind = whole and f"a dialect of {self._languoids[whole].name}"
-            details = filter(None, (x.name, kind, x.family, x.macroarea))
-            lines.append(f"  {x.code:8}  {', '.join(details)}")
-        if len(languages) > _MOST_LISTED:
-            lines.append(f"  and {len(languages) - _MOST_LISTED:,} more")
-        return "\n".join(lines)
-
 
 def _loose(name: str) -> str:
-    """A name's `key` without accents, and with a space for each hyphen."""
+    """A name's `key` without accents, with plain apostrophes, and with a space for each hyphen."""
     if not name.isascii():
         letters = unicodedata.normalize("NFKD", name)
         name = "".join(x for x in letters if not unicodedata.combining(x))
-    return name.replace("-", " ")
+    return name.translate(_MARKS)
 
 
 def language_index(optional: bool = False) -> LanguageIndex:

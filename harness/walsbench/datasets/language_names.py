@@ -23,16 +23,23 @@ _COMMON_NAMES = {
     "ind": ["Bahasa Indonesia"],
     "kal": ["Greenlandic"],
     "kin": ["Rwanda"],
+    "kok": ["Konkani"],
+    "liv": ["Livonian"],
     "lug": ["Luganda"],
+    "mus": ["Muscogee"],
     "nso": ["Northern Sotho", "Sepedi"],
     "pan": ["Punjabi"],
+    "pms": ["Piedmontese"],
     "pus": ["Pashto"],
     "run": ["Kirundi"],
     "slv": ["Slovene"],
     "sot": ["Sesotho"],
     "ssw": ["Swazi", "siSwati"],
     "swh": ["Kiswahili"],
+    "ton": ["Tongan"],
     "tsn": ["Setswana"],
+    "vls": ["West Flemish"],
+    "wuu": ["Wu", "Shanghainese"],
     "xho": ["isiXhosa"],
     "yue": ["Cantonese"],
     "zsm": ["Bahasa Melayu"],
@@ -82,9 +89,10 @@ def _names(lects: Mapping[str, Languoid], codes: Mapping[str, list[str]]) -> dic
     """A name may mean every language that has it, with or without a qualifier in brackets.
 
     Dialects and retired entries give way to a language that Glottolog calls just that, to one that
-    is well known, and to their own language.
+    is well known, and to their own language. A dialect's name alone may also be short for another
+    language's, as Chang is for Chang Naga.
     """
-    exact, current, minor = (defaultdict[str, set[str]](set) for _ in range(3))
+    exact, current, minor, longer = (defaultdict[str, set[str]](set) for _ in range(4))
 
     def add(table: dict[str, set[str]], name: str, languages: list[str]) -> None:
         for form in (name, _QUALIFIER.sub("", name)):
@@ -93,6 +101,7 @@ def _names(lects: Mapping[str, Languoid], codes: Mapping[str, list[str]]) -> dic
     for x in lects.values():
         if x.level == "language":
             exact[key(x.name)].add(x.id)
+            longer[key(x.name).split()[0]].add(x.id)
         add(minor if x.language_id or x.family_id == BOOKKEEPING else current, x.name, [x.id])
     well_known = set[str]()
     for iso, entry in iso_languages().items():
@@ -108,10 +117,11 @@ def _names(lects: Mapping[str, Languoid], codes: Mapping[str, list[str]]) -> dic
 
     def meant(name: str) -> list[str]:
         found = exact[name] | current[name]
-        if not exact[name] and not found & well_known:
-            found |= minor[name]
         for whole in found & varieties.keys():  # `Swahili` is a macrolanguage and its member
             found -= {whole} if exact[name] & varieties[whole] else varieties[whole]
-        return sorted(x for x in found if x not in lects or lects[x].language_id not in found)
+        if len(found) != 1 or not (exact[name] or found & well_known):
+            found |= minor[name] if found else minor[name] | longer[name]
+        wholes = [x for x in found if x not in lects or lects[x].language_id not in found]
+        return wholes if len(wholes) == 1 else sorted(found)
 
     return {name: meant(name) for name in sorted(current.keys() | minor.keys())}

@@ -67,8 +67,8 @@ def counterparts(ours: Sequence[Language], other: Task) -> Counterparts:
     same = _one_variety_each(rows, ours, theirs)
     if any(x.lineage for x in ours) and any(x.lineage for x in theirs):
         whole_language = read_glottolog().whole_language
-        pair_by(lambda x: whole_language(x.glottocode), lambda a, b: True)
-    pair_by(lambda x: x.iso, lambda a, b: True)
+        pair_by(lambda x: whole_language(x.glottocode or "".join(x.lineage[-1:])), _always)
+    pair_by(lambda x: x.iso, _always)
     return Counterparts(same, rows, uncoded & (same != ABSENT))
 
 
@@ -77,6 +77,10 @@ def _one_variety_each(rows: Rows, ours: Sequence[Language], theirs: Sequence[Lan
     pairs = zip(ours, rows.tolist(), strict=True)
     is_namesake = np.array([row != ABSENT and x.name == theirs[row].name for x, row in pairs], bool)
     return np.where(np.isin(rows, rows[is_namesake]) & ~is_namesake, ABSENT, rows)
+
+
+def _always(a: Language, b: Language) -> bool:
+    return True
 
 
 def _may_be_one(a: Language, b: Language) -> bool:

@@ -1,120 +1,84 @@
-"""The languages that a user means by a name or a code."""
+"""Which of a source's languages a user means by a name or a code."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from walsbench.core.errors import InputError, UsageError, WalsbenchError, some, unknown
+from walsbench.core.errors import UsageError, some
 from walsbench.core.spelling import key
 from walsbench.core.task import Language
-from walsbench.datasets.glottolog import Glottolog, Languoid, read_glottolog
+from walsbench.datasets.iso import STANDARD_VARIETY, members
+from walsbench.datasets.language_index import LanguageIndex, language_index
+from walsbench.datasets.roster import Roster
 from walsbench.joining.languages import GroupNames
 
 log = logging.getLogger("walsbench")
 
-_MOST_CANDIDATES = 30
+_MOST_LISTED = 30
 
 
-def find_languages(name: str, languages: Sequence[Language]) -> list[Language]:
-    """Those of a source's languages that are meant, or else one from Glottolog.
-
-    The source's own codes go before all else, so in WALS `nan` is Nandi and not Min Nan.
-    """
-    wanted = key(name)
-    coded = [x for x in languages if x.code == name]
-    named = [x for x in languages if wanted == key(x.name)]
-    identified = [x for x in languages if wanted in (x.glottocode, x.iso, *x.isos)]
-    if coded and coded[0].name != name:
-        rivals = [x for x in named + identified if x is not coded[0]]
-        if not identified and coded[0].lineage and name in (register := read_glottolog()).by_iso:
-            rivals.append(register.language(register.by_iso[name]))
-        if rivals:
-            meant = coded[0].name or "the source"
-            log.warning("%r is taken as the code of %s, not of %s.", name, meant, _listed(rivals))
-        return coded
+def find_languages(text: str, languages: Sequence[Language]) -> list[Language]:
+    """Those of a source's languages that are meant, or else one from Glottolog."""
+    roster = Roster(languages)
+    named = [languages[row] for row in roster.named(text)]
+    if (row := roster.coded(text)) is not None and languages[row].name != text:
+        _warn_of_rivals(text, languages[row], roster)
+        return [languages[row]]
     if len(named) > 1:
-        raise UsageError(f"Several languages are called {name!r}. Give a code: {_listed(named)}.")
-    if found := named or [x for x in languages if key(x.code) == wanted] or identified:
-        return found
+        raise UsageError(f"Several languages are called {text!r}. Give a code: {_listed(named)}.")
+    return named or [languages[row] for row in roster.identified(text)] or _by_index(text, roster)
 
+
+def _warn_of_rivals(code: str, meant: Language, roster: Roster) -> None:
+    """A source's own code may also be another language's name or ISO code."""
+    identified = roster.identified(key(code))
+    rivals = [roster.languages[row] for row in roster.named(code) + identified]
+    if meant.lineage and not identified:
+        index = language_index()
+        others = (index.language(x) for x in index.lookup(code) if x not in meant.lineage)
+        rivals += [x for x in others if x.lineage[-1:] != meant.lineage[-1:]]
+    if rivals := [x for x in rivals if x is not meant]:
+        name = meant.name or "the source"
+        log.warning("%r is taken as the code of %s, not of %s.", code, name, _listed(rivals))
+
+
+def _by_index(text: str, roster: Roster) -> list[Language]:
+    index = language_index(optional=True)
+    offline = "Glottolog, which may have it, cannot be downloaded."
     try:
-        glottolog = read_glottolog(optional=True)
-    except WalsbenchError as error:
-        if isinstance(error, InputError):
-            raise
-        choices = (choice for x in languages for choice in (x.code, x.name) if choice)
-        refusal = unknown("language", name, choices)
-        raise UsageError(f"{refusal} Glottolog, which may have it, cannot be downloaded.") from None
-    glottocode = find_glottocode(name, glottolog, [x.name for x in languages])
-    newcomer = glottolog.language(glottocode)
-    same = [x for x in languages if x.glottocode == glottocode]
-    namesakes = [x for x in languages if not x.glottocode and key(x.name) == key(newcomer.name)]
-    dialects = [x for x in languages if glottolog.whole_language(x.glottocode) == glottocode]
-    return same or namesakes or dialects or [GroupNames(languages).place(newcomer)]
+        code = index.code(text, [x.name for x in roster.languages])
+    except UsageError as error:
+        raise error if index.glottolog else UsageError(f"{error} {offline}") from None
+    if rows := _rows_of(code, roster, index):
+        return rows
+    if not index.glottolog:
+        raise UsageError(f"The source has no language {text!r}. {offline}")
+    language = index.language(code)
+    if not language.glottocode:
+        language = index.language(_variety(text, language.iso, roster, index))
+    return _rows_of(language.code, roster, index) or [GroupNames(roster.languages).place(language)]
 
 
-def find_glottocode(name: str, glottolog: Glottolog, other_names: Sequence[str] = ()) -> str:
-    """Of the one language or dialect with this Glottocode, ISO code or name."""
-    code = key(name)
-    if code not in glottolog.languoids and code not in glottolog.by_iso:
-        named = glottolog.named(name)
-        whole = [x for x in named if x.level == "language"]
-        if len(whole) == 1 and key(whole[0].name) == key(name):
-            return whole[0].id
-        if len(named) > 1:
-            raise _ambiguous(name, named, glottolog)
-        code = named[0].id if named else iso_code(name)
-
-    coded = glottolog.languoids.get(glottolog.by_iso.get(code, code))
-    if coded and coded.level != "family":
-        return coded.id
-    candidates = _related(coded.id if coded else code, glottolog)
-    if len(candidates) > 1:
-        raise _ambiguous(name, candidates, glottolog)
-    if candidates:
-        raise UsageError(f"Unknown language {name!r}. Did you mean {candidates[0].name!r}?")
-    names = [*filter(None, other_names), *(x.name for x in glottolog.lects())]
-    raise unknown("language", name, names)
+def _rows_of(code: str, roster: Roster, index: LanguageIndex) -> list[Language]:
+    """The rows with one of a language's codes, or else with its name, or else of its dialects."""
+    languages = roster.languages
+    coded = sorted({row for x in index.codes(code) for row in roster.identified(x)})
+    same = [x for x in languages if x.glottocode == code] or [languages[row] for row in coded]
+    uncoded = (x for x in languages if not (x.glottocode or x.iso))
+    namesakes = [x for x in uncoded if code in index.lookup(x.name)]
+    return same or namesakes or [x for x in languages if code in x.lineage]
 
 
-def iso_code(name: str) -> str:
-    """The ISO 639-3 code for a code of ISO 639-1, or for the standard's own name of a language.
-
-    Anything else is given back in the form in which names are compared.
-    """
-    import iso639
-
-    wanted = key(name)
-    for entry in iso639.ALL_LANGUAGES:
-        names = (entry.part1, key(entry.name).removesuffix(" (macrolanguage)"))
-        if entry.status == "A" and wanted in names:
-            return str(entry.part3)
-    return wanted
+def _variety(text: str, iso: str, roster: Roster, index: LanguageIndex) -> str:
+    """A macrolanguage means its standard variety, unless the source has another of its members."""
+    varieties = [code for member in members(iso) for code in index.lookup(member)]
+    if not varieties:
+        raise UsageError(f"Neither the source nor Glottolog has {index.language(iso).name}.")
+    standard = index.lookup(STANDARD_VARIETY.get(iso, ""))
+    present = [code for code in varieties if _rows_of(code, roster, index)]
+    if standard and present in ([], standard):
+        return standard[0]
+    raise index.refusal(f"{text!r} fits several languages.", varieties)
 
 
-def _related(text: str, glottolog: Glottolog) -> list[Languoid]:
-    """The languages of a family or a macrolanguage, or else those with these words in the name."""
-    import iso639
-
-    languages = [x for x in glottolog.lects() if x.level == "language"]
-    members = {x.part3 for x in iso639.ALL_LANGUAGES if x.macrolanguage == text}
-    return (
-        [x for x in glottolog.lects() if x.iso in members]
-        or [x for x in languages if text in glottolog.lineage(x.id)]
-        or [x for x in languages if f" {text} " in f" {key(x.name)} "]
-    )
-
-
-def _listed(languages: Sequence[Language]) -> str:
-    return some(dict.fromkeys(f"{x.name} ({x.code})" for x in languages), _MOST_CANDIDATES)
-
-
-def _ambiguous(name: str, candidates: Sequence[Languoid], glottolog: Glottolog) -> UsageError:
-    lines = []
-    for x in sorted(candidates, key=lambda x: (x.level != "language", x.name))[:_MOST_CANDIDATES]:
-        language = glottolog.language(x.id)
-        kind = f"a dialect of {glottolog.languoids[x.language_id].name}" if x.language_id else ""
-        details = filter(None, (x.name, kind, language.family, language.macroarea))
-        lines.append(f"  {x.id}  {', '.join(details)}")
-    if len(candidates) > _MOST_CANDIDATES:
-        lines.append(f"  and {len(candidates) - _MOST_CANDIDATES:,} more")
-    return UsageError("\n".join([f"{name!r} fits several languages. Give a Glottocode:", *lines]))
+def _listed(languages: Iterable[Language]) -> str:
+    return some(dict.fromkeys(f"{x.name} ({x.code})" for x in languages), _MOST_LISTED)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from walsbench.core.task import UNKNOWN, Language, Task
-from walsbench.datasets.glottolog import read_glottolog
 from walsbench.datasets.wals import wals_languages
 from walsbench.joining.copies import copied
 from walsbench.joining.headings import headed_as
@@ -72,4 +71,4 @@ def _identified(task: Task) -> tuple[Language, ...]:
             return replace(ours, glottocode=ours.glottocode or theirs.glottocode)
         return ours
 
-    return complete([with_glottocode(x) for x in task.languages], read_glottolog())
+    return complete([with_glottocode(x) for x in task.languages])

@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from walsbench.core.errors import InputError, WalsbenchError
 from walsbench.core.task import Language
-from walsbench.datasets.glottolog import GLOTTOCODE, Glottolog, read_glottolog
+from walsbench.datasets.glottolog import GLOTTOCODE, read_glottolog
+from walsbench.datasets.language_index import language_index
+from walsbench.sources.glottocodes import warn_of_glottocodes
 from walsbench.sources.source import Source
 
 
@@ -37,22 +39,24 @@ def completed_from_glottolog(source: Source, required: bool = False) -> Source:
             "Glottolog could not be downloaded, so the languages have only the genealogy and "
             "coordinates that the source gives them."
         )
-    completed = complete(ours, glottolog)
+    if source.task.name not in source.datasets:
+        warn_of_glottocodes(source, glottolog)
+    completed = complete(ours)
     if not any(x.lineage for x in completed):
         return source.noting("Glottolog has none of the Glottocodes and ISO codes of the source.")
     source = replace(source, task=replace(source.task, languages=completed))
     return drawing_on(source, "glottolog").noting(_additions(ours, completed))
 
 
-def complete(languages: Sequence[Language], glottolog: Glottolog) -> tuple[Language, ...]:
+def complete(languages: Sequence[Language]) -> tuple[Language, ...]:
     """Fill the blanks of the languages that Glottolog has. What is given stays.
 
     A family keeps the name that it has among these languages, lest it be split in two.
     """
-    codes = [glottolog.identify(x) for x in languages]
+    index = language_index()
+    codes = [index.identify(x) for x in languages]
     pairs = [
-        (x, glottolog.language(code) if code else x)
-        for x, code in zip(languages, codes, strict=True)
+        (x, index.language(code) if code else x) for x, code in zip(languages, codes, strict=True)
     ]
     namings = Counter((b.family, a.family) for a, b in pairs if a.family and b.family)
     our_names = dict(naming for naming, _ in reversed(namings.most_common()))

@@ -7,6 +7,7 @@ import numpy as np
 
 from walsbench.core.task import UNKNOWN, Feature, Language, Task
 from walsbench.datasets.glottolog import Glottolog, read_glottolog
+from walsbench.datasets.iso import iso_languages
 from walsbench.datasets.registry import fetch
 from walsbench.sources.grambank import read_grambank
 from walsbench.sources.source import Source, named_source
@@ -32,27 +33,28 @@ def read_uriel(without: Collection[str] = ()) -> Source:
     with np.load(folder / "features.npz") as arrays:
         layers = [at for at, name in enumerate(arrays["sources"]) if name not in without]
         data, isos, names = arrays["data"], arrays["langs"].tolist(), arrays["feats"].tolist()
-    known = np.maximum.reduce([data[:, :, layer] for layer in layers]).astype(np.int32)
+    known = data[:, :, layers].max(axis=2, initial=UNKNOWN).astype(np.int32)
     features = tuple(Feature(x, _LABELS, AREAS[x.partition("_")[0]], id=x) for x in names)
     languages = _languages(isos, read_glottolog())
     return named_source(Task.database("uriel", languages, features, known), "glottolog")
 
 
 def _languages(isos: Sequence[str], glottolog: Glottolog) -> tuple[Language, ...]:
-    """A macrolanguage or retired code that Glottolog lacks stands where its successors do."""
-    import iso639
+    """A macrolanguage or retired code that Glottolog lacks stands where its successors do.
 
-    standard = {entry.part3: entry for entry in iso639.ALL_LANGUAGES}
+    The checksum of the task `uriel-gaps` covers these names and places, so they must not change.
+    """
+    by_iso, standard = glottolog.by_iso, iso_languages()
     successors: dict[str, list[str]] = {}
-    for entry in standard.values():
-        if entry.macrolanguage and entry.part3 in glottolog.by_iso:
-            successors.setdefault(entry.macrolanguage, []).append(glottolog.by_iso[entry.part3])
-        if entry.retire_change_to in glottolog.by_iso:
-            successors[entry.part3] = [glottolog.by_iso[entry.retire_change_to]]
+    for iso, entry in standard.items():
+        if entry.macrolanguage and iso in by_iso:
+            successors.setdefault(entry.macrolanguage, []).append(by_iso[iso])
+        if entry.retire_change_to in by_iso:
+            successors[iso] = [by_iso[entry.retire_change_to]]
 
     def language(iso: str) -> Language:
-        if iso in glottolog.by_iso:
-            return replace(glottolog.language(glottolog.by_iso[iso]), code=iso)
+        if iso in by_iso:
+            return replace(glottolog.language(by_iso[iso]), code=iso)
         node = glottolog.node_of_most(successors.get(iso, ()))
         place = glottolog.language(node) if node else Language(iso)
         name = standard[iso].name if iso in standard else iso

@@ -1,10 +1,10 @@
 """From what a submission writes to the task's languages, features and values."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 from walsbench.core.spelling import key
 from walsbench.core.task import UNKNOWN, Task
+from walsbench.datasets.roster import Roster
 from walsbench.files import sigtyp_cells
 from walsbench.files.gaps import suspicion
 from walsbench.files.sigtyp_cells import Cell
@@ -80,8 +80,7 @@ class Languages:
     """Finds a row's language by its code, or else by its name."""
 
     def __init__(self, task: Task) -> None:
-        self.task = task
-        self.codes = {language.code: at for at, language in enumerate(task.languages)}
+        self.task, self.roster = task, Roster(task.languages)
         self.found: dict[tuple[str, str, str], int | None] = {}
 
     def find(self, spelling: tuple[str, str, str]) -> int | None:
@@ -90,22 +89,14 @@ class Languages:
             self.found[spelling] = self._find(*spelling)
         return self.found[spelling]
 
-    @cached_property
-    def _names(self) -> dict[str, list[int]]:
-        names: dict[str, list[int]] = {}
-        for at, language in enumerate(self.task.languages):
-            names.setdefault(key(language.name), []).append(at)
-        names.pop("", None)
-        return names
-
     def _find(self, code: str, name: str, family: str) -> int | None:
-        languages = self.task.languages
-        coded = self.codes.get(code)
-        if coded is None and (name or key(code) not in self._names):  # `Abu` may be a name
-            coded = self.codes.get(code.lower())
+        languages, roster = self.task.languages, self.roster
+        coded = roster.coded(code)
+        if coded is None and name:  # beside a name, `Abu` can only be a code
+            coded = roster.coded(code.lower())
         if coded is not None and name in ("", languages[coded].name):
             return coded
-        named = self._names.get(key(name or code), [])
+        named = roster.named(name or code)
         if coded is not None:
             if named and coded not in named:
                 raise ValueError(
@@ -119,4 +110,4 @@ class Languages:
         if len(named) > 1:
             codes = " and ".join(repr(languages[at].code) for at in named[:2])
             raise ValueError(f"{name or code!r} is the name of both {codes}: add a column of codes")
-        return named[0] if named else None if code else self.codes.get(name)
+        return named[0] if named else None if code else roster.codes.get(name)

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from walsbench import InputError
-from walsbench.toolkit import progress_bar
-from walsbench_systems.text.codes import match
+from walsbench.toolkit import closest_iso_code, progress_bar
 from walsbench_systems.text.layouts import corpus_files
 from walsbench_systems.text.lines import LONGEST, SHORTEST, Lines
 
@@ -78,7 +77,7 @@ def read_corpus(name: str, wanted: Iterable[str]) -> Corpus:
             report(done, len(files))
             if file.passed_over:
                 left_out[file.passed_over][str(file.path)] = file.path.name
-            elif code := match(file.code, codes):
+            elif code := closest_iso_code(file.code, codes):
                 size = corpus.size
                 corpus.add(code, file.lines(), file.part)
                 if corpus.size == size:
