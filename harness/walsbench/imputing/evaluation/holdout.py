@@ -94,9 +94,12 @@ def _round(
     """Neither the system nor the search for constraints sees the hidden cells."""
     database, predictor, question = job.without(hidden)
     question = replace(question, asked=job.spread(hidden & features))
+    tested = np.asarray(hidden.any(axis=1))
+    question = question.select(tested, np.ones(len(question.features), bool))
     regularities = job.regularities_of(database)
     decision = decide(predictor, question, regularities, Notes(), doing, alone=True)
-    row, column = np.nonzero(question.asked & (decision.status == Status.PREDICTED))
+    cells = np.nonzero(question.asked & (decision.status == Status.PREDICTED))
+    row, column = np.flatnonzero(tested)[cells[0]], cells[1]
     language, feature = row % job.own, job.source_features[column]
     visible, source = np.resize(job.observed, hidden.shape) & ~hidden, job.joined.source.task
     majority = database.encoding.commonest()[column]
@@ -109,8 +112,8 @@ def _round(
         feature,
         bands_of(visible)[row],
         source.known[language, feature],
-        decision.prediction.values[row, column],
-        decision.prediction.confidence[row, column].astype(float).round(DIGITS),
+        decision.prediction.values[cells],
+        decision.prediction.confidence[cells].astype(float).round(DIGITS),
         majority,
         job.predictor.database.encoding.commonest()[column],
         own_majority,
