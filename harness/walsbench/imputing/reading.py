@@ -21,6 +21,7 @@ def read_joined(
     languages: Sequence[str],
     all_features: bool,
     column: str | Collection[str] | Mapping[str, str] = (),
+    map: str | Collection[str] | Mapping[str, str] = (),
     **reading: Any,
 ) -> Joined:
     """Read a source, and join it with Glottolog and the other databases.
@@ -29,11 +30,8 @@ def read_joined(
     """
     for name in reading.keys() - (keywords := inspect.signature(read_source).parameters.keys()):
         raise unknown("keyword", name, [*(x.name for x in fields(Options)), *keywords])
-    pairs = (
-        [f"{x}={y}" for x, y in column.items()] if isinstance(column, Mapping) else listed(column)
-    )
     roles, matches = [], {}
-    for pair in pairs:
+    for pair in _pairs(column):
         role, sign, heading = pair.partition("=")
         if others and sign and role.strip().casefold() not in ROLES:
             matches[heading] = role.strip()
@@ -49,6 +47,12 @@ def read_joined(
         others,
         languages=languages,
         matches=matches,
+        maps=_pairs(map),
         all_features=all_features,
         reading=reading,
     )
+
+
+def _pairs(given: str | Collection[str] | Mapping[str, str]) -> list[str]:
+    """As the command takes them: `KEY=VALUE`."""
+    return [f"{x}={y}" for x, y in given.items()] if isinstance(given, Mapping) else listed(given)

@@ -12,6 +12,7 @@ from walsbench.core.spelling import key
 from walsbench.core.task import UNKNOWN, Feature
 from walsbench.files.headings import plain
 from walsbench.joining.headings import heading_keys
+from walsbench.joining.value_maps import ways_to_spell
 from walsbench.sources.options import names_of
 from walsbench.sources.source import Source, Spelling
 
@@ -23,7 +24,6 @@ _FITTING_SHARE = 0.8
 _ENOUGH_TO_COMPARE = 4
 """The cells that both must record before their agreement confirms or refutes a match."""
 _LEAST_AGREEMENT = 0.5
-_NO_AND_YES = (("no", "yes"), ("false", "true"), ("-", "+"), ("n", "y"), ("absent", "present"))
 _BARE_NUMBER = re.compile(r"\d+")
 
 
@@ -52,13 +52,14 @@ def match_columns(
     features, their_features = source.task.features, other.task.features
     matches: dict[int, Match] = {}  # by their column, which only one of ours can be
     doubts, unconfirmed = {}, {}
-    for ours, candidates in _candidates(features, their_features, settled):
+    for ours, candidates in candidates_of(features, their_features, settled):
         feature, theirs = features[ours], their_features[candidates[0]]
         match = _best_reading(source, ours, other, candidates[0], their_cells)
         advice = f'If it is {theirs.id}, give --column "{theirs.id}={feature.name}"'
         if match is None:
             values = some(f"{n} {label}" for n, label in theirs.labels.items())
-            doubts[ours] = f"its values are not those of {theirs.id} ({values})"
+            how = f'To match them, give --map "{feature.name}:YOURS=THEIRS"'
+            doubts[ours] = f"its values are not those of {theirs.id} ({values}). {how}"
         elif match.theirs in matches:
             doubts[ours] = f"{features[matches[match.theirs].ours].name!r} is {theirs.id} already"
         elif ours in settled:
@@ -88,7 +89,7 @@ def match_columns(
     return sorted(kept, key=lambda match: match.ours), notes
 
 
-def _candidates(
+def candidates_of(
     ours: Sequence[Feature], theirs: Sequence[Feature], settled: Mapping[int, str]
 ) -> Iterator[tuple[int, list[int]]]:
     """Our columns, each with those of theirs that it may be. The settled ones come first."""
@@ -123,7 +124,7 @@ def _best_reading(
     shared = (column != UNKNOWN) & (recorded != UNKNOWN)
     smaller = other.task.known[:, theirs] if is_smaller(other, source) else column[:0]
     readings = []
-    for texts in _ways_to_spell(other.task.features[theirs], other.spellings[theirs]):
+    for texts in ways_to_spell(other.task.features[theirs], other.spellings[theirs]):
         meaning = {key(text): number for number, text in texts.items()}
         for our_texts in (labels, {n: " + ".join(x) for n, x in source.spellings[ours].items()}):
             numbers = {meaning[key(x)]: n for n, x in our_texts.items() if key(x) in meaning}
@@ -148,15 +149,6 @@ def is_smaller(other: Source, source: Source) -> bool:
 def _share(column: NDArray[np.int32], numbers: Iterable[int]) -> float:
     """Of a column's known cells, those that hold one of these values."""
     return float(np.isin(column, list(numbers)).sum() / max((column != UNKNOWN).sum(), 1))
-
-
-def _ways_to_spell(feature: Feature, spellings: Mapping[int, Spelling]) -> Iterator[dict[int, str]]:
-    yield dict(feature.labels)
-    yield {n: " + ".join(spellings[n]) for n in feature.labels}
-    yield {n: f"{n} {label}" for n, label in feature.labels.items()}
-    yield {n: f"{feature.id}-{n}" for n in feature.labels}
-    if set(feature.labels) == {0, 1}:
-        yield from (dict(enumerate(pair)) for pair in _NO_AND_YES)
 
 
 def translated(column: NDArray[np.int32], numbers: Mapping[int, int]) -> NDArray[np.int32]:

@@ -19,6 +19,7 @@ from walsbench.joining.linking import link
 from walsbench.joining.merging import Link, with_evidence, with_languages, with_other_languages
 from walsbench.joining.naming import find_languages
 from walsbench.joining.other_databases import read_others, suggestions
+from walsbench.joining.value_maps import parse_maps
 from walsbench.sources.glottolog import completed_from_glottolog, drawing_on
 from walsbench.sources.reading import SourceLike
 from walsbench.sources.source import Source
@@ -43,7 +44,7 @@ class Joined:
     recorded: NDArray[np.int32]
     """Per cell of the source, the value that another database records, or `UNKNOWN`."""
     recorded_by: NDArray[np.object_]
-    """Per cell of the source, the name of that database, or ""."""
+    """Per cell of the source, the name of that database with what it cites, or ""."""
     borrowed: bool = False
     """Whether `database` is another's alone, so that one cached model serves every survey."""
 
@@ -54,6 +55,7 @@ def join(
     *,
     languages: Sequence[str] = (),
     matches: Mapping[str, str] | None = None,
+    maps: Sequence[str] = (),
     all_features: bool = False,
     reading: Mapping[str, Any] | None = None,
 ) -> Joined:
@@ -61,26 +63,28 @@ def join(
 
     `languages` selects by name or code, and adds any of Glottolog's that the source lacks.
     `matches` gives, by heading, the other database's feature that a column is, or `own`.
-    `all_features` makes the other databases' features the source's too. `reading` holds the
-    options that the source was read with.
+    `maps` are those of `--map`. `all_features` makes the other databases' features the source's
+    too. `reading` holds the options that the source was read with.
     """
-    if all_features and not others:
-        raise UsageError("--all-features needs another database: give --with.")
+    if (all_features or maps) and not others:
+        option = "--map" if maps else "--all-features"
+        raise UsageError(f"{option} needs another database: give --with.")
     source = completed_from_glottolog(source)
     databases = read_others(source, others, reading or {})
     if not databases:
         source = source.noting(*suggestions(source))
-    source, links = _linked(source, databases, matches or {}, all_features)
+    source, links = _linked(source, databases, matches or {}, maps, all_features)
     own = source.task
     source, selected = _selecting(source, languages)
     task = source.task
 
     recorded = np.full(task.known.shape, UNKNOWN, np.int32)
     recorded_by = np.full(task.known.shape, "", object)
-    for other in reversed(links):
-        cells = other.records(task.languages, len(task.features))
-        recorded[cells != UNKNOWN] = cells[cells != UNKNOWN]
-        recorded_by[cells != UNKNOWN] = other.other.name
+    for other, linked in zip(databases, links, strict=True):
+        cells = linked.records(task.languages, len(task.features))
+        first = (cells != UNKNOWN) & (recorded == UNKNOWN)
+        recorded[first] = cells[first]
+        recorded_by[first] = _citations(other, linked, task.languages, first)
 
     borrowed = bool(links) and _can_borrow(own, links)
     if borrowed:
@@ -100,8 +104,23 @@ def join(
     return Joined(source, database, question, columns, selected, recorded, recorded_by, borrowed)
 
 
+def _citations(
+    other: Source, linked: Link, languages: Sequence[Language], cells: NDArray[np.bool_]
+) -> list[str]:
+    """For each of these cells of ours, the other database's name with what it cites there."""
+    name, rows = other.task.name, counterparts(languages, other.task).same
+    cited = (
+        other.reference(rows[row], linked.places[at]) for row, at in np.argwhere(cells).tolist()
+    )
+    return [f"{name} ({reference})" if reference else name for reference in cited]
+
+
 def _linked(
-    source: Source, others: Sequence[Source], matches: Mapping[str, str], all_features: bool
+    source: Source,
+    others: Sequence[Source],
+    matches: Mapping[str, str],
+    maps: Sequence[str],
+    all_features: bool,
 ) -> tuple[Source, list[Link]]:
     features = source.task.features
     headings = {key(name): at for at, x in enumerate(features) for name in (x.id, x.name)}
@@ -111,9 +130,12 @@ def _linked(
             raise unknown("column", heading, (feature.name for feature in features))
         settled[headings[key(heading)]] = meant
 
+    value_maps = parse_maps(maps, features)
     links, linked = [], set[int]()
     for other in others:
-        source, new = link(source.noting(*other.notes), other, settled, linked, all_features)
+        source, new = link(
+            source.noting(*other.notes), other, settled, value_maps, linked, all_features
+        )
         links.append(new)
         linked.update(new.shared)
     for at, meant in settled.items():
@@ -122,6 +144,8 @@ def _linked(
         if meant != OWN and at not in linked:
             theirs = (feature for other in others for feature in other.task.features)
             raise unknown("feature", meant, (name for x in theirs for name in (x.id, x.name)))
+    for name in (features[at].name for at in value_maps if at not in linked):
+        raise UsageError(f'--map {name}: say which feature that is, with --column "ID={name}".')
     return source, links
 
 
@@ -152,13 +176,15 @@ def _can_borrow(survey: Task, links: Sequence[Link]) -> bool:
     close relative or neighbour in it.
     """
     first, count = links[0], len(survey.languages)
-    if count > _LARGEST_SURVEY or len(first.places) < len(survey.features):
+    if count > _LARGEST_SURVEY or len(set(first.places.values())) < len(survey.features):
         return False
     if any(other.shared for other in links[1:]) or count > len(first.other.languages) / 10:
         return False
     theirs = (first.other.features[first.places[at]] for at in range(len(survey.features)))
     if any(a.labels != b.labels for a, b in zip(survey.features, theirs, strict=True)):
         return False
+    if any((first.shared[x] != first.other.known[:, y]).any() for x, y in first.places.items()):
+        return False  # a map has recoded the values
     genus = survey.ids("genus")
     unplaced = np.isnan(survey.coordinates.sum(axis=1))
     close = (genus[:, None] == genus) | (unplaced[:, None] & unplaced)
@@ -172,7 +198,7 @@ def _borrowing(
 ) -> tuple[Task, NDArray[np.int32]]:
     """The first other database joined with the rest, and what the survey shows in its columns."""
     first = others[0].task
-    _, links = _linked(others[0], others[1:], {}, all_features=False)
+    _, links = _linked(others[0], others[1:], {}, (), all_features=False)
     database = with_evidence(first, links)
     rows = counterparts(survey.languages, first).same
     known = cells_at(first.known, rows)

@@ -12,9 +12,17 @@ from walsbench.core.errors import some
 from walsbench.core.spelling import key
 from walsbench.core.task import UNKNOWN, Feature, Language, Task
 from walsbench.joining.copies import copied
-from walsbench.joining.features import Match, is_smaller, match_columns, translated
+from walsbench.joining.features import (
+    OWN,
+    Match,
+    candidates_of,
+    is_smaller,
+    match_columns,
+    translated,
+)
 from walsbench.joining.languages import ABSENT, Counterparts, Rows, cells_at, counterparts
 from walsbench.joining.merging import Link, distinctly_named
+from walsbench.joining.value_maps import ValueMap, mapped_values
 from walsbench.sources.glottolog import drawing_on, filled_from
 from walsbench.sources.source import Source, Spelling
 
@@ -25,6 +33,7 @@ def link(
     source: Source,
     other: Source,
     settled: Mapping[int, str],
+    maps: Mapping[int, ValueMap],
     linked: Collection[int],
     all_features: bool,
 ) -> tuple[Source, Link]:
@@ -32,7 +41,8 @@ def link(
 
     A matched feature gains the values that only the other database has. It takes on that
     database's value numbers too, unless it is the smaller one, or the feature is among those
-    `linked` to an earlier one.
+    `linked` to an earlier one. A feature with one of the `maps` keeps its own coding, into which
+    the other database's values are translated.
     """
     theirs = other.task
     if theirs.name == "wals" and _has_wals_codes(source):
@@ -40,9 +50,15 @@ def link(
         found = [coded.get(language.code, ABSENT) for language in source.task.languages]
         source = _described_by(source, theirs, np.array(found))
     rows = counterparts(source.task.languages, theirs)
-    matches, doubts = match_columns(source, other, cells_at(theirs.known, rows.same), settled)
-    evidence = ~np.isin(np.arange(len(theirs.features)), [match.theirs for match in matches])
-    unmatched = ~np.isin(np.arange(len(source.task.features)), [match.ours for match in matches])
+    candidates = candidates_of(source.task.features, theirs.features, settled)
+    mapped = {at: found[0] for at, found in candidates if at in maps and at not in linked}
+    their_cells = cells_at(theirs.known, rows.same)
+    matches, doubts = match_columns(
+        source, other, their_cells, {**settled, **dict.fromkeys(mapped, OWN)}
+    )
+    places = {match.ours: match.theirs for match in matches} | mapped
+    evidence = ~np.isin(np.arange(len(theirs.features)), list(places.values()))
+    unmatched = ~np.isin(np.arange(len(source.task.features)), list(places))
     own = source.task.select(np.ones(len(source.task.languages), bool), unmatched)
     copies = evidence & copied(own, theirs, cells_at(theirs.known, rows.near))
     evidence &= ~copies
@@ -54,13 +70,15 @@ def link(
     )
     source = drawing_on(_described_by(source, theirs, rows.same), *other.datasets)
     source = replace(source, files=(*source.files, *other.files))
-    shared, places = {}, {}
+    shared = {}
+    for ours, at in mapped.items():
+        source, numbers = _with_mapped_values(source, ours, other, at, maps[ours])
+        shared[ours] = translated(theirs.known[:, at], numbers)
     for match in matches:
         if match.ours not in linked and not is_smaller(other, source):
             source, match = _under_their_numbers(source, match)
         source, numbers = _with_their_values(source, match, theirs.features[match.theirs])
         shared[match.ours] = translated(theirs.known[:, match.theirs], numbers)
-        places[match.ours] = match.theirs
     if all_features:
         adopted = np.flatnonzero(evidence).tolist()
         for ours, at in enumerate(adopted, len(source.task.features)):
@@ -120,6 +138,25 @@ def _with_their_values(
     name = theirs.name if is_nameless else ours.name
     feature = replace(ours, name=name, area=ours.area or theirs.area)
     return _with_values(source, at, feature, labels, spellings), numbers
+
+
+def _with_mapped_values(
+    source: Source, ours: int, other: Source, theirs: int, given: ValueMap
+) -> tuple[Source, dict[int, int]]:
+    """The source with every value that a map gives it, and our number for each of their values."""
+    feature, their_feature = source.task.features[ours], other.task.features[theirs]
+    texts = mapped_values(source, ours, other, theirs, given)
+    labels, spellings = dict(feature.labels), dict(source.spellings[ours])
+    lines = [f"{feature.name!r} is {their_feature.id} of {other.task.name}, in your own coding:"]
+    for number, label in their_feature.labels.items():
+        lines.append(f"  {label} = {texts.get(number, 'a gap')}")
+        if number in texts and (texts[number],) not in spellings.values():
+            new = max(labels, default=0) + 1
+            labels[new], spellings[new] = texts[number], (texts[number],)
+    our_numbers = {spelling: number for number, spelling in spellings.items()}
+    feature = replace(feature, area=feature.area or their_feature.area)
+    source = _with_values(source.noting("\n".join(lines)), ours, feature, labels, spellings)
+    return source, {number: our_numbers[(text,)] for number, text in texts.items()}
 
 
 def _with_values(
