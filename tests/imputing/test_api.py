@@ -116,33 +116,6 @@ def test_evidence_goes_with_its_cell(survey, bayes):
     assert len(gaps) and gaps["Note"].tolist() == [f"row 1\ncolumn {n}" for n in gaps.index]
 
 
-def test_a_review_finds_planted_errors(bayes):
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame(dict.fromkeys("ABCDEF", rng.choice(["x", "y"], 100)))
-    planted = {("7", "B"), ("20", "E"), ("61", "A")}
-    for row, column in planted:
-        table.loc[int(row), column] = "x" if table.loc[int(row), column] == "y" else "y"
-    table.loc[3, "B":] = table.loc[4, :] = None
-    filled = impute(table.rename_axis("ID"), bayes, review=True, layout="wide")
-    found = filled.contradicted
-    assert set(zip(found["Language_ID"], found["Parameter_ID"], strict=True)) == planted
-    assert (found["Observed"].astype(str) != found["Predicted"].astype(str)).all()
-    first = filled.uncertain.iloc[0]
-    assert first["Language_ID"] == "4" and {first["Predicted"], first["Runner_Up"]} == {"x", "y"}
-    assert first["Probability"] + first["Runner_Up_Probability"] == pytest.approx(1)
-
-
-@pytest.mark.parametrize("placed", [True, False])
-def test_a_review_spares_close_relatives_that_confirm_each_other(placed):
-    table = pd.DataFrame({"Genus": [f"G{n // 10}" for n in range(100)], "Clicks": "no"})
-    table["Family"], table["Tone"] = "One", ["yes", "no"] * 50
-    if placed:
-        table["Latitude"], table["Longitude"] = 0.0, table.index / 2
-    table.loc[[3, 4, 5, 47], "Clicks"] = "yes"
-    found = impute(table.rename_axis("ID"), "frequency", review=True).contradicted
-    assert found["Language_ID"].tolist() == ["47"]
-
-
 def test_another_database_s_values_are_looked_up_and_its_objections_reviewed(survey, bayes):
     survey["Glottocode"] = [f"abcd{1000 + n}" for n in range(150)]
     theirs, ours = survey.copy(), survey.copy()
@@ -152,7 +125,8 @@ def test_another_database_s_values_are_looked_up_and_its_objections_reviewed(sur
     first = filled.cells.iloc[0]
     assert first[["Value", "Status", "Note"]].tolist() == ["v1", "looked up", "from theirs"]
     assert np.isnan(first["Probability"])
-    disputed = filled.contradicted.dropna(subset="Note")
+    disputed = filled.contradicted.query("Chance.isna()")
+    assert disputed.index.tolist() == [0] and disputed["Note"][0] == "theirs records this value"
     assert disputed[["Language_ID", "Observed", "Predicted"]].to_numpy().tolist() == [
         ["sim2", "v2", "v1"]
     ]

@@ -76,10 +76,8 @@ def test_a_language_without_a_file_is_a_profile_by_area(cli, data):
     text = cli("impute", "wals", "--language", "Welsh", "--system", "frequency").stdout
     lines = [" ".join(line.split()) for line in text.splitlines()]
     assert lines.index("Welsh (wel): Phonology") < lines.index("Welsh (wel): Word Order")
-    assert (
-        "13A Tone No tones p = 0.58" in lines
-        and "83A Order of Object and Verb VO observed" in lines
-    )
+    assert "13A Tone No tones p = 0.58" in lines
+    assert "27A Reduplication No productive reduplication observed (Kibre 2001)" in " ".join(lines)
     assert "Left empty, not applicable: 10B, 39B," in text and not list(Path().glob("*.csv"))
 
 

@@ -53,7 +53,7 @@ def notes(joined):
 def test_a_column_is_matched_by_its_id_or_name(wals, heading):
     joined = join(survey({heading: ["VSO", "SOV", None, None]}), [wals])
     assert recorded(joined) == ["VSO", "SOV", "SVO", "OVS"]
-    assert set(joined.recorded_by[:, 0]) == {"wals"}
+    assert all(name.startswith("wals") for name in joined.recorded_by[:, 0])
     assert "81A" in notes(joined).partition("These columns are features of wals:")[2]
 
 
@@ -264,7 +264,7 @@ def test_the_command_looks_up_predicts_reviews_and_credits(data, cli):
     assert list(cells["Value"][:4]) == ["SVO", "SOV", "SVO", "OVS"]
     assert list(cells["Status"]) == ["observed"] * 2 + ["looked up"] * 2 + ["predicted"]
     assert "wals" in cells["Note"].iloc[2] and np.isnan(cells["Probability"].iloc[2])
-    assert re.search(r"Welsh +Order +SVO +VSO .*wals records", result.stdout)
+    assert re.search(r"Welsh +Order: SVO +VSO\. wals \(.*\d{4}", result.stdout)
     licence = Path("filled.csv.licence.txt").read_text()
     assert "World Atlas" in licence and "Glottolog" in licence
     again = walsbench.read_source("filled.csv").task

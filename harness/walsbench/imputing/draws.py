@@ -6,6 +6,7 @@ a cell's odds as they do in the database, and rule out what a constraint forbids
 scaled until their mean over the tables is the system's distribution again.
 """
 
+import logging
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +22,8 @@ from walsbench.imputing.filled import Floats
 from walsbench.imputing.job import ImputationJob
 from walsbench.imputing.predictor import without
 
+log = logging.getLogger("walsbench")
+
 _FEWEST_TABLES = 40  # for a mean to go by
 _SPARE_TABLES = 0.5  # per table, for the languages that a draw leaves with no fitting value
 _PREDICTORS = 12  # earlier features that shift a feature's odds
@@ -32,6 +35,12 @@ _TINY = np.float32(1e-12)
 
 def draw(job: ImputationJob, decision: Decision, count: int) -> NDArray[np.int32]:
     """Draws by selected languages by the database's features. A model may make its own."""
+    if job.predictor.withheld:
+        log.warning(
+            "These draws ignore %s, so an analysis of them will find effects of descent or place "
+            "too weak, and its intervals too narrow. For such an analysis, drop --without.",
+            " and ".join(job.predictor.withheld),
+        )
     whole, rows = job.joined.question, np.flatnonzero(job.joined.selected)
     question = whole.question([whole.languages[at] for at in rows], whole.known[rows])
     question = replace(question, asked=decision.answered)

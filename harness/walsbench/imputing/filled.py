@@ -62,9 +62,16 @@ class Contradicted:
     value: NDArray[np.int32]
     """The value that is likelier, or that another database records."""
     probability: NDArray[np.float32]
-    """NaN for another database's value."""
+    """Of that value. It is NaN for another database's, and so is the `chance`."""
+    chance: NDArray[np.float32]
+    """That the cell is an error."""
     note: NDArray[np.int32]
-    """An index into the filling's `notes`, or `NO_NOTE`."""
+    """The evidence, as an index into the filling's `notes`, or `NO_NOTE`."""
+
+    @property
+    def doubt(self) -> NDArray[np.float32]:
+        """What the cells are ranked by. Those that another database disputes come first."""
+        return np.nan_to_num(self.chance, nan=np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +101,8 @@ class FilledTask:
     """After a review."""
     draws: NDArray[np.int32] | None = None
     """Draws by languages by features. Each is like `value`, with the predictions drawn afresh."""
+    labelled: bool = False
+    """Whether the draws are written with the names of their values."""
     questions: Sequence[Mapping[str, Any]] = ()
     """Rows with the `QUESTION_COLUMNS`: the features to find out next."""
 

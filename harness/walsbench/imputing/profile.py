@@ -72,28 +72,30 @@ def _explanation(filling: FilledTask, row: int, feature: int, whole: bool) -> li
     if status in (Status.NOT_APPLICABLE, Status.NO_DATA):
         return [", ".join([f"{name}: {status!s}", *evidence])]
     if status == Status.LOOKED_UP:
-        value, evidence = filling.value[row, feature], []
-    else:
-        value = filling.prediction.values[row, feature]
+        return [f"{name}: {label(filling, feature, filling.value[row, feature])}, {evidence[0]}"]
+    value = filling.prediction.values[row, feature]
     answer = f"{label(filling, feature, value)} ({_basis(filling, row, feature)})"
     if status == Status.TOO_UNCERTAIN:
         answer = f"{status!s}, perhaps {answer}"
-    return [f"{name}: {answer}", *(f"    {x}" for x in (evidence if whole else _brief(evidence)))]
+    return [f"{name}: {answer}", *(f"    {x}" for x in (evidence if whole else brief(evidence)))]
 
 
 def _basis(filling: FilledTask, row: int, feature: int) -> str:
     status, probability = filling.status[row, feature], filling.prediction.confidence[row, feature]
     if status == Status.LOOKED_UP:
         return filling.notes[int(filling.note[row, feature])]
+    if status == Status.OBSERVED and (reference := filling.source.reference(row, feature)):
+        return f"{Status.OBSERVED!s} ({reference})"
     if status == Status.OBSERVED or np.isnan(probability):
         return str(Status(status))
     return f"p = {probability:.2f}"
 
 
-def _brief(evidence: list[str]) -> list[str]:
-    """One line: the weightiest sentence, and the weightiest of the other side if it is close."""
-    sides = {line.startswith(_AGAINST): line for line in reversed(evidence[:2])}
-    return [" ".join(line for line in evidence[:2] if line in sides.values())] if evidence else []
+def brief(evidence: list[str]) -> list[str]:
+    """One line: the best evidence for the answer, and that against it if it is among the best."""
+    in_favour = [line for line in evidence if not line.startswith(_AGAINST)]
+    against = [line for line in evidence[:2] if line.startswith(_AGAINST)]
+    return [" ".join(in_favour[:1] + against[:1])] if evidence else []
 
 
 def _left_empty(filling: FilledTask, row: int) -> list[str]:

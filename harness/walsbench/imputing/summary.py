@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from walsbench.core.errors import some
-from walsbench.imputing.filled import NO_NOTE, Cells, FilledTask, Status
-from walsbench.imputing.profile import label, language_name
+from walsbench.imputing.filled import NO_NOTE, Cells, Contradicted, FilledTask, Status
+from walsbench.imputing.profile import brief, feature_name, label, language_name
 from walsbench.reports.table import Column, Table
 
 _ACCURACY = (
@@ -23,8 +23,7 @@ _ACCURACY = (
 )
 _QUESTIONS = (
     Column("Rank", "rank"),
-    Column("Parameter_ID", "ID"),
-    Column("Parameter_Name", "feature"),
+    Column("feature"),
     Column("Bits", "bits", 2),
 )
 _SHOWN = 20
@@ -64,16 +63,7 @@ def review_tables(filling: FilledTask) -> Iterator[Table]:
     """The top of each list."""
     if (found := filling.contradicted) is None:
         return
-    rows = [
-        _cell(filling, *cell)
-        | {
-            "observed": label(filling, cell[1], filling.value[cell]),
-            "likelier": label(filling, cell[1], found.value[cell]),
-            "p": _present(float(found.probability[cell])),
-            "note": None if found.note[cell] == NO_NOTE else filling.notes[found.note[cell]],
-        }
-        for cell in _first(found.cells, -found.probability)
-    ]
+    rows = [_suspect(filling, found, *cell) for cell in _first(found.cells, -found.doubt)]
     yield _top("Possible coding errors", rows, found.cells)
 
     prediction, gaps = filling.prediction, filling.having(Status.PREDICTED, Status.TOO_UNCERTAIN)
@@ -94,8 +84,10 @@ def review_tables(filling: FilledTask) -> Iterator[Table]:
 def question_tables(filling: FilledTask) -> Iterator[Table]:
     names = {language.code: language_name(language) for language in filling.source.task.languages}
     note = "Bits measure what an answer would tell about the gaps, beyond the answers above it."
-    for code, rows in groupby(filling.questions, lambda row: row["Language_ID"]):
-        yield Table(f"{names[code]}: what to find out next", _QUESTIONS, list(rows), [note])
+    features = {feature.id: feature_name(feature) for feature in filling.source.task.features}
+    for code, questions in groupby(filling.questions, lambda row: row["Language_ID"]):
+        rows = [{**row, "feature": features[row["Parameter_ID"]]} for row in questions]
+        yield Table(f"{names[code]}: what to find out next", _QUESTIONS, rows, [note])
 
 
 def _feature_notes(filling: FilledTask) -> Iterator[str]:
@@ -114,6 +106,23 @@ def _first(cells: Cells, ranks: Any) -> list[tuple[int, int]]:
     return [(row, feature) for row, feature in np.argwhere(cells)[order].tolist()]
 
 
+def _suspect(filling: FilledTask, found: Contradicted, row: int, feature: int) -> dict[str, Any]:
+    cell, source = (row, feature), filling.source
+    recorded = label(filling, feature, filling.value[cell])
+    if reference := source.reference(row, feature):
+        recorded += f" ({reference})"
+    likelier = label(filling, feature, found.value[cell])
+    if not np.isnan(found.probability[cell]):
+        likelier += f" (p = {found.probability[cell]:.2f})"
+    evidence = [] if found.note[cell] == NO_NOTE else filling.notes[found.note[cell]].splitlines()
+    return {
+        "chance": _present(float(found.chance[cell])),
+        "language": language_name(source.task.languages[row]),
+        "recorded": f"{feature_name(source.task.features[feature])}: {recorded}",
+        "likelier": ". ".join([likelier, *brief(evidence)]),
+    }
+
+
 def _cell(filling: FilledTask, row: int, feature: int) -> dict[str, Any]:
     task = filling.source.task
     return {"language": language_name(task.languages[row]), "feature": task.features[feature].name}
@@ -124,7 +133,9 @@ def _top(title: str, rows: list[dict[str, Any]], cells: Cells) -> Table:
     notes = [] if rows else ["There are none."]
     if cells.sum() > len(rows):
         notes.append(f"{len(rows)} of {cells.sum():,}. --review-out writes them all.")
-    return Table(title, [Column(key) for key in keys or ("language", "feature")], rows, notes)
+    return Table(
+        title, [Column(key, digits=2) for key in keys or ("language", "feature")], rows, notes
+    )
 
 
 def _present(figure: Any) -> Any:

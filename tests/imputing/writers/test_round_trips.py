@@ -134,6 +134,14 @@ def test_probabilities_and_draws_give_back_the_observed_cells(survey, bayes):
         assert (known != walsbench.UNKNOWN).sum() == count
 
 
+def test_draws_give_back_the_languages_with_their_gaps(survey, observed):
+    survey.loc[:3, ["genus", "family", "latitude", "longitude"]] = None
+    survey["Glottocode"] = [f"abcd{1000 + n}" if n else None for n in survey.index]
+    impute(survey, "frequency", draws=2).save("draws.csv")
+    given, back = (walsbench.read_source(x).task.language_table() for x in (survey, "draws.csv"))
+    assert observed("draws.csv") == observed(survey) and back.equals(given)
+
+
 def test_a_workbook_with_review_sheets_is_read_from_its_table(survey, bayes, observed):
     impute(survey, bayes, review=True).save("out.xlsx")
     assert observed("out.xlsx") == observed(survey)

@@ -1,12 +1,23 @@
 """A filled database as DataFrames for analysis: probabilities, draws, accuracy and review."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from walsbench.core.errors import UsageError
+from walsbench.core.spelling import distinct
 from walsbench.files.guesses import STATUS
-from walsbench.imputing.filled import FEATURE_COLUMNS, FilledTask, Status
-from walsbench.imputing.writers.spelling import STATUSES, ValueNames, categorical, rounded
+from walsbench.imputing.filled import FEATURE_COLUMNS, Cells, FilledTask, Status
+from walsbench.imputing.writers.spelling import (
+    STATUSES,
+    ValueNames,
+    categorical,
+    language_frame,
+    rounded,
+)
+
+_DESCRIPTIONS = ("Name", "Glottocode", "Genus", "Family", "Macroarea", "Latitude", "Longitude")
 
 
 def probabilities_frame(filling: FilledTask) -> pd.DataFrame:
@@ -39,21 +50,34 @@ def probabilities_frame(filling: FilledTask) -> pd.DataFrame:
 
 
 def draws_frame(filling: FilledTask) -> pd.DataFrame:
-    """As `mice::as.mids` takes it: the source's table with `.imp` 0, and then each draw."""
+    """As `mice::as.mids` takes it: the source's table with `.imp` 0, and then each draw.
+
+    What is known of the languages comes before the features, for a model to control for.
+    """
     if filling.draws is None:
         raise UsageError("There are no draws. Ask for them with --draws M (draws=M in Python).")
     value_names, task = ValueNames(filling.source), filling.source.task
     rows = np.flatnonzero(filling.selected.any(axis=1))
     tables = [np.where(filling.status == Status.OBSERVED, filling.value, -1), *filling.draws]
     columns = np.concatenate([task.encoding.columns_of(table)[rows] for table in tables])
-    data = {
+    languages, language = language_frame(task), np.tile(rows, len(tables))
+    data: dict[str, Any] = {
         ".imp": np.repeat(np.arange(len(tables)), len(rows)),
-        ".id": categorical([x.code for x in task.languages], np.tile(rows, len(tables))),
+        ".id": categorical(languages["ID"].tolist(), language),
     }
+    for name in (name for name in _DESCRIPTIONS if name in languages):
+        if name in ("Latitude", "Longitude"):
+            data[name] = pd.to_numeric(languages[name]).to_numpy()[language]
+        else:
+            data[name] = categorical(languages[name].tolist(), language)
     for feature in np.flatnonzero(filling.selected.any(axis=0)):
         span = task.encoding.span(feature)
         values = np.maximum(columns[:, feature] - span.start, -1)
-        data[task.features[feature].id] = categorical(value_names.texts[span], values)
+        texts = value_names.texts[span]
+        if filling.labelled:
+            labels = [x or text for x, text in zip(value_names.labels[span], texts, strict=True)]
+            texts = distinct(labels, marks=texts)
+        data[task.features[feature].id] = categorical(texts, values)
     return pd.DataFrame(data)
 
 
@@ -66,14 +90,23 @@ def feature_frame(filling: FilledTask) -> pd.DataFrame:
 
 
 def contradicted_frame(filling: FilledTask) -> pd.DataFrame | None:
-    """The observed cells that a review doubts, the surest doubt first."""
+    """The observed cells that a review doubts, the likeliest error first."""
     if (found := filling.contradicted) is None:
         return None
     frame = ValueNames(filling.source).frame(
         found.cells, Observed=filling.value, Predicted=found.value, Probability=found.probability
     )
+    frame["Chance"] = rounded(found.chance[found.cells])
     frame["Note"] = categorical(filling.notes, found.note[found.cells])
-    return frame.sort_values("Probability", ascending=False, kind="stable", ignore_index=True)
+    frame["Source"] = references(filling, found.cells)
+    return frame.take(np.argsort(-found.doubt[found.cells], kind="stable")).reset_index(drop=True)
+
+
+def references(filling: FilledTask, cells: Cells) -> "pd.Categorical[str]":
+    """What the source cites for each of these cells that is observed."""
+    observed = filling.status == Status.OBSERVED
+    texts = [filling.source.reference(*cell) for cell in np.argwhere(cells & observed).tolist()]
+    return categorical(texts, np.where(observed[cells], observed[cells].cumsum() - 1, -1))
 
 
 def uncertain_frame(filling: FilledTask) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from walsbench.files.guesses import PREDICTED_VALUE, STATUS
 from walsbench.files.headings import LANGUAGE_ROLES, plain, role_of
 from walsbench.imputing.filled import NO_NOTE, FilledTask, Status
+from walsbench.imputing.writers.frames import references
 from walsbench.imputing.writers.spelling import STATUSES, ValueNames, categorical
 from walsbench.sources.sheet import Sheet
 
@@ -41,7 +42,8 @@ def long_frame(filling: FilledTask) -> pd.DataFrame:
     sheet = filling.source.sheet
     if sheet and sheet.layout == "long":
         return _with_own_columns(frame, np.argwhere(cells)[cell], sheet, filling)
-    return frame
+    cited = references(filling, cells)
+    return frame.assign(Source=cited[cell]) if len(cited.categories) else frame
 
 
 def _notes(filling: FilledTask, value_names: ValueNames) -> Any:
