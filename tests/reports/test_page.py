@@ -5,7 +5,7 @@ import re
 import shutil
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,20 +13,9 @@ import pytest
 from pypdf import PdfReader
 
 import walsbench
+from reports.browsing import PHONE, SCRIPT, boxes, dots, link_of, on_screen, shown
 from reports.making import HOSTILE, submit, submit_many
 from support import ANSWERS, write
-
-SCRIPT = "</script><script>alert(1)</script>"
-BOXES = "all => all.map(x => x.getBoundingClientRect().toJSON()).filter(x => x.width)"
-PHONE = {"viewport": {"width": 320, "height": 700}}
-
-
-def shown(page, selector):
-    return page.locator(f"{selector}:visible").all_inner_texts()
-
-
-def boxes(page, selector):
-    return page.locator(selector).evaluate_all(BOXES)
 
 
 def percent(share):
@@ -95,7 +84,7 @@ def test_everything_follows_the_metric(visit, made):
 
 def test_a_reload_and_a_link_give_the_same_view(visit, made):
     def view(page):
-        return page.inner_text("main"), page.get_attribute("#map", "viewBox")
+        return page.inner_text("main"), page.get_attribute("#ground", "transform")
 
     page = visit(made[0])
     usual = view(page)
@@ -146,17 +135,15 @@ def test_any_two_systems_go_head_to_head(visit, made):
 def test_the_charts_follow_the_chosen_system(visit, made):
     def charts(page):
         marks = "all => all.map(x => [x.getAttribute('class') || '', x.textContent])"
-        return page.locator("#bars rect, .chosen text, #map circle, .subject").evaluate_all(marks)
+        return page.locator("#bars rect, .chosen text, .subject").evaluate_all(marks)
 
     page = visit(made[0])
     first = charts(page)
     assert first == charts(visit(made[0], java_script_enabled=False))
     assert shown(page, "#uncalibrated")
-    dot = page.locator("#map circle").last
-    dot.hover()
-    touched = page.inner_text("#dot-readout")
+    colours = page.inner_html("#dots")
     page.select_option("#system", label="frequency")
-    assert touched != page.inner_text("#dot-readout") == dot.text_content()
+    assert page.inner_html("#dots") != colours
     assert set(shown(page, ".subject")) == {"frequency"}
     heights = page.locator("#bars rect").evaluate_all("all => all.map(x => x.getBBox().height)")
     accuracy = sorted(x["accuracy"]["frequency"] for x in made[1]["breakdowns"]["feature"])[::-1]
@@ -166,31 +153,28 @@ def test_the_charts_follow_the_chosen_system(visit, made):
     assert not shown(page, "#uncalibrated")
 
 
-def test_the_map_has_land_hides_no_dot_and_zooms_anywhere(visit, crowded):
+def test_every_dot_is_at_its_place_and_thin_evidence_is_hollow(visit, crowded, real_task):
     page = visit(crowded)
     inside = "(land, [x, y]) => land.isPointInFill(new DOMPoint(10 * x, -10 * y))"
-    assert [page.locator("#land").evaluate(inside, x) for x in ([20, 10], [-30, 30])] == [
-        True,
-        False,
-    ]
-    dots = boxes(page, "#map circle")
-    assert len(dots) == 149
-    pairs = combinations(dots, 2)
-    assert min(np.hypot(a["x"] - b["x"], a["y"] - b["y"]) for a, b in pairs) >= dots[0]["width"] - 1
+    assert page.locator("#land").evaluate(inside, [20, 10])
+    assert not page.locator("#land").evaluate(inside, [-30, 30])
+    cells = real_task.asked.sum(axis=1)
+    for kind, chosen in ((".hollow", (cells > 0) & (cells < 10)), (".solid", cells >= 10)):
+        places = np.array([on_screen(page, x, y) for y, x in real_task.coordinates[chosen][::5]])
+        drawn = dots(page, kind)
+        assert len(drawn) == chosen.sum()
+        assert np.linalg.norm(places[:, None] - drawn, axis=2).min(axis=1).max() < 0.5
 
-    def view():
-        left, top, width, height = map(float, page.get_attribute("#map", "viewBox").split())
-        return left + width / 4, top + height / 4, width
-
-    before, size = view(), page.locator("#map").bounding_box()
-    page.dblclick("#map", position={"x": size["width"] / 4, "y": size["height"] / 4})
-    assert view() == pytest.approx((*before[:2], before[2] / 2), abs=1)
+    language = real_task.languages[cells.argmax()]
+    place = on_screen(page, language.longitude, language.latitude)
+    page.mouse.move(*place)
+    assert re.search(rf"{language.name}: \d+% of {cells.max()} cells", page.inner_text("#tip"))
+    page.mouse.dblclick(*place)
+    assert on_screen(page, language.longitude, language.latitude) == pytest.approx(place, abs=2)
     page.keyboard.press("ArrowRight")
-    assert view()[0] > before[0] + 10
-    page.wait_for_url("**map=*")
-    moved = view()
-    page.reload()
-    assert view() == pytest.approx(moved, abs=0.1)
+    assert on_screen(page, language.longitude, language.latitude)[0] < place[0] - 100
+    moved = page.get_attribute("#ground", "transform")
+    assert visit(crowded, link_of(page)).get_attribute("#ground", "transform") == moved
 
 
 def test_forty_systems_stay_readable_and_features_are_found_by_number(visit, crowded):
@@ -226,7 +210,7 @@ def test_a_printed_page_has_its_headings_and_every_column(visit, crowded):
     sheets = PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
     texts = [re.sub(r"\s", "", sheet.extract_text()) for sheet in sheets]
     tables = [text for text in texts if "WordOrder" in text and "Cells" in text]
-    assert all("FeatureNo.AreaCells" in text for text in texts if text.count("WordOrder") > 3)
+    assert all("FeatureNo.TopicCells" in text for text in texts if text.count("WordOrder") > 3)
     assert all(f"team{at}" in "".join(tables) for at in range(39) if at % 5)
     assert "".join(texts).count("81AWordOrder") == 3  # 40 systems take three tables
     assert "frombesttoworst:team7" in "".join(texts)
@@ -249,7 +233,7 @@ def test_it_reads_without_javascript(visit, made):
     assert not shown(page, "select")
     assert "(simulated data)" in page.inner_text("h1")
     for fact in ("A guess.", "luck=0.74", "a corpus", "1.5 s", "walsbench run text"):
-        assert fact in page.inner_text("#system-4")
+        assert fact in page.inner_text("#system-text")
 
 
 def test_it_fits_a_phone_and_follows_dark_mode(visit, data):
@@ -260,7 +244,7 @@ def test_it_fits_a_phone_and_follows_dark_mode(visit, data):
     assert max(map(int, re.findall(r"\d+", background))) < 50
     assert "not rescored" in page.inner_text("#macro .published")
     assert "Phonology" in page.inner_text("#area")
-    assert boxes(page, "#map")[0]["height"] > 300
+    assert boxes(page, "#map")[0]["height"] > 240
     for labels in ("#macro .axis span", "#known .band"):
         assert all(a["right"] + 2 < b["left"] for a, b in pairwise(boxes(page, labels)))
 
@@ -301,7 +285,8 @@ def test_secret_gold_and_an_empty_board_give_a_ranking_alone(visit, cli, tiny):
     cli("leaderboard", "entries", "--task", tiny, "--out", "live.html")
     page = visit("live.html")
     assert page.locator("section").evaluate_all("x => x.map(y => y.id)") == ["ranking", "systems"]
-    assert "--final" in page.inner_text("#withheld")
+    assert "only the ranking" in page.inner_text("#withheld")
+    assert "--" not in page.inner_text("#ranking")
     assert shown(page, ".tag.warning") == ["3 unanswered"]
 
 

@@ -1,6 +1,6 @@
 """The steps of `impute`, from a source that has been read to its filling."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,6 +63,22 @@ def fill(joined: Joined, system: System, options: Options) -> FilledTask:
     return filler.filling()
 
 
+@dataclass(frozen=True, eq=False)
+class _Explainer:
+    """Finds the evidence for a cell of the source when an atlas asks for it."""
+
+    explain: Callable[[int, int], list[str]]
+    rows: NDArray[np.intp]
+    columns: NDArray[np.intp]
+
+    def __call__(self, row: int, feature: int) -> list[str]:
+        return self.explain(int(self.rows.searchsorted(row)), int(self.columns[feature]))
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """It holds the model, so a result is pickled without it."""
+        return type(None), ()
+
+
 class _Filler:
     def __init__(self, job: ImputationJob, selected: Cells, options: Options) -> None:
         self.job, self.joined, self.selected, self.options = job, job.joined, selected, options
@@ -94,6 +110,9 @@ class _Filler:
         filling = self._in_source(decision)
         if options.explain:
             self._explain(decision, filling)
+        elif decision.prediction.explain and self.question.asked.sum() <= MOST_EXPLAINED:
+            explain = _Explainer(decision.prediction.explain, self.rows, self.joined.columns)
+            filling = replace(filling, prediction=replace(filling.prediction, explain=explain))
         return replace(
             with_accuracy(filling, job, options.min_probability),
             contradicted=contradicted(job, self.selected, self.notes) if options.review else None,

@@ -223,10 +223,6 @@ class Leaderboard:
     passed_over: list[Unscored]
 
     @property
-    def baseline(self) -> str | None:
-        return next(iter(self.baselines), None)
-
-    @property
     def display_names(self) -> dict[str, str]:
         """Of the ranked systems, by name."""
         return {system.name: system.display_name for system in self.systems}

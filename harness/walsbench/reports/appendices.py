@@ -25,7 +25,12 @@ def team_column(entries: Sequence[Entrant | Unscored]) -> list[Column]:
 
 def further_measures(board: Leaderboard) -> list[Table]:
     """Those that any system has."""
-    return [x for x in (_probabilities(board), _anonymised(board), _costs(board)) if x.rows]
+    return [_probabilities(board), *controls_and_costs(board)] if board.systems else []
+
+
+def controls_and_costs(board: Leaderboard) -> list[Table]:
+    """The further measures that the page does not rank by."""
+    return [x for x in (_anonymised(board), _costs(board)) if x.rows]
 
 
 def not_ranked(board: Leaderboard) -> list[Table]:

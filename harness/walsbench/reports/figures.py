@@ -3,7 +3,7 @@
 import io
 import logging
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib
@@ -31,6 +31,7 @@ _STYLE: Any = {
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.hashsalt": "walsbench",
     "savefig.dpi": 300,
+    "savefig.pad_inches": 0.01,
     "axes.linewidth": 0.5,
     "ytick.major.size": 0,
     "xtick.major.width": 0.5,
@@ -42,12 +43,17 @@ def as_figure(board: Leaderboard, format: str) -> bytes:
     """The board's breakdown or else its ranking, as `pdf`, `svg` or `png`."""
     if not 0 < len(board.systems) <= _MOST_SYSTEMS:
         raise UsageError(f"A figure shows 1 to {_MOST_SYSTEMS} systems, not {len(board.systems)}.")
-    metadata = {"Title": board.signature, **_UNDATED.get(format, {})}
+    by = next(iter(board.breakdowns), None)
+    return saved(lambda: _breakdown(board, by) if by else _ranking(board), format, board.signature)
+
+
+def saved(draw: Callable[[], Figure], format: str, title: str, cropped: bool = False) -> bytes:
+    """A figure drawn in the style for papers. A `cropped` one is as large as what is drawn."""
+    metadata = {"Title": title, **_UNDATED.get(format, {})}
     style = matplotlib.rc_context({**matplotlib.rcParamsDefault, **_STYLE})
     with style, warnings.catch_warnings(record=True, action="always") as caught:
-        by = next(iter(board.breakdowns), None)
-        figure = _breakdown(board, by) if by else _ranking(board)
-        figure.savefig(file := io.BytesIO(), format=format, metadata=metadata)
+        box = "tight" if cropped else None
+        draw().savefig(file := io.BytesIO(), format=format, metadata=metadata, bbox_inches=box)
     if any("missing from font" in str(warning.message) for warning in caught or ()):
         log.warning("The figure's font lacks some letters of the names, and shows boxes for them.")
     return file.getvalue()
@@ -59,8 +65,7 @@ def _ranking(board: Leaderboard) -> Figure:
     edges = _edges(labels)
     notes = ["Open circles are unconstrained."] * ("unconstrained" in board.tracks)
     if any(system.ranks["macro"].significant for system in systems):
-        reference = "the baseline" if board.baseline else "its track's best"
-        notes.append(f"† differs from {reference} (p < 0.05).")
+        notes.append(f"{printable(wording.meaning_of_marks(board))} (p < 0.05).")
     figure = _figure(edges[-1] + 0.45, [*notes, *_unanswered(systems)])
     axes = figure.subplots()
     for system, y in zip(systems, _rows(axes, labels, edges), strict=True):
@@ -68,7 +73,7 @@ def _ranking(board: Leaderboard) -> Figure:
         face = "black" if system.track == "constrained" else "white"
         axes.plot([score.low, score.high], [y, y], color="0.45", linewidth=1.2)
         axes.plot(score.value, y, "o", color="black", markerfacecolor=face, markersize=4)
-        text = f"{score.value:.3f}" + "†" * system.ranks["macro"].significant
+        text = f"{score.value:.3f}" + wording.marks(system.ranks["macro"])
         axes.text(1.03, y, text, transform=axes.get_yaxis_transform(), va="center")
     for count in np.cumsum([len(track) for track in board.tracks.values()])[:-1]:
         axes.axhline(float(edges[count]), color="0.6", linewidth=0.5)

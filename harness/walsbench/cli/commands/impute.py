@@ -12,14 +12,17 @@ from walsbench.core.errors import UsageError
 
 log = logging.getLogger("walsbench")
 
+_FORMATS = ["long", "wide", "xlsx", "cldf", "probabilities", "nexus", "html", "pdf", "svg", "png"]
+
 
 @click.command()
 @click.option("--out", type=Path, metavar="FILE", help="The file to write, or the CLDF folder.")
 @click.option(
     "--format",
-    type=click.Choice(["long", "wide", "xlsx", "cldf", "probabilities", "nexus"]),
+    type=click.Choice(_FORMATS),
     help="A CSV row per cell or per language, a coloured workbook, a CLDF dataset, every value's "
-    "probability, or a character matrix.  [default: by the file's extension]",
+    "probability, a character matrix, an atlas to browse, or one feature's map for a paper.  "
+    "[default: by the file's extension]",
 )
 @click.option(
     "--unmarked",
@@ -115,7 +118,7 @@ def impute(
     from walsbench.files.disk import is_standard_output
     from walsbench.imputing import profile, summary
     from walsbench.imputing.reading import read_joined
-    from walsbench.imputing.steps import Options, fill
+    from walsbench.imputing.steps import Options, fill, select_features
     from walsbench.imputing.writers.saving import Destination
     from walsbench.plugins.registry import find, is_file
     from walsbench.plugins.settings import configure
@@ -135,6 +138,7 @@ def impute(
         unmarked=unmarked,
         force=force,
         inputs=[system] if is_file(system) else [],
+        features=int(select_features(joined.source.task, options.features).sum()),
     )
     filling = fill(joined, loaded, options)
     destination.save(filling)

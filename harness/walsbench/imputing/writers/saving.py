@@ -1,10 +1,11 @@
 """Which files a filled database goes to, and writing them. What is heavy is imported late."""
 
 import logging
+import math
 from collections.abc import Iterable
 from pathlib import Path
 
-from walsbench.core.errors import UsageError
+from walsbench.core.errors import InputError, UsageError
 from walsbench.core.progress import Report, progress_bar
 from walsbench.datasets.registry import credit_notice, notice_path
 from walsbench.files.disk import is_stream, read_bytes, resolved
@@ -24,15 +25,29 @@ EXTENSIONS = {
     "xlsx": (".xlsx",),
     "nexus": (".nex", ".nexus", ".nxs"),
     "cldf": (),
+    "html": (".html", ".htm"),
+    "pdf": (".pdf",),
+    "svg": (".svg",),
+    "png": (".png",),
 }
+_MAPS = ("pdf", "svg", "png")
 _MARKED = ("wide", "xlsx")
 """The formats in which a guess ends in a question mark."""
-_KINDS = {"probabilities": "table of probabilities", "draws": "table of draws", "review": "review"}
+_KINDS = {
+    "probabilities": "table of probabilities",
+    "draws": "table of draws",
+    "review": "review",
+    "html": "atlas",
+    **dict.fromkeys(_MAPS, "map"),
+}
 """What may replace what. Every other format is a filled table."""
 
 
 class Destination:
-    """Where the results of one `impute` go. Making it refuses what could not be written."""
+    """Where the results of one `impute` go. Making it refuses what could not be written.
+
+    `features` is how many are selected.
+    """
 
     def __init__(
         self,
@@ -45,6 +60,7 @@ class Destination:
         unmarked: bool = False,
         force: bool = False,
         inputs: Iterable[PathLike] = (),
+        features: int = 1,
     ) -> None:
         self._outputs, self._unmarked = Outputs([*source.files, *inputs], force), unmarked
         self._planned: list[tuple[Path, str, list[Path]]] = []
@@ -52,6 +68,8 @@ class Destination:
         if out is not None:
             format = _format_of(Path(out), format, draws)
             self._claim(source, Path(out), format)
+        if format in _MAPS:
+            _refuse_unmappable(source, features)
         if unmarked and format not in _MARKED:
             raise UsageError("--unmarked is for a workbook or --format wide, which have marks.")
         if review_out is not None:
@@ -110,9 +128,24 @@ def save(
 ) -> None:
     is_csv = format in (None, "draws") and Path(path).suffix.lower() in _DELIMITED
     draws = filling.draws is not None and is_csv
-    Destination(filling.source, path, format, draws=draws, unmarked=unmarked, force=force).save(
-        filling
+    features = int(filling.selected.any(axis=0).sum())
+    destination = Destination(
+        filling.source, path, format, draws=draws, unmarked=unmarked, force=force, features=features
     )
+    destination.save(filling)
+
+
+def _refuse_unmappable(source: Source, features: int) -> None:
+    if features != 1:
+        raise UsageError(
+            "A map shows one feature. Choose it with --feature (features= in Python), "
+            "or write an atlas of all of them to a file that ends in .html."
+        )
+    if all(math.isnan(x.latitude + x.longitude) for x in source.task.languages):
+        raise InputError(
+            "No language has coordinates, so there is no map. "
+            "Add columns for Latitude and Longitude, or for the Glottocode or ISO code."
+        )
 
 
 def _format_of(path: Path, format: str | None, draws: bool) -> str:
@@ -130,7 +163,7 @@ def _format_of(path: Path, format: str | None, draws: bool) -> str:
     if format == "draws":
         raise UsageError("There are no draws. Ask for them with --draws M (draws=M in Python).")
     if format is None and not extension and not is_stream(path):
-        raise UsageError(f"{path}: end its name in .csv, .tsv, .xlsx or .nex, or give --format.")
+        raise UsageError(f"{path}: end its name in .csv, .xlsx, .nex or .html, or give --format.")
     return format_of(
         path, "xlsx" if (format, extension) == ("wide", ".xlsx") else format, EXTENSIONS
     )
@@ -138,7 +171,7 @@ def _format_of(path: Path, format: str | None, draws: bool) -> str:
 
 def _notice_beside(path: Path, format: str) -> list[Path]:
     """The file for the licence, if the format has no room for it. A stale one is removed."""
-    if is_stream(path) or format in ("xlsx", "nexus"):
+    if is_stream(path) or format in ("xlsx", "nexus", "html", *_MAPS):
         return []
     return [notice_path(resolved(path) if path.is_symlink() else path)]
 
@@ -162,6 +195,14 @@ def _contents(
         from walsbench.imputing.writers.nexus import nexus_text
 
         return {path: nexus_text(filling, notice, report)}
+    if format == "html":
+        from walsbench.imputing.atlas.page import atlas_html
+
+        return {path: atlas_html(filling, report)}
+    if format in _MAPS:
+        from walsbench.imputing.atlas.figure import map_figure
+
+        return {path: map_figure(filling, format)}
 
     from walsbench.imputing.writers.tables import table_text
 

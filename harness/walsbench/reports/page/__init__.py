@@ -1,59 +1,90 @@
 """The leaderboard as one HTML file. It needs no network, and its script only adds to it."""
 
-import re
-from pathlib import Path
+from collections.abc import Sequence
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from walsbench.core.errors import printable
+from walsbench.core.task import OTHER
 from walsbench.metrics.intervals import ALPHA
 from walsbench.metrics.measures import ACCURACIES
 from walsbench.ranking.breakdowns import NOT_GIVEN
-from walsbench.ranking.leaderboard import THIN, Leaderboard, Part
+from walsbench.ranking.leaderboard import THIN, Leaderboard, Part, Ranked, Score
 from walsbench.reports import appendices, wording
-from walsbench.reports.page.axis import Axis, breakdown_axis, ranking_axis
-from walsbench.reports.page.map import world_map
+from walsbench.reports.page.axis import Axis
+from walsbench.reports.page.document import document
+from walsbench.reports.page.map import dot_at, land_path
 
-_FOLDER = Path(__file__).parent
+_METRICS = {
+    "macro": "Macro",
+    "micro": "Micro",
+    "macro_f1": "Macro-F1",
+    "log_loss": "Log loss",
+    "brier": "Brier",
+    "ece": "ECE",
+}
 
 
 def as_html(board: Leaderboard) -> str:
-    templates = Environment(
-        loader=FileSystemLoader(_FOLDER),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        extensions=["jinja2.ext.do"],
-    )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters |= {"text": _text, "plain": printable, "percent": wording.percent}
     parts = {by: x for by, x in board.breakdowns.items() if any(y.label != NOT_GIVEN for y in x)}
     index = {system.name: at for at, system in enumerate(board.systems)}
-    templates.globals |= {
-        "board": board,
-        "parts": parts,
-        "index": index,
-        "tests": _tests(board, index) if parts else {},
-        "world": world_map(parts.get("language", []), with_land=not board.simulated),
-        "appendices": appendices,
-        "wording": wording,
-        "heat_cells": _heat_cells,
-        "verbatim": lambda name: Markup((_FOLDER / name).read_text("utf-8")),
-        "Axis": Axis,
-        "ranking_axis": ranking_axis,
-        "breakdown_axis": breakdown_axis,
-        "ACCURACIES": ACCURACIES,
-        "THIN": THIN,
+    metrics = {x: label for x, label in _METRICS.items() if _ranked(board.systems, x)}
+    languages = parts.get("language", [])
+    located = [part for part in languages if part.place]
+    compared = bool(parts and board.comparisons)
+    data = {
+        "orders": {metric: _order(board, metric) for metric in ("macro", *metrics)},
+        "tests": _tests(board, index) if compared else {},
+        "places": [dot_at(*x.place or ()) | {"region": x.group} for x in languages],
     }
-    return templates.get_template("templates/page.html").render() + "\n"
+    needed = {"breakdowns": True, "compare": compared, "map": located, "profile": parts}
+    return document(
+        "report",
+        [*(script for script, need in needed.items() if need), "print"],
+        data,
+        board=board,
+        parts=parts,
+        index=index,
+        names={system.name: _full_name(system) for system in board.systems},
+        metrics=metrics,
+        compared=compared,
+        located=bool(located),
+        comes_with={"macro": " ".join(x for x in metrics if x != "micro"), "micro": "micro"},
+        land=land_path() if located and not board.simulated else "",
+        regions=sorted({part.group for part in located} - {OTHER}),
+        appendices=appendices,
+        wording=wording,
+        ranked=_ranked,
+        score_of=_score_of,
+        heat_cells=_heat_cells,
+        Axis=Axis,
+        ACCURACIES=ACCURACIES,
+        THIN=THIN,
+    )
 
 
-def _text(name: str) -> Markup:
-    """A stranger's text. Its direction stays its own, and it may break after `_` or `/`."""
-    breakable = Markup("<wbr>").join(re.split(r"(?<=[_/])", printable(name)))
-    return Markup("<bdi>{}</bdi>").format(breakable)
+def _full_name(system: Ranked) -> str:
+    """With the team, if the display name hides it."""
+    has_team = appendices.team_column([system])
+    return f"{system.display_name} ({system.team})" if has_team else system.display_name
+
+
+def _ranked(systems: Sequence[Ranked], metric: str) -> list[Ranked]:
+    """Those that have a place by this metric, by track and then by place."""
+    having = (system for system in systems if metric in system.ranks)
+    return sorted(having, key=lambda system: (system.track, system.ranks[metric].place))
+
+
+def _order(board: Leaderboard, metric: str) -> list[int]:
+    """The systems' numbers as the tables list them. Those without a place come last."""
+    numbers = {system.name: at for at, system in enumerate(board.systems)}
+    systems = (*_ranked(board.systems, metric), *board.systems)
+    return list(dict.fromkeys(numbers[system.name] for system in systems))
+
+
+def _score_of(system: Ranked, metric: str) -> Score:
+    """Macro-F1 has no interval."""
+    f1 = system.macro_f1
+    return Score(f1, f1, f1, None) if metric == "macro_f1" else system.scores[metric]
 
 
 def _heat_cells(part: Part) -> Markup:

@@ -1,20 +1,20 @@
-"""Where accuracies lie on the page's charts."""
+"""Where scores lie on the page's charts."""
 
 import math
 from collections.abc import Sequence
 
-from walsbench.metrics.measures import ACCURACIES
-from walsbench.ranking.leaderboard import Leaderboard, Part
+_STEPS_PER_UNIT = (100, 50, 20, 10, 5, 2, 1, 0.5, 0.2)
+_MOST_STEPS = 6
 
 
 class Axis:
-    """Round numbers around some accuracies."""
+    """Round numbers around some scores."""
 
     def __init__(self, scores: Sequence[float]) -> None:
         low, high = min(scores), max(scores)
-        steps = 20 if high - low < 0.2 else 10 if high - low < 0.6 else 5
-        first = min(math.floor(low * steps), steps - 1)
-        self.ticks = [x / steps for x in range(first, max(math.ceil(high * steps), first + 1) + 1)]
+        steps = next(x for x in _STEPS_PER_UNIT if (high - low) * x < _MOST_STEPS)
+        last = max(1, math.ceil(high * steps))
+        self.ticks = [x / steps for x in range(min(math.floor(low * steps), last - 1), last + 1)]
 
     def along(self, score: float) -> str:
         """From the left, as a CSS length."""
@@ -23,14 +23,3 @@ class Axis:
     def down(self, score: float) -> str:
         """From the top."""
         return self.along(self.ticks[0] + self.ticks[-1] - score)
-
-
-def ranking_axis(board: Leaderboard) -> Axis:
-    """Around every interval and published figure, by either metric."""
-    scores = [system.scores[metric] for system in board.systems for metric in ACCURACIES]
-    published = [figure for x in board.published for figure in (x.macro, x.micro)]
-    return Axis([end for score in scores for end in (score.low, score.high)] + published)
-
-
-def breakdown_axis(parts: Sequence[Part]) -> Axis:
-    return Axis([accuracy for part in parts for accuracy in part.accuracy.values()])

@@ -1,7 +1,21 @@
 // Which systems and features the tables show, and in what order.
 const boxes = all("[name=show]");
-const ranking = () => all(`#${metric()} [data-index]`).map((row) => Number(row.dataset.index));
-const picked = () => ranking().filter((system) => boxes[system]?.checked ?? true);
+const metric = () => choice("metric") || "macro";
+// Only the two accuracies are tested and broken down. The other metrics come with macro.
+const accuracy = () => (metric() === "micro" ? "micro" : "macro");
+const picked = () => data.orders[metric()].filter((system) => boxes[system]?.checked ?? true);
+
+// The parts of each breakdown in the board's order, read before any sorting.
+const parts = {};
+for (const table of all("table[id^=by-]")) {
+  parts[table.id.slice("by-".length)] = [...table.tBodies[0].rows].map((row) => ({
+    row,
+    name: row.cells[0].textContent,
+    cells: exact(one(".cells", row)),
+    thin: row.classList.contains("thin"),
+    figures: all("[data-system]", row),
+  }));
+}
 
 function showSystems(within, systems) {
   const shown = new Set(systems);
@@ -12,7 +26,7 @@ let columnOrder = "macro";
 follow(["metric"], () => {
   if (metric() === columnOrder) return;
   columnOrder = metric();
-  const order = ranking();
+  const order = data.orders[metric()];
   for (const row of all("[id^=by-] tr")) {
     const cells = new Map(all("[data-system]", row).map((cell) => [Number(cell.dataset.system), cell]));
     row.append(...order.map((system) => cells.get(system)));
@@ -25,10 +39,7 @@ if (boxes.length) {
     one("#picked").value = `${picked().length} of ${boxes.length}`;
   });
   for (const button of all("[data-all]")) {
-    button.addEventListener("click", () => {
-      for (const box of boxes) box.checked = Boolean(button.dataset.all);
-      boxes[0].dispatchEvent(new Event("input", { bubbles: true }));
-    });
+    button.addEventListener("click", () => change({ show: button.dataset.all ? [] : "" }));
   }
   const picker = one("#picker");
   const leave = ({ target, key }) => (key === "Escape" || !picker.contains(target)) && (picker.open = false);
@@ -43,9 +54,9 @@ function matches({ row, name }, word) {
   return plain(name).includes(word) || word === id || word === id.replace(/[a-z]$/, "");
 }
 
-follow(["search", "area", "solid"], () => {
-  const words = plain(one("#search").value).split(" ");
-  const area = one("#area").value;
+function filterFeatures() {
+  const words = plain(choice("search")).split(" ");
+  const area = choice("area");
   for (const feature of parts.feature) {
     const found = words.every((word) => matches(feature, word));
     const elsewhere = area !== "" && one(".about", feature.row).textContent !== area;
@@ -54,7 +65,9 @@ follow(["search", "area", "solid"], () => {
   const shown = parts.feature.filter(({ row }) => !row.hidden).length;
   one("#shown").value = `${shown} of ${parts.feature.length} features`;
   one("#by-feature tfoot").hidden = shown < parts.feature.length; // its counts are over all of them
-});
+}
+
+if (parts.feature) follow(["search", "area", "solid"], filterFeatures);
 
 function chosen(name) {
   const option = form.elements[name].selectedOptions[0];

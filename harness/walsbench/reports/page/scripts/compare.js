@@ -1,10 +1,9 @@
 // Two systems head to head.
-const tests = JSON.parse(one("#tests").textContent);
 const signed = (x, digits) => (x < 0 ? "−" : "+") + Math.abs(x).toFixed(digits);
 
 function testOf(metric, a, b) {
-  const forward = tests[metric][`${a.index} ${b.index}`];
-  const [difference, low, high, p, significant] = (forward ?? tests[metric][`${b.index} ${a.index}`]).split(" ");
+  const forward = data.tests[metric][`${a.index} ${b.index}`];
+  const [difference, low, high, p, significant] = (forward ?? data.tests[metric][`${b.index} ${a.index}`]).split(" ");
   const figures = forward ? { difference: +difference, low: +low, high: +high } : { difference: -difference, low: -high, high: -low };
   return { ...figures, p, significant: significant === "1" };
 }
@@ -15,7 +14,7 @@ function showTests(a, b) {
   const reach = 1.1 * Math.max(0.01, ...found.flatMap(({ low, high }) => [-low, high]));
   rows.forEach((row, at) => {
     const { difference, low, high, p } = found[at];
-    row.classList.toggle("first", row.dataset.metric === metric());
+    row.classList.toggle("first", row.dataset.metric === accuracy());
     one(".score", row).textContent = signed(difference, 3);
     one(".interval", row).textContent = `${signed(low, 3)} to ${signed(high, 3)}`;
     one(".ranks", row).textContent = p;
@@ -26,11 +25,11 @@ function showTests(a, b) {
 }
 
 function showVerdict(a, b) {
-  const { difference, significant } = testOf(metric(), a, b);
+  const { difference, significant } = testOf(accuracy(), a, b);
   const [ahead, behind] = (difference < 0 ? [b, a] : [a, b]).map(({ name }) => element("b", element("bdi", name)));
   const gap = difference ? [" leads ", behind, ` by ${Math.abs(difference).toFixed(3)}`] : [" is within 0.001 of ", behind];
   const finding = significant ? "The lead is significant." : "The test cannot tell them apart.";
-  one("#verdict").replaceChildren(ahead, ...gap, ` in ${metric()} accuracy. ${finding}`);
+  one("#verdict").replaceChildren(ahead, ...gap, ` in ${accuracy()} accuracy. ${finding}`);
 }
 
 function differenceCell(value) {
@@ -41,17 +40,16 @@ function differenceCell(value) {
 }
 
 function showDifferences(panel, a, b) {
-  const every = parts[panel.dataset.by];
+  const every = parts[panel.dataset.by].filter(({ thin }) => !(thin && one("#duel-solid").checked));
   const differenceOf = ({ figures }) => exact(figures[a.index]) - exact(figures[b.index]);
   const rows = every.filter(differenceOf).map((part) => {
     const name = Object.assign(element("th", element("bdi", part.name)), { scope: "row" });
     const differences = [part.cells, 100].map((scale) => differenceCell(scale * differenceOf(part)));
     const figures = [a, b].map(({ index }) => Object.assign(part.figures[index].cloneNode(true), { hidden: false, className: "" }));
-    for (const figure of figures) delete figure.dataset.system;
+    for (const copy of figures) delete copy.dataset.system;
     return Object.assign(element("tr", name, ...differences, ...figures, element("td", part.cells)), { className: part.thin ? "thin" : "" });
   });
-  one("tbody", panel).replaceChildren(...rows);
-  sortRows(one("table", panel));
+  fillSorted(one("table", panel), rows);
 
   const wins = every.filter((part) => differenceOf(part) > 0).length;
   const counts = { wins, ties: every.length - rows.length, losses: rows.length - wins };
@@ -61,7 +59,7 @@ function showDifferences(panel, a, b) {
   }
 }
 
-follow(["first", "second", "metric"], () => {
+follow(["first", "second", "metric", "duel-solid", "duel-feature", "duel-language"], () => {
   const [a, b] = [chosen("first"), chosen("second")];
   one("#duel").hidden = a.index === b.index;
   if (one("#duel").hidden) return one("#verdict").replaceChildren("Choose two different systems.");

@@ -1,17 +1,14 @@
 // One system's charts.
 const figureOf = (part) => part.figures[chosen("system").index];
-const rest = (part) => `: ${figureOf(part).textContent}% of ${part.cells.toLocaleString("en")} cell${part.cells === 1 ? "" : "s"}`;
+const rest = (part) => `: ${figureOf(part).textContent}% of ${count(part.cells, "cell")}`;
 
-// A phone shows no tooltips, so the bar or dot that was last touched is named under its chart.
-function readout(chart, by, place) {
-  let part;
-  const show = () => part && one(place).replaceChildren(element("bdi", part.name), rest(part));
-  chart.addEventListener("pointerover", ({ target }) => {
-    part = parts[by][target.dataset.part] ?? part;
-    show();
-  });
-  follow(["system"], show);
-}
+// A phone shows no tooltips, so the bar that was last touched is named under the chart.
+let touched;
+const nameTouched = () => touched && one("#bar-readout").replaceChildren(element("bdi", touched.name), rest(touched));
+one("#bars").addEventListener("pointerover", ({ target }) => {
+  touched = parts.feature[target.dataset.part] ?? touched;
+  nameTouched();
+});
 
 follow(["system"], () => {
   const system = chosen("system");
@@ -32,12 +29,20 @@ follow(["system"], () => {
     if (curve.classList.toggle("chosen", Number(curve.dataset.curve) === system.index)) curve.parentNode.append(curve);
   }
   for (const remark of all("#uncalibrated")) remark.hidden = Boolean(one("#calibration .chosen"));
-
-  for (const dot of all("#map circle")) {
-    const language = parts.language[dot.dataset.part];
-    dot.setAttribute("class", `shade${Math.min(4, Math.floor(figureOf(language).textContent / 20))}`);
-    dot.firstChild.textContent = language.name + rest(language);
-  }
+  nameTouched();
 });
 
-readout(one("#bars"), "feature", "#bar-readout");
+function plotLanguages() {
+  const languages = data.places.map((place, at) => {
+    const part = parts.language[at];
+    const colour = `var(--shade${Math.min(4, Math.floor(figureOf(part).textContent / 20))})`;
+    return { ...place, part, name: part.name, colour, basis: part.thin ? "hollow" : "solid" };
+  });
+  plot(languages, ({ part }) => [element("bdi", part.name), rest(part)]);
+}
+
+if (one("#map")) {
+  follow(["system"], plotLanguages);
+  for (const key of all("[data-shade]")) key.prepend(symbol({ colour: `var(--shade${key.dataset.shade})` }));
+  one("#thin-key").prepend(symbol({ colour: "var(--shade2)", basis: "hollow" }));
+}

@@ -4,55 +4,41 @@
 const exact = (cell) => Number(cell.dataset.value ?? (cell.style.getPropertyValue("--v") || cell.textContent));
 const collator = new Intl.Collator("en", { numeric: true });
 
-function sortRows(table) {
-  const heading = one("[aria-sort]", table);
-  const text = heading.classList.contains("text");
-  const sign = heading.getAttribute("aria-sort") === "ascending" ? 1 : -1;
-  const keyOf = text ? (cell) => cell.textContent : exact;
-  const rows = [...table.tBodies[0].rows].map((row) => [keyOf(row.cells[heading.cellIndex]), row]);
-  rows.sort(([a], [b]) => sign * (text ? collator.compare(a, b) : a - b));
-  table.tBodies[0].replaceChildren(...rows.map(([, row]) => row));
-}
-
-function sortBy(heading, order) {
-  const table = heading.closest("table");
+// Puts these rows into the table, in the order that the address asks for.
+function fillSorted(table, rows) {
+  const [, order, key] = (choice(table.id) || table.dataset.order || "").match(/^(ascending|descending) (.*)/s) ?? [];
+  const heading = all("thead th", table).find((x) => x.dataset.key === key);
   one("[aria-sort]", table)?.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", order);
-  sortRows(table);
+  if (heading) {
+    heading.setAttribute("aria-sort", order);
+    const text = heading.classList.contains("text");
+    const sign = order === "ascending" ? 1 : -1;
+    const keyOf = text ? (cell) => cell.textContent : exact;
+    const keyed = rows.map((row) => [keyOf(row.cells[heading.cellIndex]), row]);
+    rows = keyed.sort(([a], [b]) => sign * (text ? collator.compare(a, b) : a - b)).map(([, row]) => row);
+  }
+  const body = table.tBodies[0];
+  if (rows.length !== body.rows.length || rows.some((row, at) => row !== body.rows[at])) body.replaceChildren(...rows);
 }
 
-// The parts of each breakdown in the board's order, read before any sorting.
-const parts = {};
-for (const table of all("table[id^=by-]")) {
-  parts[table.id.slice("by-".length)] = [...table.tBodies[0].rows].map((row) => ({
-    row,
-    name: row.cells[0].textContent,
-    cells: exact(one(".cells", row)),
-    thin: row.classList.contains("thin"),
-    figures: all("[data-system]", row),
-  }));
-}
-
-all(".sortable").forEach((table, at) => {
-  const key = table.id || `table-${at}`;
+for (const table of all(".sortable")) {
   for (const heading of all("thead th", table)) {
-    const name = heading.dataset.key ?? heading.cellIndex;
     heading.append(element("button", ...heading.childNodes));
     heading.addEventListener("click", () => {
       const now = heading.getAttribute("aria-sort");
       const order = (now ? now === "descending" : heading.classList.contains("text")) ? "ascending" : "descending";
-      sortBy(heading, order);
-      remember(key, `${order} ${name}`);
+      change({ [table.id]: `${order} ${heading.dataset.key}` });
     });
-    for (const order of ["ascending", "descending"]) if (address.get(key) === `${order} ${name}`) sortBy(heading, order);
   }
-});
+  const rows = [...table.tBodies[0].rows];
+  if (rows.length) follow([table.id], () => fillSorted(table, rows));
+}
 
 for (const box of all(".scroll")) {
   const table = one("table", box);
   // The browser scrolls what has the focus clear of this padding, and so of the sticky cells.
   const resized = new ResizeObserver(() => {
-    const sides = [table.tHead.offsetHeight, 0, table.tFoot?.offsetHeight ?? 0, one("th", table).offsetWidth];
+    const sides = [table.tHead.offsetHeight, 0, table.tFoot?.offsetHeight ?? 0, one("th", table)?.offsetWidth ?? 0];
     box.style.scrollPadding = sides.map((side) => `${side}px`).join(" ");
     box.previousElementSibling.hidden = box.scrollWidth - box.clientWidth < 2;
   });
@@ -62,3 +48,10 @@ for (const box of all(".scroll")) {
     if (cell?.cellIndex && target.matches(":focus-visible")) cell.scrollIntoView({ block: "nearest", inline: "nearest" });
   });
 }
+
+// A heading sticks to the top of its box, which may itself have scrolled off the screen.
+addEventListener("scroll", () => {
+  const top = Math.max(0, form.getBoundingClientRect().bottom);
+  const hidden = all(".scroll").map((box) => [box, top - box.getBoundingClientRect().top]);
+  for (const [box, pixels] of hidden) one("thead", box).style.top = `${clamp(pixels, 0, box.clientHeight)}px`;
+});

@@ -1,0 +1,1 @@
+"""A filled database to look at: the atlas, and maps for a paper."""
