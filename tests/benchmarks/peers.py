@@ -1,10 +1,21 @@
 """General-purpose imputers as systems, to measure ours against."""
 
 import warnings
+from pathlib import Path
 
 import numpy as np
 
 from walsbench import UNKNOWN, Prediction, System
+
+
+def peer_file(name):
+    """Write a file that `walsbench run` takes for the peer of this name."""
+    tests = str(Path(__file__).parents[1])
+    imports = f"import sys; sys.path.append({tests!r})\nfrom benchmarks import peers"
+    (path := Path(f"{name}.py")).write_text(
+        f"{imports}\nclass Peer(peers.{name}): name = {name!r}\n"
+    )
+    return path
 
 
 def onehot_and_seen(task):

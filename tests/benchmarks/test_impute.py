@@ -1,16 +1,17 @@
-"""What `walsbench impute` costs as a whole process."""
+"""What `stacked` costs as a whole process: on one thread, from a cold cache, beside SoftImpute."""
+
+import tempfile
 
 import pandas as pd
+import pytest
 
+from benchmarks.peers import peer_file
 from benchmarks.targets import at_most
-from support import ROOT, WALSBENCH, write
+from support import WALSBENCH
 from walsbench import UNKNOWN
 from walsbench.tasks.demo import simulate
 
-PEER = f"""import sys; sys.path.append({str(ROOT / "tests")!r})
-from benchmarks import peers
-class Peer(peers.SoftImpute): pass
-"""
+OUT = ["--out", "filled.csv", "--force"]
 
 
 def simulated(languages, features, density):
@@ -21,23 +22,46 @@ def simulated(languages, features, density):
     return path
 
 
-def test_time_and_memory(benchmark, measure, data):
-    def run(source, *options):
-        return measure([*WALSBENCH, "impute", source, "--out", "filled.csv", *options])
+@pytest.fixture
+def cold(measure, data):
+    def run(*arguments, threads=1):
+        cache = tempfile.mkdtemp(dir=".")
+        command = [*WALSBENCH, *arguments]
+        seconds, megabytes = measure(command, XDG_CACHE_HOME=cache, OMP_NUM_THREADS=str(threads))
+        print(f"\n| {' '.join(map(str, arguments))} | {seconds:.1f} s | {megabytes:,.0f} MB |")
+        return seconds, megabytes
 
-    figures = {
-        "WALS, from a cold cache": benchmark.pedantic(run, ["wals"]),
-        "one more language of WALS": measure(
-            [*WALSBENCH, "impute", "wals", "--language", "wel"], 5
-        ),
-        "WALS, with SoftImpute as the system": run("wals", "--system", write("peer.py", PEER)),
-        "Grambank, from a cold cache": run("grambank"),
-        "simulated, ten times WALS's languages": run(simulated(26_620, 192, 0.15)),
-    }
-    for name, (seconds, megabytes) in figures.items():
-        print(f"\n| {name} | {seconds:.1f} s | {megabytes:,.0f} MB |", end="")
-    (seconds, megabytes), warm, peer, dense, large = figures.values()
-    assert warm[0] / peer[0] <= 0.0119
-    assert dense[0] / seconds <= 4 and large[0] / seconds <= 15
-    assert megabytes <= 2048 and large[1] <= 8192
-    at_most(seconds / peer[0], 0.119, today=0.2)
+    return run
+
+
+@pytest.mark.parametrize(
+    ("job", "target", "today"),
+    [
+        (["run", "stacked"], 0.10, None),
+        (["impute", "wals", *OUT], 0.25, None),
+        (["impute", "grambank", *OUT], 0.45, None),
+        (["vectors", *OUT], 0.80, None),
+    ],
+    ids=["run", "wals", "grambank", "vectors"],
+)
+def test_time_in_units_of_softimputes_on_the_shared_task(cold, job, target, today):
+    unit, _ = cold("run", peer_file("SoftImpute"), "--out", "peer")
+    at_most(cold(*job)[0] / unit, target, today)
+
+
+def test_wals_beside_softimpute_on_the_same_job(measure, data):
+    def run(*options, rounds=1):
+        return measure([*WALSBENCH, "impute", "wals", *options], rounds)
+
+    (seconds, megabytes), warm = run(*OUT), run("--language", "wel", rounds=5)[0]
+    peer = run(*OUT, "--system", peer_file("SoftImpute"))[0]
+    print(f"\n| WALS {seconds:.1f} s | one more language {warm:.2f} s | SoftImpute {peer:.1f} s |")
+    assert warm / peer <= 0.0119 and megabytes <= 2048
+    at_most(seconds / peer, 0.119, today=0.2)
+
+
+def test_denser_and_larger_tables(cold):
+    sources = ("wals", "grambank", simulated(26_620, 192, 0.15))
+    wals, dense, large = (cold("impute", source, *OUT) for source in sources)
+    assert dense[0] / wals[0] <= 4 and large[0] / wals[0] <= 15
+    at_most(large[1], 1536)

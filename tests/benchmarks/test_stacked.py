@@ -11,19 +11,14 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import walsbench
-from benchmarks.peers import MissForest, SoftImpute
+from benchmarks.peers import MissForest, SoftImpute, peer_file
 from benchmarks.targets import at_least
-from support import ROOT, WALSBENCH, call, write
+from support import WALSBENCH, call
 from walsbench import UNKNOWN, Context, Language, Marks, load_system
 from walsbench.plugins.calling import predict
 
 FRESH = [f"fold-{number}" for number in range(7, 12)]  # the design was chosen on folds 1 to 6
 ABLATIONS = "genealogy geography typology rows process votes implications second-pass network"
-
-
-def peer_file(name):
-    imports = f"import sys; sys.path.append({str(ROOT / 'tests')!r})\nfrom benchmarks import peers"
-    return write(f"{name}.py", f"{imports}\nclass Peer(peers.{name}): name = {name!r}\n")
 
 
 def run_officially(measure, data, *arguments):

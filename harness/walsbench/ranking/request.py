@@ -9,7 +9,6 @@ from walsbench.core.errors import UsageError
 from walsbench.entries.finding import ENTRIES, Submissions, as_list, is_among_entries, is_path
 from walsbench.entries.manifest import table_beside
 from walsbench.files.outputs import PathLike
-from walsbench.running.saving import default_folder
 from walsbench.sources.options import listed
 from walsbench.tasks.loading import TaskLike, load_task
 
@@ -78,6 +77,8 @@ def requests_for(
         raise UsageError("--by and --entries are for one task at a time.")
     given = as_list(submissions)
     if len(given) == 1 and is_path(given[0]):
+        from walsbench.running.saving import default_folder
+
         tasks = [load_task(x, options.get("split")) for x in tasks]
         given = [Path(given[0], default_folder(x).name) for x in tasks]
     if len(given) != len(tasks):
