@@ -104,3 +104,12 @@ def test_a_constant_feature_is_no_failure(cli, survey):
 def test_a_table_in_a_pipe_is_not_mixed_with_the_summary(survey):
     result = call(*QUICK, "--out", "/dev/stdout", "--format", "long")
     assert len(result.stdout.splitlines()) == 1501 and "accuracy to expect" in result.stderr
+
+
+def test_a_question_shows_its_name_once_with_the_guess_and_the_answers(cli):
+    tone = ["yes", "yes", "yes", "no", None]
+    table = pd.DataFrame({"Language": list("ABCDE"), "Tone": tone, "Case": list("xyxyx")})
+    table.to_csv("table.csv", index=False)
+    options = ["--system", "frequency", "--language", "E", "--ask-next", "1"]
+    line = next(x for x in cli("impute", "table.csv", *options).stdout.splitlines() if ";" in x)
+    assert line.split() == ["1", "Tone", "0.81", "yes", "0.75", "no;", "yes"]

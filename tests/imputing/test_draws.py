@@ -93,3 +93,20 @@ def test_a_model_s_own_draws_are_used_and_held_to_the_ties(orders):
 
     gaps = drawn(orders, Sampling(), count=2).query("`.id` < 100")
     assert set(gaps["Verb"]) == {"last"} and (gaps["Marking"] == gaps["Copy"]).all()
+
+
+def test_draws_describe_their_languages_and_can_name_their_values(data):
+    options = {"languages": "Welsh", "features": "83A", "draws": 1}
+    named = impute("wals", "frequency", labels=True, **options).draws.iloc[1].tolist()
+    assert named[:7] == [1, "wel", "Welsh", "wels1247", "Celtic", "Indo-European", "Eurasia"]
+    assert named[7:] == [52, -3, "VO"]
+    assert impute("wals", "frequency", **options).draws["83A"].tolist() == ["2", "2"]
+    with pytest.raises(UsageError, match="--draws"):
+        impute("wals", "frequency", labels=True)
+
+
+def test_draws_without_descent_or_place_come_with_a_warning(orders, caplog):
+    drawn(orders, count=1)
+    assert "too weak" not in caplog.text
+    drawn(orders, count=1, without="geography")
+    assert "ignore geography" in caplog.text and "too weak" in caplog.text

@@ -1,6 +1,6 @@
 """The public `impute`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from walsbench.imputing.reading import read_joined
@@ -21,11 +21,13 @@ def impute(
     languages: str | Collection[str] = (),
     features: str | Collection[str] = (),
     with_: "SourceLike | Source | Sequence[SourceLike | Source]" = (),
+    map: str | Collection[str] | Mapping[str, str] = (),
     all_features: bool = False,
     min_probability: float = 0,
     without: str | Collection[str] = (),
     everywhere: bool = False,
     draws: int = 0,
+    labels: bool = False,
     explain: bool = False,
     review: bool = False,
     ask_next: int = 0,
@@ -36,10 +38,12 @@ def impute(
 
     `languages` and `features` select cells by code or name, and the rest still serve as evidence.
     `with_` names other databases to draw on, and `all_features` predicts their features too.
-    `without` withholds `genealogy` or `geography`. `everywhere` fills a gap even where the feature
-    seems not to apply. `draws` asks for that many tables drawn at random. `explain` puts the
-    evidence for each prediction into its `Note`. `review` also predicts every observed cell without
-    it, to find coding errors. `ask_next` lists that many features to find out for each language.
+    `map` matches the source's own values with theirs, as in `Tone:yes=2,3`. `without` withholds
+    `genealogy` or `geography`. `everywhere` fills a gap even where the feature seems not to apply.
+    `draws` asks for that many tables drawn at random, with the names of the values if `labels`.
+    `explain` puts the evidence for each prediction into its `Note`. `review` also predicts every
+    observed cell without it, to find coding errors. `ask_next` lists that many features to find out
+    for each language.
 
     >>> welsh = impute("wals", languages="Welsh")
     >>> welsh.cells.query("Status == 'predicted'")[["Parameter_Name", "Value_Name", "Probability"]]
@@ -50,6 +54,7 @@ def impute(
         without=listed(without),
         everywhere=everywhere,
         draws=draws,
+        labels=labels,
         explain=explain,
         review=review,
         ask_next=ask_next,
@@ -57,5 +62,5 @@ def impute(
     )
     others = with_ if isinstance(with_, list | tuple) else [with_]
     loaded = configured(system, find(system, seed), None, {})
-    joined = read_joined(source, others, listed(languages), all_features, **reading)
+    joined = read_joined(source, others, listed(languages), all_features, map=map, **reading)
     return Imputation(fill(joined, loaded, options))

@@ -31,6 +31,9 @@ QUESTION_COLUMNS = (
     "Parameter_ID",
     "Parameter_Name",
     "Bits",
+    "Guess",
+    "Probability",
+    "Answers",
 )
 
 

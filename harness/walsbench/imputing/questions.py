@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from walsbench.core.prediction import DIGITS
 from walsbench.core.task import Task
+from walsbench.imputing.filled import QUESTION_COLUMNS, FilledTask
+from walsbench.imputing.profile import label
 
 Ask = Callable[[Task], NDArray[np.float32]]
 """Gives a question's distributions, as `Model.distributions` does."""
@@ -51,6 +54,17 @@ def ask_next(
         left *= 1 - removed[feature]
         askable = askable & (np.arange(len(askable)) != feature)
     return chosen
+
+
+def question_row(filling: FilledTask, row: int, at: int, rank: int, bits: float) -> dict[str, Any]:
+    """A question about a cell of the source, with the present guess and the possible answers."""
+    task, prediction = filling.source.task, filling.prediction
+    language, feature = task.languages[row], task.features[at]
+    guess = label(filling, at, prediction.values[row, at])
+    probability = round(float(prediction.confidence[row, at]), DIGITS)
+    answers = "; ".join(label(filling, at, value) for value in feature.labels)
+    entry = language.code, language.name, rank, feature.id, feature.name, bits
+    return dict(zip(QUESTION_COLUMNS, (*entry, guess, probability, answers), strict=True))
 
 
 def _mutual_information(

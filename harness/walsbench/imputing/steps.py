@@ -16,10 +16,10 @@ from walsbench.imputing.deciding import Decision, decide, too_uncertain
 from walsbench.imputing.draws import draw
 from walsbench.imputing.evaluation.accuracy import with_accuracy
 from walsbench.imputing.evaluation.review import contradicted
-from walsbench.imputing.filled import NO_NOTE, QUESTION_COLUMNS, Cells, FilledTask, Notes, Status
+from walsbench.imputing.filled import NO_NOTE, Cells, FilledTask, Notes, Status
 from walsbench.imputing.job import ImputationJob
 from walsbench.imputing.predictor import Predictor, columns_in
-from walsbench.imputing.questions import ask_next
+from walsbench.imputing.questions import ask_next, question_row
 from walsbench.joining.join import Joined
 from walsbench.plugins.system import System, offers
 
@@ -38,6 +38,7 @@ class Options:
     without: Sequence[str] = ()
     everywhere: bool = False
     draws: int = 0
+    labels: bool = False
     explain: bool = False
     review: bool = False
     ask_next: int = 0
@@ -48,6 +49,8 @@ class Options:
             raise UsageError("The minimum probability must lie between 0 and 1.")
         if min(self.draws, self.ask_next) < 0:
             raise UsageError("A number of draws or of questions cannot be negative.")
+        if self.labels and not self.draws:
+            raise UsageError("--labels names the values of draws: give --draws M too.")
         if self.draws and self.min_probability:
             raise UsageError("Draws carry their own uncertainty, and take no minimum probability.")
 
@@ -117,7 +120,8 @@ class _Filler:
             with_accuracy(filling, job, options.min_probability),
             contradicted=contradicted(job, self.selected, self.notes) if options.review else None,
             draws=self._draws(decision) if options.draws else None,
-            questions=self._next_questions(decision) if options.ask_next else (),
+            labelled=options.labels,
+            questions=self._next_questions(decision, filling) if options.ask_next else (),
             notes=list(self.notes),
         )
 
@@ -187,18 +191,16 @@ class _Filler:
             tables[:, self.rows] = draw(self.job, decision, count)[:, :, joined.columns]
         return tables
 
-    def _next_questions(self, decision: Decision) -> list[dict[str, Any]]:
+    def _next_questions(self, decision: Decision, filling: FilledTask) -> list[dict[str, Any]]:
         gaps = self.question.asked & (decision.status == Status.PREDICTED)
         question = replace(self.question, asked=gaps)
         ask, count, rows = self.job.predictor.distributions, self.options.ask_next, []
         with progress_bar("Weighing the questions") as report:
             for at, row in enumerate(self.rows.tolist()):
                 report(at, len(self.rows))
-                language = self.source.languages[row]
                 for rank, found in enumerate(ask_next(ask, question, at, count), 1):
-                    feature = self.source.features[self.job.source_features[found.feature]]
-                    entry = language.code, language.name, rank, feature.id, feature.name, found.bits
-                    rows.append(dict(zip(QUESTION_COLUMNS, entry, strict=True)))
+                    feature = self.job.source_features[found.feature]
+                    rows.append(question_row(filling, row, feature, rank, found.bits))
         return rows
 
 

@@ -25,6 +25,9 @@ _QUESTIONS = (
     Column("Rank", "rank"),
     Column("feature"),
     Column("Bits", "bits", 2),
+    Column("Guess", "our guess"),
+    Column("Probability", "p", 2),
+    Column("Answers", "possible answers"),
 )
 _SHOWN = 20
 _FEWEST_TESTS = 20

@@ -52,6 +52,13 @@ _FORMATS = ["long", "wide", "xlsx", "cldf", "probabilities", "nexus", "html", "p
     metavar="SOURCE",
     help="Draw on another database too, such as wals, grambank or uriel. Repeat it for more.",
 )
+@click.option(
+    "--map",
+    multiple=True,
+    metavar="FEATURE:VALUE=THEIRS",
+    help="Which of the other database's values one of yours stands for, as in Tone:yes=2,3. "
+    "Repeat it for more.",
+)
 @click.option("--all-features", is_flag=True, help="Predict the other databases' features too.")
 @click.option(
     "--draws",
@@ -59,6 +66,9 @@ _FORMATS = ["long", "wide", "xlsx", "cldf", "probabilities", "nexus", "html", "p
     default=0,
     metavar="M",
     help="Write M tables with the gaps drawn at random, as R's mice reads them.",
+)
+@click.option(
+    "--labels", is_flag=True, help="In draws, write the values' names, not their numbers."
 )
 @click.option(
     "--ask-next",
@@ -75,7 +85,7 @@ _FORMATS = ["long", "wide", "xlsx", "cldf", "probabilities", "nexus", "html", "p
     "--without",
     multiple=True,
     metavar="genealogy,geography",
-    help="Withhold one or both from the system.",
+    help="Withhold one or both from the system. Draws made so understate their effects.",
 )
 @click.option("--explain", is_flag=True, help="Show the main evidence for each prediction.")
 @click.option("--explain-all", is_flag=True, help="Show all of the evidence.")
