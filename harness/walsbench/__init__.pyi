@@ -14,6 +14,7 @@ from .core.task import Task as Task
 from .datasets.registry import fetch as fetch
 from .files.outputs import Outputs as Outputs
 from .hosting.bundling import bundle as bundle
+from .hosting.entering import enter as enter
 from .hosting.splitting import split as split
 from .imputing.api import impute as impute
 from .imputing.result import Imputation as Imputation

@@ -40,7 +40,7 @@ def upload(competition, bare_python):
             shutil.copytree(Path("bundle", task["scoring_program"]), app / "program")
         shutil.copytree(Path("bundle", task["reference_data"]), app / "input/ref")
         (app / "input/res").mkdir()
-        for name, content in files.items():
+        for name, content in (files | {"metadata": "exitCode: 0\nelapsedTime: 0.1\n"}).items():
             write(app / "input/res" / name, content)
         command = yaml.safe_load((app / "program/metadata.yaml").read_text())["command"]
         arguments = [x.replace("/app", str(app)) for x in shlex.split(command)]
@@ -50,6 +50,7 @@ def upload(competition, bare_python):
         written = {path.name: path.read_text() for path in (app / "output").iterdir()}
         public = done.stdout + done.stderr + "".join(written.values())
         assert "Traceback" not in public and str(app) not in public, public
+        assert "metadata" not in public
         assert (done.returncode == 0) == ("scores.json" in written)
         return written
 
@@ -63,8 +64,10 @@ def example():
 def test_the_unpacker_finds_all_that_it_requires(competition):
     assert competition["version"] == 2 and competition["docker_image"].endswith(":py312")
     assert competition["enable_detailed_results"] and not competition.get("make_programs_available")
+    assert competition["registration_auto_approve"]
     for page in (competition["terms"], *(x["file"] for x in competition["pages"])):
-        assert Path("bundle", page).read_text().strip()
+        text = Path("bundle", page).read_text()
+        assert text.strip() and "participants.zip" not in text
     assert imread(Path("bundle", competition["image"])).size
     (board,) = competition["leaderboards"]
     assert [(x["index"], x["key"]) for x in board["columns"]] == [(0, "macro"), (1, "micro")]
@@ -77,10 +80,12 @@ def test_the_unpacker_finds_all_that_it_requires(competition):
     assert not final.get("auto_migrate_to_this_phase")
 
 
-def test_the_starting_kit_is_the_package_and_no_file_has_the_seed(competition):
+def test_the_starting_kit_is_the_package_and_no_file_has_the_seed(cli, competition):
+    cli("bundle", "task", "--for", "participants", "--out", "task/participants.zip")
     kit = Path("bundle", competition["phases"][0]["starting_kit"])
     with zipfile.ZipFile("task/participants.zip") as package:
         expected = {name: package.read(name) for name in package.namelist()}
+    assert b"A team may make 3 entries" in expected["README.md"]
     assert {path.name: path.read_bytes() for path in kit.iterdir()} == expected
     assert not any("seed" in path.read_text() for path in Path("bundle").glob("*/task.toml"))
 
@@ -90,8 +95,8 @@ def test_each_phase_scores_as_the_organiser_does(upload):
     files = {f"run/{path.name}": path.read_bytes() for path in Path("theirs").iterdir()}
     scores = [json.loads(upload(files, phase)["scores.json"]) for phase in (0, 1)]
     for theirs, live in zip(scores, (True, False), strict=True):
-        ours = walsbench.leaderboard("theirs", "task", live=live).iloc[0]
-        assert theirs == pytest.approx({"macro": ours.macro, "micro": ours.micro})
+        ours = walsbench.leaderboard("theirs", "task", final=not live, force=True).iloc[0]
+        assert theirs == {"macro": round(ours.macro, 3), "micro": round(ours.micro, 3)}
     assert scores[0] != scores[1]
 
 

@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import tomli_w
 from hypothesis import assume, given
@@ -275,3 +276,29 @@ def test_any_names_and_values_survive(tmp_path_factory, texts):
 def test_a_test_set_too_small_for_a_live_share_is_refused(demo):
     with pytest.raises(walsbench.WalsbenchError, match="too small for a live share"):
         walsbench.split(demo, "task", hold_out=[], test_share=0.001, live_share=0.5)
+
+
+def readme_of(folder):
+    with zipfile.ZipFile(Path(folder, "participants.zip")) as package:
+        return package.read("README.md").decode()
+
+
+def test_a_public_source_is_named_to_the_organiser_and_the_teams(cli, data):
+    rules = ("--deadline", "2030-06-30T23:59:59-12:00", "--limit", 3, "--counts", "last")
+    result = cli("split", "wals", "--out", "task", "--seed", 1, *rules)
+    assert "The answers are public: they are in WALS" in result.stderr
+    told = ("found in WALS", "vectors --without wals", "2030-07-01 11:59:59 UTC", "probability")
+    assert all(words in readme_of("task") for words in told)
+    task = walsbench.load_task("task")
+    assert task.rules.limit == 3 and all(x.family for x in task.languages if x.name == "Korean")
+    assert "time zone" in cli("split", "wals", "--out", "x", "--deadline", "June", status=2).stderr
+
+
+def test_a_disguised_copy_is_recognised_and_a_survey_of_ones_own_is_not(data):
+    grambank = walsbench.read_source("grambank").task
+    codes = pd.Index([x.glottocode for x in grambank.languages], name="glottocode")
+    table = pd.DataFrame(grambank.known[:, :12], codes).add_prefix("Q").replace(-1, "?")[:300]
+    assert "they are in Grambank" in walsbench.split(table, "copy", seed=1).warnings[0]
+    assert "vectors --without grambank" in readme_of("copy")
+    own = table.sample(frac=1, random_state=0).set_axis(table.index)
+    assert "Grambank" not in str(walsbench.split(own, "own", seed=1).warnings) + readme_of("own")

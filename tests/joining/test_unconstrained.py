@@ -1,13 +1,14 @@
 """That an unconstrained system cannot reach a task's answers through other databases."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
 
 import walsbench
 from walsbench import UNKNOWN
-from walsbench.joining import unconstrained
+from walsbench.joining import unconstrained, withholding
 from walsbench.joining.unconstrained import with_other_databases
 
 HOLDING_ANSWERS = {
@@ -28,13 +29,14 @@ def databases_in(task):
 
 
 @pytest.fixture(scope="module")
-def databases(data):
-    return unconstrained.read_databases()
+def read_database(data):
+    return cache(withholding.read_database)
 
 
 @pytest.fixture
-def read_once(databases, monkeypatch):
-    monkeypatch.setattr(unconstrained, "read_databases", lambda: databases)
+def read_once(read_database, monkeypatch):
+    for module in (unconstrained, withholding):
+        monkeypatch.setattr(module, "read_database", read_database)
 
 
 @pytest.mark.parametrize("name", HOLDING_ANSWERS)
@@ -57,7 +59,7 @@ def test_a_small_disguised_task_is_recognised_too(read_once, real_task):
 def test_changing_every_answer_in_the_databases_changes_nothing(real_task, monkeypatch):
     """WALS's cells and URIEL's WALS layer are scrambled, where the files are read."""
     before = with_other_databases(real_task.blind())
-    load, read_source = np.load, unconstrained.read_source
+    load, read_source = np.load, withholding.read_source
 
     class Scrambled(dict):
         __enter__, __exit__ = (lambda self: self), (lambda *_: None)
@@ -76,7 +78,7 @@ def test_changing_every_answer_in_the_databases_changes_nothing(real_task, monke
         return replace(source, task=replace(source.task, known=known))
 
     monkeypatch.setattr(np, "load", scrambled_uriel)
-    monkeypatch.setattr(unconstrained, "read_source", scrambled_wals)
+    monkeypatch.setattr(withholding, "read_source", scrambled_wals)
     after = with_other_databases(real_task.blind())
     assert after.features == before.features and np.array_equal(after.known, before.known)
     assert (before.known[:, len(real_task.features) :] != UNKNOWN).sum() > 100_000

@@ -71,3 +71,12 @@ def test_a_file_for_another_split_is_refused(demo, other):
     task = walsbench.load_task(*other)
     with pytest.raises(walsbench.InputError, match="another task"):
         walsbench.score(write("a.tsv", submission_text(task, task.gold)), demo)
+
+
+def test_many_faults_of_one_kind_are_summed_up(cli, demo):
+    answers = demo.asked_cells().assign(value=999)
+    answers.to_csv("a.csv", index=False)
+    lines = cli("validate", "a.csv", "--task", "demo").stdout.splitlines()
+    assert len(lines) == 6 and f"and {len(answers) - 5} more" in lines[4]
+    listed = cli("validate", "a.csv", "--task", "demo", "--format", "csv").stdout
+    assert listed.count("value never shown") == len(answers)

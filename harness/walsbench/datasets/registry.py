@@ -8,11 +8,13 @@ from pathlib import Path
 
 from walsbench.core.errors import InputError, WalsbenchError, some, unknown
 from walsbench.core.progress import progress_bar
+from walsbench.datasets.access import admit
 from walsbench.files.disk import read_bytes, sha256, write_together
 
 CHECKSUMS = Path(__file__).with_name("checksums")
 _GITHUB = "https://raw.githubusercontent.com"
 _WALS = f"{_GITHUB}/cldf-datasets/wals"
+_WITHOUT_VALUES = ("languages", "parameters", "codes")  # the tables of a database that hold none
 _QUIET_SECONDS = 3600  # for which an optional dataset is not tried again
 _CC_BY = "https://creativecommons.org/licenses/by/4.0/"
 SHARE_ALIKE = "https://creativecommons.org/licenses/by-sa/4.0/"
@@ -128,6 +130,7 @@ def fetch(name: str, files: Iterable[str] | None = None, *, optional: bool = Fal
     listing = (CHECKSUMS / f"{name}.sha256").read_text("utf-8")
     pinned = {file: digest for digest, file in map(str.split, listing.splitlines())}
     wanted = {file: pinned[file] for file in files or pinned}
+    admit(name, values=not all(file.startswith(_WITHOUT_VALUES) for file in wanted))
 
     if root := os.environ.get("WALSBENCH_DATA"):
         folder = Path(root).expanduser().absolute() / name

@@ -174,12 +174,18 @@ def caption(task: Task, limit: int | None) -> str:
     return task.caption + (f", a sample of {limit:,} cells" if limit else "")
 
 
-def first_of_each_kind(faults: Iterable[Fault]) -> list[Fault]:
+def first_of_each_kind(
+    faults: Iterable[Fault], shown: int = 1, more: str = "see `walsbench validate`"
+) -> list[Fault]:
+    """The first few faults of each kind. The last of them counts the rest, and says `more`."""
     kinds: dict[str, list[Fault]] = {}
     for fault in faults:
         kinds.setdefault(fault.kind, []).append(fault)
-    more = "{} (and {:,} more: see `walsbench validate`)"
-    return [
-        replace(first, detail=more.format(first.detail, len(rest))) if rest else first
-        for first, *rest in kinds.values()
-    ]
+    firsts = []
+    for alike in kinds.values():
+        firsts += alike[:shown]
+        if rest := len(alike[shown:]):
+            firsts[-1] = replace(
+                firsts[-1], detail=f"{firsts[-1].detail} (and {rest:,} more: {more})"
+            )
+    return firsts

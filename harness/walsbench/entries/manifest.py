@@ -1,19 +1,22 @@
 """The organiser's table of entries: who sent each file, when, and as what."""
 
+import csv
+import io
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from walsbench.core.errors import InputError, locate, printable, some
+from walsbench.core.errors import InputError, UsageError, locate, printable, some
 from walsbench.entries.entry import TRACKS, UNTIMED, Entry, named_track
 from walsbench.entries.files import File
 from walsbench.files.disk import read_bytes
 from walsbench.files.headings import plain
 from walsbench.files.rows import rows_of
+from walsbench.files.spreadsheet import BYTE_ORDER_MARK, as_text
 from walsbench.tasks.hosted import Rules
 
 log = logging.getLogger("walsbench")
@@ -25,6 +28,7 @@ _HEADINGS = {
     "role": ("role", "primary", "primaryorcontrastive", "kind", "type", "status"),
     "time": ("time", "timestamp", "submitted", "submittedat", "received", "date"),
 }
+_COLUMNS = {word: column for column, words in _HEADINGS.items() for word in words}
 _PRIMARY, _CONTRASTIVE = ("", "primary", "yes", "true", "1"), ("contrastive", "no", "false", "0")
 
 
@@ -52,13 +56,12 @@ def apply_table(entries: list[Entry], table: Path, rules: Rules) -> None:
     A row's file is looked for in its team's folder, in the folder of entries, and beside the
     table. It may be a zip or a folder, and then stands for all that no other row names.
     """
-    zone = rules.deadline.tzinfo if rules.deadline else None
     places: dict[str, list[Entry]] = {}
     for entry in entries:
         for way in _places(entry):
             places.setdefault(way, []).append(entry)
     listings, absent = dict[str, list[_Row]](), []
-    for row in _rows(table, zone or UTC):
+    for row in _rows(table, _zone(rules)):
         beside = os.path.abspath(table.parent / row.file)  # noqa: PTH100 (a link keeps its name)
         place = next((x for x in (f"{row.team}/{row.file}", row.file, beside) if x in places), None)
         if place is None:
@@ -78,6 +81,36 @@ def apply_table(entries: list[Entry], table: Path, rules: Rules) -> None:
             entry.name = f"{listed.team}/{entry.name}"
         vars(entry).update(listed.fields, team=listed.team)
     entries += absent
+
+
+def checked_row(cells: Mapping[str, str], rules: Rules) -> dict[str, str]:
+    """A new row, with its time spelt in full."""
+    try:
+        time = _fields(cells, _zone(rules))["time"]
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    return {**cells, "time": time.isoformat(" ") if time else ""}
+
+
+def table_with(table: Path, rows: Sequence[Mapping[str, str]], rules: Rules) -> bytes:
+    """The table's content with more rows. It keeps its own columns, headings and separator."""
+    delimiter, lines = ",", [list(_HEADINGS)]
+    if table.exists():
+        found = rows_of(read_bytes(table), table)
+        if found.origin.workbook:
+            raise InputError("rows are added only to a CSV or TSV table. Save it as one", table)
+        list(
+            _rows(table, _zone(rules))
+        )  # a fault in it must stop the call before anything is stored
+        delimiter, lines = found.origin.delimiter, [list(fields) for _, fields in found.records]
+    header = lines[0]
+    present = [_COLUMNS.get(plain(heading), "") for heading in header]
+    added = [x for x in _HEADINGS if x not in present and any(row.get(x) for row in rows)]
+    header += added
+    lines += ([row.get(column, "") for column in (*present, *added)] for row in rows)
+    csv.writer(out := io.StringIO(), delimiter=delimiter).writerows(map(as_text, x) for x in lines)
+    text = out.getvalue()
+    return (BYTE_ORDER_MARK * (not text.isascii()) + text).encode()
 
 
 def _latest(rows: list[_Row], entries: list[Entry], table: Path) -> _Row:
@@ -112,8 +145,7 @@ def _absent(row: _Row, table: Path) -> Entry:
 def _rows(table: Path, zone: tzinfo) -> Iterator[_Row]:
     rows = iter(rows_of(read_bytes(table), table).records)
     line, header = next(rows, (1, []))
-    column_of = {word: column for column, words in _HEADINGS.items() for word in words}
-    columns = [column_of.get(plain(heading)) for heading in header]
+    columns = [_COLUMNS.get(plain(heading), "") for heading in header]
     if not {"team", "file"} <= set(columns):
         raise InputError(f"its headings must be team, file and any of {_optional()}", table, line)
     if twice := [x for x in _HEADINGS if columns.count(x) > 1]:
@@ -128,16 +160,26 @@ def _rows(table: Path, zone: tzinfo) -> Iterator[_Row]:
         try:
             if not (cells["team"] and cells["file"]):
                 raise ValueError("every row needs a team and a file")
-            given = {
-                "display_name": printable(cells["name"]) or None,
-                "listed_track": _track(cells["track"]),
-                "contrastive": _is_contrastive(cells["role"]),
-                "time": _time(cells["time"], zone),
-            }
+            given = _fields(cells, zone)
         except ValueError as error:
             raise InputError(str(error), table, line) from None
         file = str(PurePosixPath(cells["file"].replace("\\", "/")))
         yield _Row(line, printable(cells["team"]), file, given)
+
+
+def _fields(cells: Mapping[str, str], zone: tzinfo) -> dict[str, Any]:
+    """Those of `Entry`. Raises `ValueError`."""
+    return {
+        "display_name": printable(cells["name"]) or None,
+        "listed_track": _track(cells["track"]),
+        "contrastive": _is_contrastive(cells["role"]),
+        "time": _time(cells["time"], zone),
+    }
+
+
+def _zone(rules: Rules) -> tzinfo:
+    """Of a time that names none."""
+    return (rules.deadline and rules.deadline.tzinfo) or UTC
 
 
 def _optional() -> str:

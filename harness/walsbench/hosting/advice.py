@@ -1,12 +1,15 @@
 """What an organiser should know about a new task before handing it out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from walsbench.core.task import UNKNOWN, Task
+from walsbench.datasets.access import DATABASES
+from walsbench.joining.withholding import headed_like
 from walsbench.metrics.marks import Marks
+from walsbench.sources.source import Source
 from walsbench.splits.recipe import Recipe
 from walsbench.tasks.hosted import HostedTask, live_board
 
@@ -25,6 +28,25 @@ def margin(task: Task) -> float:
     by_language = np.bincount(marks.item, by_cell)
     variance = _DISAGREEMENT * (by_cell @ by_cell) + _LANGUAGE_SD**2 * (by_language @ by_language)
     return float(_Z * np.sqrt(variance))
+
+
+def publicity(source: Source, copied_from: Sequence[str]) -> Iterator[str]:
+    """Whether the answers can be looked up, in the named databases that it repeats or elsewhere."""
+    if copied_from:
+        titles = " and ".join(DATABASES[name] for name in copied_from)
+        yield (
+            f"The answers are public: they are in {titles}, where anyone can look them up. The "
+            "package's README forbids that, and `leaderboard` points out entries that seem to. "
+            "Only unpublished data make a task safe."
+        )
+    elif source.metadata and source.credit:
+        yield "If this CLDF dataset is published, anyone can look the answers up in it."
+    elif headed := headed_like(source.task):
+        titles = " and ".join(DATABASES[name] for name in headed)
+        yield (
+            f"Some features are headed like those of {titles}. Where it has the same languages, "
+            "anyone can look those answers up."
+        )
 
 
 def warnings(task: HostedTask) -> Iterator[str]:

@@ -118,6 +118,7 @@ def _competition(task: HostedTask, schedule: _Schedule) -> dict[str, Any]:
         "image": "logo.png",
         "terms": "pages/terms.md",
         "docker_image": IMAGE,
+        "registration_auto_approve": True,
         "enable_detailed_results": True,
         "can_participants_make_submissions_public": False,
         "pages": [

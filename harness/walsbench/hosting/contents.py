@@ -12,6 +12,7 @@ import tomli_w
 import walsbench
 from walsbench.core.errors import UsageError, WalsbenchError
 from walsbench.hosting.package import package_files
+from walsbench.joining.withholding import headed_like, with_dependants
 from walsbench.metrics.marking import require_gold
 from walsbench.tasks.about import organisers_about, read_about
 from walsbench.tasks.folder import FILES, folder_texts
@@ -33,19 +34,22 @@ class BundleContents:
     """The participants' package."""
 
     @classmethod
-    def of(cls, folder: Path) -> BundleContents:
+    def of(cls, folder: Path, needs_live_share: bool = True) -> BundleContents:
         task = load_task(folder if folder.exists() else str(folder))
         require_gold(task)
-        if not (isinstance(task, HostedTask) and task.live):
+        if not isinstance(task, HostedTask) or (needs_live_share and not task.live):
             raise UsageError(
                 f"{task.name} has no live share, so every entry would teach its team about the "
                 "final ranking. Make the task with `split --live-share 0.3`; given its task.toml, "
                 "`split` adds a live share to the same data."
             )
         texts, toml = folder_texts(folder), folder / FILES["about"]
-        credit = read_about(toml, lambda _: texts[toml.name]).get("credit", "")
-        secret_files = texts | {toml.name: tomli_w.dumps(organisers_about(task, credit))}
-        return cls(task, secret_files, package_files(task, texts, credit))
+        about = read_about(toml, lambda _: texts.get(toml.name, ""))
+        credit = about.get("credit", "")
+        answers_in = about.get("answers_in", with_dependants(headed_like(task)))
+        secret_toml = tomli_w.dumps(organisers_about(task, credit, answers_in))
+        package = package_files(task, texts, credit, answers_in)
+        return cls(task, texts | {toml.name: secret_toml}, package)
 
 
 def under(folder: str, files: Mapping[str, str | bytes]) -> Files:

@@ -1,7 +1,8 @@
 """`participants.zip`: all that participants get, and nothing that is secret."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from datetime import UTC
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +11,29 @@ import numpy as np
 import tomli_w
 
 from walsbench.core.task import UNKNOWN, Task
+from walsbench.datasets.access import DATABASES
 from walsbench.files.sigtyp_tasks import submission_text
 from walsbench.reports.render import markdown_text
 from walsbench.splits.folds import Splits
 from walsbench.tasks.about import public_about
 from walsbench.tasks.folder import FILES, PARTS, task_files
+from walsbench.tasks.hosted import HostedTask
 
 ARCHIVE = "participants.zip"
 TEMPLATES = Path(__file__).with_name("templates")
+_IN_VECTORS = ("wals", "grambank")
 
 
-def package_files(task: Task, texts: Mapping[str, str], credit: str) -> dict[str, str]:
-    """The package of a task whose folder has these texts. It is made from visible cells alone."""
+def package_files(
+    task: HostedTask, texts: Mapping[str, str], credit: str, answers_in: Collection[str]
+) -> dict[str, str]:
+    """The package of a task whose folder has these texts. It is made from visible cells alone.
+
+    `answers_in` names the public databases that hold the answers.
+    """
     public = task.blind()
-    files = {"README.md": _readme(public, credit), "example_submission.tsv": _example(public)}
+    readme = _readme(task, credit, answers_in)
+    files = {"README.md": readme, "example_submission.tsv": _example(public)}
     files |= {file: texts[file] for file in PARTS.values() if file in texts}
     if _has_dev(public):
         dev = replace(Splits(public).named("dev"), gold=None)
@@ -34,11 +44,16 @@ def package_files(task: Task, texts: Mapping[str, str], credit: str) -> dict[str
     return files
 
 
-def _readme(task: Task, credit: str) -> str:
-    """The data, the format and the scoring, explained to a participant."""
+def _readme(task: HostedTask, credit: str, answers_in: Collection[str]) -> str:
+    """The data, the format, the rules and the scoring, explained to a participant."""
     return fill(
         "participants.md",
-        task=task,
+        task=task.blind(),
+        rules=task.rules,
+        live=bool(task.live),
+        utc=UTC,
+        answers_in={name: title for name, title in DATABASES.items() if name in answers_in},
+        vectors_without=[name for name in _IN_VECTORS if name in answers_in],
         sizes={part: int((task.part == part).sum()) for part in PARTS},
         has_dev=_has_dev(task),
         credit=credit,

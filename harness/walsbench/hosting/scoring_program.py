@@ -9,19 +9,24 @@ import sys
 from html import escape
 from pathlib import Path
 
-from walsbench.core.errors import WalsbenchError, locate, printable, some
+from walsbench.core.errors import WalsbenchError, locate, printable
 from walsbench.core.task import Task
-from walsbench.entries.entry import Entry, having, refuse_if_none_is_scored
+from walsbench.entries.entry import Entry, first_of_each_kind
+from walsbench.entries.finding import find_entries
+from walsbench.entries.reading import read_entries
 from walsbench.files.disk import read_text, write_text
+from walsbench.hosting.entering import only_entry
 from walsbench.ranking.breakdowns import overall
-from walsbench.ranking.scoring import read_submissions
+from walsbench.ranking.entrants import SECRET_DIGITS
+from walsbench.reports.scores import FAULTS_OF_A_KIND
 from walsbench.tasks.hosted import live_board
 from walsbench.tasks.loading import load_task
 
 PHASES = ("live", "final")
 PHASE_FILE = "phase.txt"
 SCORES = ("macro", "micro")
-_MOST_FAULTS = 50
+_WORKERS_FILE = ("metadata",)
+"""The worker puts it among the files of every upload."""
 
 
 def main(inputs: Path, outputs: Path) -> int:
@@ -30,14 +35,15 @@ def main(inputs: Path, outputs: Path) -> int:
     try:
         task = load_task(inputs / "ref")
         is_live = read_text(inputs / "ref" / PHASE_FILE).strip() == "live"
-        entry = _only_entry(upload, live_board(task) if is_live else task)
+        scored = live_board(task) if is_live else task
+        entry = only_entry(_read(upload, scored), scored)
     except WalsbenchError as error:
         causes = str(error).replace(f"{upload}/", "").replace(str(upload), "the upload")
         write_text(page, _page("Not scored", causes.splitlines()))
         print(causes, file=sys.stderr)
         return 1
 
-    scores = {name: overall(entry)[name] for name in SCORES}
+    scores = {name: round(overall(entry)[name], SECRET_DIGITS) for name in SCORES}
     lines = [f"{name.title()} accuracy: {score:.3f}" for name, score in scores.items()]
     lines.append(f"Unanswered cells, in all the test languages: {entry.missing:,}")
     lines += _faults(upload, task)
@@ -46,24 +52,17 @@ def main(inputs: Path, outputs: Path) -> int:
     return 0
 
 
-def _only_entry(upload: Path, task: Task) -> Entry:
-    entries, _ = read_submissions(upload, task)
-    refuse_if_none_is_scored(entries)
-    entry, *others = having(entries, "ranked")
-    if others:
-        names = some(x.name for x in (entry, *others))
-        raise WalsbenchError(f"The upload holds several entries: {names}. Upload one at a time.")
-    if entry.task is not task:  # its record names dev, a fold or a sample
-        raise WalsbenchError(f"{entry.name} answers {entry.caption}, and not the whole test set.")
-    return entry
+def _read(upload: Path, task: Task) -> list[Entry]:
+    entries = [x for x in find_entries(upload) if x.file.parts != _WORKERS_FILE]
+    read_entries(entries, task)
+    return entries
 
 
 def _faults(upload: Path, task: Task) -> list[str]:
     """What `validate` tells a participant: found without gold, so that none gives it away."""
-    faults = [x for entry in read_submissions(upload, task.blind())[0] for x in entry.faults]
-    lines = [locate(f"{x.kind}: {x.detail}", x.line and f"Line {x.line}") for x in faults]
-    more = [f"There are {len(lines) - _MOST_FAULTS:,} more faults."] * (len(lines) > _MOST_FAULTS)
-    return lines[:_MOST_FAULTS] + more
+    faults = [x for entry in _read(upload, task.blind()) for x in entry.faults]
+    firsts = first_of_each_kind(faults, FAULTS_OF_A_KIND, "`walsbench validate` can list all")
+    return [locate(f"{x.kind}: {x.detail}", x.line and f"Line {x.line}") for x in firsts]
 
 
 def _page(title: str, lines: list[str]) -> str:

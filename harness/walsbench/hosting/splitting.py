@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +23,15 @@ from walsbench.files.outputs import Outputs
 from walsbench.hosting import advice
 from walsbench.hosting.package import ARCHIVE, package_files
 from walsbench.hosting.plans import Plan, typed
+from walsbench.joining.withholding import evidently_copied_from, with_dependants
 from walsbench.sources.glottolog import completed_from_glottolog
 from walsbench.sources.reading import SourceLike, read_source
 from walsbench.sources.source import Source
 from walsbench.splits.recipe import Recipe, make_task, suited_recipe
 from walsbench.splits.schemes import live_languages
-from walsbench.tasks.about import organisers_about
+from walsbench.tasks.about import organisers_about, rules_of
 from walsbench.tasks.folder import FILES, parse_folder, task_files
-from walsbench.tasks.hosted import HostedTask
+from walsbench.tasks.hosted import HostedTask, Rules
 
 _WRITTEN = (*FILES.values(), ARCHIVE)
 _FIELD_LEVELS = ("genus", "family", "macroarea")
@@ -45,19 +48,28 @@ class Split:
     margin: float
     """About the least difference in macro accuracy that the final ranking tells from chance."""
     warnings: tuple[str, ...]
-    """Why the task may not serve, such as that it is too small."""
+    """Why the task may not serve, such as that its answers are public or that it is too small."""
 
 
 def split(
-    source: SourceLike, out: str | os.PathLike[str], *, force: bool = False, **options: Any
+    source: SourceLike,
+    out: str | os.PathLike[str],
+    *,
+    deadline: datetime | str | None = None,
+    limit: int | None = None,
+    counts: str | None = None,
+    force: bool = False,
+    **options: Any,
 ) -> Split:
     """Write a task by the 2020 recipe into the folder `out`, with a zip for its participants.
 
     The options are `title`, those of `read_source` and the fields of `Recipe`, where `level` may
     also name a column of the source. Without a `seed`, one is drawn that nobody can guess. Given a
-    `task.toml` as the source, it makes that task again.
+    `task.toml` as the source, it makes that task again. `deadline`, `limit` and `counts` are
+    the task's rules.
     """
     folder, plan = Path(out), Plan.of(source, options)
+    rules = _rules(plan.rules, deadline=deadline, limit=limit, counts=counts)
     taken = [name for name in _WRITTEN if os.path.lexists(resolved(folder) / name)]
     if taken and not force:  # even our own: a task that was handed out cannot be drawn again
         raise UsageError(
@@ -74,16 +86,32 @@ def split(
     record = plan.record(folder, _settled(plan, database, recipe), _checked(plan, files))
     credit = credit_notice(database.datasets, database.credit)
     title = plan.options.get("title", drawn.title)
-    hosted = HostedTask.of(drawn, title=title, rules=plan.rules, live=_live(drawn, recipe))
-    files[FILES["about"]] = tomli_w.dumps({"recipe": record} | organisers_about(hosted, credit))
+    hosted = HostedTask.of(drawn, title=title, rules=rules, live=_live(drawn, recipe))
+    copied = [str(plan.source)] if plan.has_named_source else evidently_copied_from(database.task)
+    answers_in = with_dependants(copied)
+    about = {"recipe": record} | organisers_about(hosted, credit, answers_in)
+    files[FILES["about"]] = tomli_w.dumps(about)
 
     task = parse_folder(files, folder, resolved(folder).name)
-    package = zipped(package_files(task, files, credit))
+    package = zipped(package_files(task, files, credit, answers_in))
     contents = dict.fromkeys(_WRITTEN) | files | {ARCHIVE: package}
     outputs.write({folder / name: content for name, content in contents.items()})
 
     notes = (*database.notes, *advice.notes(database.task, task, recipe, plan.options))
-    return Split(task, dropped, notes, advice.margin(task), tuple(advice.warnings(task)))
+    warnings = (*advice.publicity(database, copied), *advice.warnings(task))
+    return Split(task, dropped, notes, advice.margin(task), warnings)
+
+
+def _rules(recorded: Rules, **given: Any) -> Rules:
+    """Those that are given override those of a task that is made again."""
+    if isinstance(given["deadline"], str):
+        with suppress(ValueError):
+            given["deadline"] = datetime.fromisoformat(given["deadline"])
+    pairs = (*asdict(recorded).items(), *given.items())
+    try:
+        return rules_of({"rules": {name: x for name, x in pairs if x is not None}}, None)
+    except InputError as error:
+        raise UsageError(str(error)) from None
 
 
 def _live(task: Task, recipe: Recipe) -> frozenset[str]:
@@ -103,8 +131,8 @@ def _level_of(plan: Plan) -> str | None:
 
 
 def _wants_glottolog(plan: Plan) -> bool:
-    """The named sources have genealogy and coordinates of their own."""
-    return bool(plan.options.get("glottolog", not plan.has_named_source))
+    """The named sources have genealogy and coordinates of their own, but WALS's have gaps."""
+    return bool(plan.options.get("glottolog", not plan.has_named_source or plan.source == "wals"))
 
 
 def _read(plan: Plan) -> Source:

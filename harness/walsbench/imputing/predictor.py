@@ -163,7 +163,9 @@ class Predictor:
         try:
             with (
                 redirect_stdout(sys.stderr),
-                calling(self.system, self._seen, self.seed, progress=report, say=say) as context,
+                calling(
+                    self.system, self._seen, self.seed, competing=False, progress=report, say=say
+                ) as context,
             ):
                 yield context
         except (Exception, SystemExit) as error:

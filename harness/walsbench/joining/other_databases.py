@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from walsbench.core.errors import UsageError, some
+from walsbench.core.task import Task
+from walsbench.datasets.access import DATABASES
 from walsbench.joining.headings import headed_as
+from walsbench.joining.withholding import holding_answers, repeats
 from walsbench.sources.glottolog import completed_from_glottolog
 from walsbench.sources.named import NAMED
 from walsbench.sources.reading import SourceLike, read_source
 from walsbench.sources.source import Source
 from walsbench.sources.uriel import WALS_LAYER, read_uriel
+
+log = logging.getLogger("walsbench")
 
 OF_CELLS = ("unknown", "value", "exact")
 """The options of `read_source` that say how cells are spelt."""
@@ -23,19 +29,40 @@ def read_others(
 ) -> list[Source]:
     """URIEL comes without its WALS layer wherever WALS's features are at hand.
 
+    If the source is a task that asks something, whatever holds its answers is left out.
     Those of the `reading` options that say how cells are spelt hold for the user's other tables.
     """
     marks = {name: reading[name] for name in OF_CELLS if name in reading}
     read = [None if _is_named(x, "uriel") else _read(x, marks) for x in others]
     has_wals = any(headed_as("wals", x.task.features) for x in (source, *read) if x)
-    databases = [other or _read_uriel(has_wals) for other in read]
+    task = source.blinded and replace(source.blinded, languages=source.task.languages)
+    is_any_named = any(x is None or _database_name(x) for x in read)
+    withheld = holding_answers(task) if task and is_any_named else set()
+    databases = [other or _read_uriel(has_wals or "wals" in withheld) for other in read]
 
     seen = [set(source.files)]
     for other in databases:
         if other.files and set(other.files) in seen:
             raise UsageError(f"{other.task.name} is given twice. Nothing is evidence for itself.")
         seen.append(set(other.files))
-    return databases
+    return [x for x in databases if not (task and _gives_answers_away(x, task, withheld))]
+
+
+def _database_name(source: Source) -> str | None:
+    """Its name, if it is a named database."""
+    name = source.task.name
+    return name if name in DATABASES and name in source.datasets else None
+
+
+def _gives_answers_away(other: Source, task: Task, withheld: set[str]) -> bool:
+    name = _database_name(other)
+    if holds_answers := name in withheld if name else repeats(task, other.task):
+        log.warning(
+            "%s is left out, since it holds the answers to the cells that %s asks.",
+            other.task.name,
+            task.name,
+        )
+    return holds_answers
 
 
 def _is_named(other: SourceLike | Source, *names: str) -> bool:

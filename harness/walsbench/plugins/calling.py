@@ -1,10 +1,10 @@
-"""The one way in which the harness calls a system: seeded, and without a trace on the caller."""
+"""The one way in which the harness calls a system: seeded, kept to its track, leaving no trace."""
 
 import os
 import random
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,10 @@ import numpy as np
 from walsbench.core.errors import WalsbenchError
 from walsbench.core.prediction import Prediction
 from walsbench.core.task import Task
+from walsbench.datasets.access import in_run
 from walsbench.plugins.context import Context, cache_of
 from walsbench.plugins.results import as_prediction
-from walsbench.plugins.system import System, name_of
+from walsbench.plugins.system import System, name_of, resources_of
 
 
 class SkipError(WalsbenchError):
@@ -22,9 +23,15 @@ class SkipError(WalsbenchError):
 
 
 @contextmanager
-def calling(system: System, task: Task, seed: int, **context: Any) -> Iterator[Context]:
-    """The context in which to call a system about a task. `context` has its optional fields."""
-    with seeded(seed, system.deterministic):
+def calling(
+    system: System, task: Task, seed: int, competing: bool = True, **context: Any
+) -> Iterator[Context]:
+    """The context in which to call a system about a task. `context` has its optional fields.
+
+    A system is `competing` unless it fills a user's database, and then keeps to its track.
+    """
+    restricted = in_run(task, not resources_of(system)) if competing else nullcontext()
+    with seeded(seed, system.deterministic), restricted:
         if reason := system.skip_reason(task):
             raise SkipError(reason)
         yield Context(seed, cache=cache_of(name_of(system)), **context)

@@ -11,6 +11,7 @@ from walsbench.core.progress import Report, progress_bar
 from walsbench.core.task import Task
 from walsbench.entries.competitors import Competitor, competitors_among
 from walsbench.entries.entry import Entry, caption, having, refuse_if_none_is_scored, warn
+from walsbench.entries.lookups import warn_of_lookups
 from walsbench.entries.manifest import apply_table
 from walsbench.entries.reading import manifest_of
 from walsbench.entries.rules import apply_rules
@@ -65,6 +66,8 @@ def _board(request: Request, entries: list[Entry], task: Task, format: str) -> L
     if not is_hosted:
         refuse_if_none_is_scored(entries)
     warn(entries)
+    if is_hosted or not request.private:
+        warn_of_lookups(entries)
     apply_rules(
         competitors, rules_for(competitors[0].first.task if competitors else task), is_hosted
     )

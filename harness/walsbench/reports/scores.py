@@ -2,11 +2,14 @@
 
 from walsbench.core.errors import locate, printable
 from walsbench.core.task import Task
-from walsbench.entries.entry import Entry, having
+from walsbench.entries.entry import Entry, first_of_each_kind, having
 from walsbench.metrics.measures import PROBABILITY_METRICS
 from walsbench.ranking.breakdowns import Row, macro_method
 from walsbench.ranking.scoring import flattened
 from walsbench.reports.table import Column, Figure, Table
+
+FAULTS_OF_A_KIND = 5
+"""How many are listed for people."""
 
 
 def score_tables(rows: list[Row], task: Task, by: str | None, format: str) -> list[Table]:
@@ -53,11 +56,12 @@ def _probability_tables(scored: list[Row]) -> list[Table]:
 
 
 def fault_lines(entries: list[Entry]) -> str:
-    """A `path:line: fault` line per fault, and a verdict per file."""
+    """A `path:line: fault` line for the first faults of each kind, and a verdict per file."""
     lines = []
     for entry in having(entries, "ranked"):
         path, asked = entry.location, len(entry.answers)
-        lines += [locate(f"{x.kind}: {x.detail}", path, x.line) for x in entry.faults]
+        firsts = first_of_each_kind(entry.faults, FAULTS_OF_A_KIND, "--format csv lists all")
+        lines += [locate(f"{x.kind}: {x.detail}", path, x.line) for x in firsts]
         answered = f"{asked - entry.missing:,} of the {asked:,} asked cells"
         faults = f"{len(entry.faults):,} fault(s)" if entry.faults else "no faults"
         lines.append(f"{path}: answers {answered} of {entry.caption}, with {faults}")

@@ -76,7 +76,7 @@ def carry_out(job: Job, host: Host | Worker, system: Chosen, checkpoints: Path |
     shown, rows = anonymise(task, job.seed) if job.anonymised else (task, None)
     shown = shown.blind()  # a copy, since the system may write into it
     try:
-        host.call(Host.find, system.source, job.seed)
+        host.call(Host.find, system.source, job.seed, shown)
         configure_on(host, system.declaration.preset, system.settings)
         prediction, facts = host.call(_predict, shown, job.seed, checkpoints)
     except WalsbenchError as error:
@@ -93,7 +93,11 @@ def _predict(
     host: Host, task: Task, seed: int, checkpoints: Path | None
 ) -> tuple[Prediction, dict[str, Any]]:
     """Where the system's code runs: its answers, and the record's fields on how it came by them."""
-    aids = {"progress": host.progress, "say": say_on_stderr, "checkpoints": checkpoints}
+    aids: dict[str, Any] = {
+        "progress": host.progress,
+        "say": say_on_stderr,
+        "checkpoints": checkpoints,
+    }
     with calling(host.system, task, seed, **aids) as context:
         prediction = predict(host.system, task, context, _TOLERANCE)
     notes, calls = json.dumps(context.notes, default=_plain), context.calls

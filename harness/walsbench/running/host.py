@@ -2,18 +2,20 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from walsbench.core.errors import UsageError, WalsbenchError
 from walsbench.core.progress import Report
+from walsbench.core.task import Task
+from walsbench.datasets.access import in_run, undeclared
 from walsbench.plugins.calling import SkipError
 from walsbench.plugins.crashes import describe_crash
 from walsbench.plugins.declaration import Declaration, declare
 from walsbench.plugins.registry import SystemLike, configured, find
 from walsbench.plugins.settings import secret_values, setting_types
-from walsbench.plugins.system import System, name_of
+from walsbench.plugins.system import System, name_of, resources_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -40,10 +42,14 @@ class Host:
     def __init__(self, debug: bool = False) -> None:
         self.progress: Report = lambda done, total: None
         self._debug = debug
+        self._task: Task | None = None
+        self._opened: set[str] = set()
 
-    def find(self, source: SystemLike, seed: int = 0) -> SystemOptions:
-        self.start = time.perf_counter()
-        self._source, self._class = source, find(source, seed)
+    def find(self, source: SystemLike, seed: int = 0, task: Task | None = None) -> SystemOptions:
+        """`task` is the one that it is loaded to run on, if any."""
+        self.start, self._task = time.perf_counter(), task
+        with self._loading():
+            self._source, self._class = source, find(source, seed)
         cls = self._class
         return SystemOptions(name_of(cls), list(setting_types(cls)), list(cls.presets))
 
@@ -51,7 +57,21 @@ class Host:
         return secret_values(self._class, preset, settings)
 
     def configure(self, preset: str | None, settings: Mapping[str, Any]) -> None:
-        self.system = configured(self._source, self._class, preset, settings)
+        with self._loading():
+            self.system = configured(self._source, self._class, preset, settings)
+        if self._opened and not resources_of(self.system):
+            raise undeclared(min(self._opened))
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        """A module may open databases as it is imported, before its system's track is known."""
+        with (
+            in_run(self._task, constrained=False)
+            if self._task
+            else nullcontext(set[str]()) as opened
+        ):
+            yield
+            self._opened |= opened
 
     def declare(self, preset: str | None) -> Declaration:
         return declare(self.system, preset)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from walsbench.core.task import UNKNOWN, Feature, Language, Task
+from walsbench.datasets.access import holds_answers, trusted, withheld
 from walsbench.datasets.glottolog import Glottolog, read_glottolog
 from walsbench.datasets.iso import iso_languages
 from walsbench.datasets.registry import fetch
@@ -28,7 +29,17 @@ _BEFORE, _AFTER, _BOTH = 1, 2, 3
 
 
 def read_uriel(without: Collection[str] = ()) -> Source:
-    """A cell is 1 if any of URIEL's layers says so. `without` names layers to leave out."""
+    """A cell is 1 if any of URIEL's layers says so. `without` names layers to leave out.
+
+    In a run on a task that was made from WALS, that layer is always left out.
+    """
+    if "uriel" in (holding_answers := withheld("uriel")):
+        raise holds_answers("uriel")
+    with trusted():
+        return _read_layers([*without, WALS_LAYER] if "wals" in holding_answers else without)
+
+
+def _read_layers(without: Collection[str]) -> Source:
     folder = fetch("uriel")
     with np.load(folder / "features.npz") as arrays:
         layers = [at for at, name in enumerate(arrays["sources"]) if name not in without]

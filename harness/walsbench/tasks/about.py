@@ -1,6 +1,6 @@
 """`task.toml`: what a task's data files cannot say."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
@@ -33,6 +33,7 @@ _KEYS: dict[str, Any] = {
     "title": str,
     "simulated": bool,
     "credit": str,
+    "answers_in": list[str],
     "live_languages": list[str],
     **dict.fromkeys(_CONTROLLED.values(), list[str]),
     **dict.fromkeys([*_BY_LANGUAGE_CODE, *_BY_FEATURE_NAME], dict[str, str]),
@@ -68,11 +69,12 @@ def public_about(task: Task) -> dict[str, Any]:
     return {name: value for name, value in about.items() if value}
 
 
-def organisers_about(task: HostedTask, credit: str) -> dict[str, Any]:
-    """The same, with the source's credit, the live languages and the rules."""
+def organisers_about(task: HostedTask, credit: str, answers_in: Iterable[str]) -> dict[str, Any]:
+    """The same, with the credit, the databases that hold answers, live languages and rules."""
     rules = {name: value for name, value in asdict(task.rules).items() if value is not None}
     more = {"credit": credit, "live_languages": sorted(task.live), "rules": rules}
-    return public_about(task) | {name: value for name, value in more.items() if value}
+    given = {name: value for name, value in more.items() if value}
+    return public_about(task) | {"answers_in": sorted(answers_in)} | given
 
 
 def described(task: Task, about: Mapping[str, Any], path: Path) -> HostedTask:
@@ -103,14 +105,16 @@ def described(task: Task, about: Mapping[str, Any], path: Path) -> HostedTask:
     )
 
 
-def rules_of(about: Mapping[str, Any], path: Path) -> Rules:
+def rules_of(about: Mapping[str, Any], path: Path | None) -> Rules:
     """The `[rules]` table, checked."""
     table = about.get("rules", {})
     if strange := [name for name in table if name not in _RULES]:
         raise InputError(str(unknown("rule", strange[0], _RULES)), path)
     rules = Rules(**table)
     if "deadline" in table and not (isinstance(rules.deadline, datetime) and rules.deadline.tzinfo):
-        cause = "the deadline needs a date, a time and a time zone, without quotes"
+        cause = "the deadline needs a date, a time and a time zone" + ", without quotes" * bool(
+            path
+        )
         raise InputError(f"{cause}, such as 2030-06-30T23:59:59-12:00", path)
     if "limit" in table and not (type(rules.limit) is int and rules.limit > 0):
         raise InputError("the limit of entries per team must be a whole number from 1", path)

@@ -10,6 +10,7 @@ import numpy as np
 
 from walsbench.core.errors import InputError, unknown
 from walsbench.core.task import UNKNOWN, Task
+from walsbench.datasets.access import admit
 from walsbench.datasets.registry import fetch
 from walsbench.files.task_cache import cached_task
 from walsbench.splits.folds import Splits
@@ -88,6 +89,7 @@ _NAMED: dict[str, Callable[[], Task]] = {
 
 def _load(task: str | os.PathLike[str]) -> Task:
     if isinstance(task, str) and task in _NAMED:
+        admit(task)
         return cached_task(task, _NAMED[task])
     if isinstance(task, str) and re.fullmatch(r"demo(:[0-9]{1,9}){0,2}", task):
         from walsbench.tasks.demo import demo_task

@@ -74,14 +74,23 @@ log = logging.getLogger("walsbench")
     metavar="N",
     help="The random seed.  [default: a secret one, recorded in task.toml]",
 )
+@click.option(
+    "--deadline", metavar="TIME", help="With its zone, such as 2030-06-30T23:59:59-12:00."
+)
+@click.option("--limit", type=int, metavar="N", help="The most entries that a team may make.")
+@click.option(
+    "--counts",
+    type=click.Choice(["last", "best"]),
+    help="Which of a team's entries is ranked.  [default: all]",
+)
 @source_options
 @force_option
 @format_option
 def split(source: str, out: Path, format: str, **options: Any) -> None:
     """Make a task from a database, by the 2020 recipe.
 
-    SOURCE is `wals`, `grambank`, `uriel`, a CLDF StructureDataset (its folder or metadata file),
-    a file in the task's format, or a table (CSV or xlsx). The task.toml of a task that this
+    SOURCE is `wals`, `grambank`, `uriel`, `apics`, a CLDF StructureDataset (its folder or metadata
+    file), a file in the task's format, or a table (CSV or xlsx). The task.toml of a task that this
     command made gives that task again.
     """
     from walsbench.hosting import splitting

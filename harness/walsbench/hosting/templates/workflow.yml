@@ -30,14 +30,13 @@ jobs:
       - name: Rank the entries
         run: |
           options=(--task task --out "$RUNNER_TEMP/site/index.html")
-          if [ -e CLOSED ]; then options+=(--final); else options+=(--live); fi
-          if [ -e entries.csv ]; then options+=(--entries entries.csv); fi
+          if [ -e CLOSED ]; then options+=(--final); fi
           mkdir -p entries
           cp -R public "$RUNNER_TEMP/site"
           # A broken entry gives status 1 and is listed on the page, so only the page decides.
           PYTHONPATH="$RUNNER_TEMP/scorer" python -P -m walsbench leaderboard entries "${options[@]}" || true
           test -s "$RUNNER_TEMP/site/index.html"
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: {% raw %}${{ runner.temp }}/site{% endraw +%}
 
@@ -52,4 +51,4 @@ jobs:
       url: {% raw %}${{ steps.pages.outputs.page_url }}{% endraw +%}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

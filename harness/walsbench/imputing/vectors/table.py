@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walsbench.core.errors import UsageError, some
+from walsbench.datasets.access import holds_answers, trusted, withheld
 from walsbench.datasets.language_index import LanguageIndex, language_index
 from walsbench.files.fingerprint import derived_cache
 from walsbench.plugins.declaration import system_key
@@ -87,10 +88,16 @@ class VectorTable:
 
 
 def vector_table(without: Collection[str] = ()) -> VectorTable:
-    """The table that owes nothing to these databases, as evidence or as layers of URIEL."""
+    """The table that owes nothing to these databases, as evidence or as layers of URIEL.
+
+    In a run, it also owes nothing to those that hold the task's answers.
+    """
     choices = dict.fromkeys([*EVIDENCE, *_LAYERS])
     if strangers := [name for name in without if name not in choices]:
         raise UsageError(f"Vectors cannot do without {strangers[0]!r}. Give {some(choices, 9)}.")
+    without = {*without, *withheld("vectors")}
+    if "uriel" in without:
+        raise holds_answers("uriel, from which the vectors are made,")
     evidence = [name for name in EVIDENCE if name not in without]
     layers = [layer for name in _LAYERS if name in without for layer in _LAYERS[name]]
     system, cache = load_system(SYSTEM), derived_cache()
@@ -101,7 +108,8 @@ def vector_table(without: Collection[str] = ()) -> VectorTable:
     from walsbench.imputing.vectors.completion import completed_uriel
 
     log.info("Filling the vectors of all languages, which are then cached.")
-    fields, packed = completed_uriel(system, evidence, layers), io.BytesIO()
+    with trusted():
+        fields, packed = completed_uriel(system, evidence, layers), io.BytesIO()
     np.savez(packed, **fields)
     cache.set(sources, packed.getvalue())
     return VectorTable(**fields)
