@@ -116,9 +116,9 @@ def test_a_wrong_call_says_what_to_do(call, message):
 
 
 def test_the_sets_of_features_are_lang2vecs():
-    sets = ("syntax", "phonology", "inventory", "syntax,phonology")
+    sets = ("syntax", "phonology", "inventory", "syntax,phonology", "order", "order,syntax")
     widths = [features_of(walsbench.vectors("en", features=name)).shape[1] for name in sets]
-    assert widths == [103, 28, 158, 131]
+    assert widths == [103, 28, 158, 131, 49, 103]
 
 
 def test_the_default_distance_is_the_expected_share_of_features_that_differ():

@@ -34,8 +34,8 @@ def _warn_of_rivals(code: str, meant: Language, roster: Roster) -> None:
     rivals = [roster.languages[row] for row in roster.named(code) + identified]
     if meant.lineage and not identified:
         index = language_index()
-        others = (index.language(x) for x in index.lookup(code) if x not in meant.lineage)
-        rivals += [x for x in others if x.lineage[-1:] != meant.lineage[-1:]]
+        others = map(index.language, index.lookup(code))
+        rivals += [x for x in others if x.name != meant.name and x.code not in meant.lineage]
     if rivals := [x for x in rivals if x is not meant]:
         name = meant.name or "the source"
         log.warning("%r is taken as the code of %s, not of %s.", code, name, _listed(rivals))
@@ -77,7 +77,8 @@ def _variety(text: str, iso: str, roster: Roster, index: LanguageIndex) -> str:
     present = [code for code in varieties if _rows_of(code, roster, index)]
     if standard and present in ([], standard):
         return standard[0]
-    raise index.refusal(f"{text!r} fits several languages.", varieties)
+    hint = f" Its standard variety is {standard[0]}." if standard else ""
+    raise index.refusal(f"{text!r} covers several languages.{hint}", varieties)
 
 
 def _listed(languages: Iterable[Language]) -> str:

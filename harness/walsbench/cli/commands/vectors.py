@@ -16,7 +16,7 @@ log = logging.getLogger("walsbench")
 @click.option(
     "--features",
     multiple=True,
-    metavar="syntax|phonology|inventory",
+    metavar="syntax|order|phonology|inventory",
     help="Only this set of features. Repeat it for more.",
 )
 @click.option("--distances", is_flag=True, help="Give the matrix of distances instead.")

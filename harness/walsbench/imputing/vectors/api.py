@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,8 +24,15 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("walsbench")
 
-PREFIXES = {"syntax": "S_", "phonology": "P_", "inventory": "INV_"}
-"""Of the names of each set's features."""
+FEATURE_SETS = {
+    "syntax": "S_",
+    "order": "S_([SVOX]{3}$|.*_(BEFORE|AFTER)_)",
+    "phonology": "P_",
+    "inventory": "INV_",
+}
+"""Patterns for the start of the features' names. `order` is the part of `syntax` on word order."""
+COMBINED_SETS = ("order", "phonology")
+"""What `combined` compares by default. Of all the sets, these best foretell transfer scores."""
 MOST_DISTANCES_AS_TEXT = 3000
 """Languages in a matrix of distances. The CSV of that many has 60 MB."""
 
@@ -47,7 +56,7 @@ def vectors(
 
     A language is given by name, Glottocode, ISO 639 code or tag, and indexes its row as it was
     given. The columns `name`, `glottocode` and `observed`, the share of the row that URIEL records,
-    go before the features. `features` takes `syntax`, `phonology` or `inventory`.
+    go before the features. `features` takes `syntax`, `order`, `phonology` or `inventory`.
 
     `distances` gives the matrix of distances instead, as does a kind of `distance`: `features`,
     `genetic`, `geographic` or `combined`. `nearest` ranks the languages by their distance from one.
@@ -78,7 +87,7 @@ def make_matrix(
     kind = (distance or "features").lower()
     if kind not in KINDS:
         raise unknown("distance", kind, KINDS)
-    prefixes = _prefixes(_words(features) or (["syntax"] if kind == "combined" else PREFIXES))
+    pattern = _pattern(_words(features) or (COMBINED_SETS if kind == "combined" else FEATURE_SETS))
     is_square = nearest is None and (distances or distance is not None)
     given = [languages] if isinstance(languages, str) else languages
     given = None if given is None else list(given)
@@ -93,7 +102,7 @@ def make_matrix(
             "Name the languages, or give --out FILE.npz."
         )
 
-    table = vector_table(_words(without)).with_features(prefixes)
+    table = _narrowed(vector_table(_words(without)), pattern)
     names, rows = _found(table, given, skip_unknown)
     licence = credit_notice(table.datasets.tolist())
     if nearest is not None:
@@ -116,11 +125,16 @@ def _words(option: str | Collection[str]) -> list[str]:
     return [word.strip().lower() for text in texts for word in text.split(",")]
 
 
-def _prefixes(sets: Collection[str]) -> tuple[str, ...]:
+def _pattern(sets: Collection[str]) -> re.Pattern[str]:
     for name in sets:
-        if name not in PREFIXES:
-            raise unknown("set of features", name, PREFIXES)
-    return tuple(PREFIXES[name] for name in sets)
+        if name not in FEATURE_SETS:
+            raise unknown("set of features", name, FEATURE_SETS)
+    return re.compile("|".join(FEATURE_SETS[name] for name in sets))
+
+
+def _narrowed(table: VectorTable, pattern: re.Pattern[str]) -> VectorTable:
+    kept = np.array([bool(pattern.match(name)) for name in table.features.tolist()])
+    return replace(table, features=table.features[kept], values=table.values[:, kept])
 
 
 def _found(
