@@ -57,6 +57,12 @@ def test_old_codes_short_names_and_tags_give_the_language_that_was_meant():
     )
 
 
+def test_every_language_and_dialect_of_glottolog_has_its_own_row_or_its_languages(data):
+    lects = pd.read_csv(data / "glottolog/languages.csv").query("Level != 'family'")
+    found = walsbench.vectors(lects["ID"], features="phonology")["glottocode"].to_numpy()
+    assert ((lects["ID"] == found) | (lects["Language_ID"] == found)).all()
+
+
 def test_a_sign_language_has_no_sounds(cli):
     signed = features_of(walsbench.vectors("ase")).loc["ase"]
     assert list(signed.isna()) == [not name.startswith("S_") for name in signed.index]
@@ -143,6 +149,7 @@ def test_genetic_and_geographic_distances_follow_glottolog():
     genetic = walsbench.vectors(["sk", "cs", "pl", "ru", "lt", "hi", "hu"], distance="genetic")
     assert genetic.loc["sk"].is_monotonic_increasing and genetic.loc["sk"].is_unique
     assert genetic.loc["sk", "hu"] == 1
+    assert walsbench.vectors(["Klingon", "Quenya"], distance="genetic").iloc[0, 1] == 1
     shares = walsbench.vectors(["en", "ja"], distance="geographic")
     assert shares.loc["en", "ja"] * 20_015 == approx(9_300, abs=200)
 

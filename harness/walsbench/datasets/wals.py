@@ -1,5 +1,6 @@
 """What WALS says about languages and features, apart from their values."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from walsbench.core.spelling import key
@@ -22,16 +23,21 @@ def wals_languages() -> dict[str, Language]:
     return {language.code: language for language in languages_in(wals_table(LANGUAGES))}
 
 
-def all_iso_codes(task: Task) -> list[tuple[str, ...]]:
-    """Each language's ISO 639-3 codes: the task's own, or else those of WALS.
+def as_in_wals(languages: Sequence[Language]) -> list[Language]:
+    """Each language as WALS lists it, or else as it is.
 
     A code counts as a WALS code only if the language's name or genus is the same in WALS too.
     """
+    wals = wals_languages()
+    pairs = ((ours, wals.get(ours.code, ours)) for ours in languages)
+    return [b if a.name == b.name or a.genus == b.genus != "" else a for a, b in pairs]
+
+
+def all_iso_codes(task: Task) -> list[tuple[str, ...]]:
+    """Each language's ISO 639-3 codes: the task's own, or else those of WALS."""
     if task.simulated or any(language.iso for language in task.languages):
         return [x.isos or ((x.iso,) if x.iso else ()) for x in task.languages]
-    wals = wals_languages()
-    pairs = ((ours, wals.get(ours.code, ours)) for ours in task.languages)
-    return [b.isos if a.name == b.name or a.genus == b.genus != "" else () for a, b in pairs]
+    return [x.isos for x in as_in_wals(task.languages)]
 
 
 def iso_codes(task: Task) -> list[str]:

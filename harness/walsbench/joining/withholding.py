@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from walsbench.core.errors import WalsbenchError
-from walsbench.core.task import Language, Task
+from walsbench.core.task import Task
 from walsbench.datasets.access import DATABASES, trusted
 from walsbench.datasets.registry import fetch
-from walsbench.datasets.wals import wals_languages
+from walsbench.datasets.wals import as_in_wals
 from walsbench.files.fingerprint import derived_cache
 from walsbench.joining.copies import copied
 from walsbench.joining.headings import headed_as
@@ -90,16 +90,10 @@ def identified(task: Task) -> Task:
 
     The official files have WALS codes alone. One counts if the name or the genus agrees too.
     """
-
-    def with_glottocode(ours: Language) -> Language:
-        theirs = wals.get(ours.code)
-        if theirs and (ours.name == theirs.name or ours.genus == theirs.genus != ""):
-            return replace(ours, glottocode=ours.glottocode or theirs.glottocode)
-        return ours
-
     with trusted():
-        wals = wals_languages()
-        coded = replace(task, languages=tuple(map(with_glottocode, task.languages)))
+        pairs = zip(task.languages, as_in_wals(task.languages), strict=True)
+        languages = tuple(replace(a, glottocode=a.glottocode or b.glottocode) for a, b in pairs)
+        coded = replace(task, languages=languages)
         return completed_from_glottolog(Source(coded, ()), required=True).task
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from walsbench.core.prediction import DIGITS
 from walsbench.core.task import UNKNOWN, Language, Task
+from walsbench.datasets.descent import by_descent
 from walsbench.datasets.glottolog import is_signed, read_glottolog
 from walsbench.datasets.iso import STANDARD_VARIETY, iso_aliases, iso_languages
 from walsbench.datasets.language_index import language_index
@@ -98,7 +99,7 @@ def _with_all_languages(uriel: Task) -> Task:
 
 def _numbered_lineages(languages: Sequence[Language]) -> NDArray[np.int32]:
     """A row per language, with a number for each of its nodes, and `UNKNOWN` past its last."""
-    lineages = [x.lineage or (x.code,) for x in languages]
+    lineages = [by_descent(x).lineage or (x.code,) for x in languages]
     numbers: dict[str, int] = {}
     table = np.full((len(lineages), max(map(len, lineages))), UNKNOWN, np.int32)
     for row, lineage in zip(table, lineages, strict=True):

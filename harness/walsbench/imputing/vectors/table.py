@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import logging
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -72,10 +72,6 @@ class VectorTable:
         except UsageError as error:
             return str(error)
         return f"Neither URIEL nor Glottolog has {language.name} ({language.code})."
-
-    def with_features(self, prefixes: tuple[str, ...]) -> VectorTable:
-        kept = np.array([name.startswith(prefixes) for name in self.features.tolist()])
-        return replace(self, features=self.features[kept], values=self.values[:, kept])
 
     @cached_property
     def _rows(self) -> dict[str, int]:
