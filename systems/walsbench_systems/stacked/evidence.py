@@ -74,11 +74,11 @@ def _implications(process: Process, queries: Queries, rows: Indices, finalists: 
     """Summaries of the log lifts, log P(value | premise) - log P(value), over the premises."""
     associations, prior = process.associations, process.associations.prior
     by_strength = np.argsort(-associations.strength, kind="stable")
-    ranks = np.argsort(by_strength).astype(np.int32)
-    columns, count = queries.columns[rows], len(ranks)
-    visible_first = np.sort(ranks + np.int32(count) * (columns < 0), axis=1)[:, :PREMISES]
-    features = by_strength[visible_first % count]
-    premises = np.take_along_axis(columns, features, axis=1).T  # premises by cells; -1 for none
+    ranks = queries.demotions[rows]
+    ranks += np.argsort(by_strength).astype(np.int32)
+    ranks.partition(min(PREMISES, len(by_strength)) - 1)
+    features = by_strength[np.sort(ranks[:, :PREMISES]) % len(by_strength)]
+    premises = queries.columns[rows[:, None], features].T  # premises by cells; -1 for none
 
     pairs = np.hstack([associations.pairs, np.zeros_like(prior)])  # so -1 gives the prior
     shares = (pairs + _PRIOR_LANGUAGES * prior) / (pairs.sum(axis=0) + _PRIOR_LANGUAGES)

@@ -133,6 +133,8 @@ class Queries:
 
     def __init__(self, region: Region, languages: Sequence[Language], columns: Columns) -> None:
         self.region, self.columns = region, columns
+        self.demotions = np.int32(columns.shape[1]) * (columns < 0)
+        """Added to a ranking of the features, it puts a query's visible ones first."""
         covariance, self.guesses = region.kin_of(languages)
         self.ones, is_own = region.onehot(columns), region.observations.own
         own = columns[:, : len(is_own)][:, is_own]
