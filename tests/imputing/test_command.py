@@ -76,7 +76,7 @@ def test_a_language_without_a_file_is_a_profile_by_area(cli, data):
     text = cli("impute", "wals", "--language", "Welsh", "--system", "frequency").stdout
     lines = [" ".join(line.split()) for line in text.splitlines()]
     assert lines.index("Welsh (wel): Phonology") < lines.index("Welsh (wel): Word Order")
-    assert "13A Tone No tones p = 0.58" in lines
+    assert "13A Tone No tones p = 0.56" in lines
     assert any(x.startswith("27A") and x.endswith("observed (Kibre 2001)") for x in lines)
     assert "Left empty, not applicable: 10B, 39B," in text and not list(Path().glob("*.csv"))
 

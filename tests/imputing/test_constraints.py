@@ -18,7 +18,7 @@ class Whim(System):
 
 def grammar(rng, count=300):
     """Gender's basis goes with its number, and `Harmony` follows from two orders together."""
-    genders = rng.choice(["none", "two", "three", "five"], count, p=[0.5, 0.3, 0.19, 0.01])
+    genders = rng.choice(["none", "two", "several", "many"], count, p=[0.5, 0.3, 0.19, 0.01])
     verb, adposition = rng.choice(["first", "last"], (2, count))
     table = pd.DataFrame({"Genders": genders, "Verb": verb, "Adposition": adposition})
     table["Basis"] = np.where(genders == "none", "no gender", rng.choice(["sex", "other"], count))
@@ -115,7 +115,7 @@ def test_what_two_families_inherit_is_no_tie():
 
 def test_a_tendency_is_no_tie():
     table = grammar(np.random.default_rng(0))[["Genders", "Basis"]].copy()
-    table.loc[:5] = [[x, y] for x in ("none", "two", "three") for y in ("no gender", "sex")]
+    table.loc[:5] = [[x, y] for x in ("none", "two", "several") for y in ("no gender", "sex")]
     table.loc[6] = "none", "other"
     assert not any(find_unattested(read_source(table).task))
 

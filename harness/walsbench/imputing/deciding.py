@@ -12,6 +12,7 @@ from walsbench.imputing.constraints.learning import Regularities
 from walsbench.imputing.constraints.subtypes import Subtype
 from walsbench.imputing.filled import NO_NOTE, Cells, Floats, Notes, Status
 from walsbench.imputing.predictor import Predictor
+from walsbench.imputing.scales import on_scales
 
 _UNLIKELY = 0.1  # a feature that applies with a lower probability does not apply
 _TRACE = 1e-6  # of probability, which settles what the system left level or at zero
@@ -54,7 +55,8 @@ def decide(
     reply = predictor.ask(replace(question, asked=asked), doing)
     if reply.probabilities is None:  # nothing says which value should give way
         regularities = replace(regularities, constraints=())
-    decision = _Chooser(question, reply, regularities, note, notes, _FAR_FETCHED).decision()
+    chooser = _Chooser(question, on_scales(reply), regularities, note, notes, _FAR_FETCHED)
+    decision = chooser.decision()
     explain = predictor.explainer(reply, decision.prediction.values)
     return replace(decision, prediction=replace(decision.prediction, explain=explain))
 
