@@ -53,13 +53,14 @@ def test_no_field_of_a_language_gives_it_away():
     fields = dataclasses.fields(walsbench.Language)
     texts = {x.name: "Real" if x.type == "str" else ("Real",) for x in fields if "str" in x.type}
     real = dataclasses.replace(
-        database([walsbench.Language(**texts)]),
+        database([walsbench.Language(**texts, last_attested=1777)]),
         title="Real",
         controlled=("Real",),
         texts={"Real": ("Real",)},
     )
     task, _ = anonymise(real, 0)
     assert "real" not in repr(task).lower() and task.controlled == (task.languages[0].genus,)
+    assert task.languages[0].last_attested is None
 
 
 def test_a_look_up_collapses_and_knn_does_not_move(demo):

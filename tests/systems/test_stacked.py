@@ -96,7 +96,7 @@ def model(scattered):
 
 @pytest.fixture(scope="module")
 def databases(data):
-    return unconstrained.read_databases()
+    return [unconstrained.read_database(name) for name in ("wals", "grambank", "uriel")]
 
 
 def test_it_beats_the_baselines(demo):
@@ -195,7 +195,32 @@ def test_neighbours_are_named_for_a_value_and_against_another():
     task = world(languages, [UNKNOWN, 2, 2, 2] + [1] * 16)
     neighbours = '"VO" in 3 of 3 languages within 334 km (such as l1 and l2)'
     assert run(task).explain(0, 0)[0] == f"For: {neighbours}."
-    assert fit(task).explain(task, 0, 0, 1)[0] == f'Against: {neighbours}; "OV" in none.'
+    assert fit(task).explain(task, 0, 0, 1) == [
+        'Overall: "OV" in 16 of 19 languages.',
+        f'Against: {neighbours}; "OV" in none.',
+    ]
+
+
+def test_the_best_evidence_for_a_value_comes_first_even_if_it_is_a_minority():
+    near = [Language(f"l{at}", "", at, 0, "Kwa") for at in range(6)]
+    far = [Language(f"l{at}", "", at, 90) for at in range(6, 40)]
+    task = world(near + far, [UNKNOWN, 2, 2, 1, 1, 1] + [1] * 34)
+    first, second, _ = fit(task).explain(task, 0, 0, 2)
+    assert first == 'For: "VO" in 2 of 5 languages in the genus Kwa (l1 and l2).'
+    assert second.startswith('Against: "OV" in 3 of 5 languages within')
+
+
+@pytest.mark.parametrize("apart", [{"kind": "signed"}, {"kind": "contact"}, {"last_attested": 100}])
+def test_neighbours_say_less_of_a_language_of_another_kind_or_time(apart):
+    languages = [Language(f"l{at}", "", at / 10, 0 if at < 10 else 90) for at in range(30)]
+
+    def probability(**facts):
+        task = world(
+            [replace(languages[0], **facts), *languages[1:]], [UNKNOWN] + [2] * 9 + [1] * 20
+        )
+        return run(task, without="network").probabilities[0, 1]
+
+    assert probability(**apart) < probability() - 0.1
 
 
 def test_implications_are_followed_and_named():
@@ -303,7 +328,7 @@ def test_the_unconstrained_preset_cannot_reach_the_answers(databases, monkeypatc
 
     def probabilities(shuffled):
         others = [replace(x, known=x.known[::-1]) if x.name in shuffled else x for x in databases]
-        monkeypatch.setattr(unconstrained, "read_databases", lambda: others)
+        monkeypatch.setattr(unconstrained, "read_database", {x.name: x for x in others}.get)
         return run(task, preset="unconstrained", without="network").probabilities
 
     honest = probabilities(set())

@@ -41,6 +41,10 @@ class Languoid(NamedTuple):
     family_id: str
     language_id: str
     """Of a dialect, its language."""
+    closest_iso: str
+    first_year: str
+    last_year: str
+    """Of its records. Only a language that is no longer spoken has one."""
 
 
 class Glottolog:
@@ -64,6 +68,7 @@ class Glottolog:
         """All that Glottolog says of a languoid, with the Glottocode as its code."""
         languoid, lineage = self.languoids[glottocode], self.lineage(glottocode)
         root = self.languoids[lineage[0]]
+        last_year = self.languoids[self.whole_language(glottocode)].last_year
         areas = languoid.macroarea.split(";")
         return Language(
             code=glottocode,
@@ -75,6 +80,8 @@ class Glottolog:
             iso=languoid.iso,
             glottocode=glottocode,
             lineage=lineage,
+            lineage_names=tuple(self.languoids[node].name for node in lineage),
+            last_attested=int(last_year) if last_year else None,
         )
 
     def lineage(self, glottocode: str) -> tuple[str, ...]:

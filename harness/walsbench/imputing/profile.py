@@ -6,10 +6,11 @@ import numpy as np
 
 from walsbench.core.errors import printable
 from walsbench.core.task import Feature, Language
+from walsbench.datasets.descent import is_of_the_past
 from walsbench.imputing.filled import NO_NOTE, FilledTask, Status
 from walsbench.reports.table import Column, Table
 
-_AGAINST = "Against"
+_FOR, _AGAINST = ("For:", "Overall:"), "Against"
 _COLUMNS = (Column("id", "ID"), Column("feature"), Column("value"), Column("basis"))
 _FILLED = (Status.OBSERVED, Status.LOOKED_UP, Status.PREDICTED)
 
@@ -33,6 +34,7 @@ def profiles(filling: FilledTask) -> Iterator[Table]:
         name, last = language_name(task.languages[row]), len(areas or [""]) - 1
         for number, (area, rows) in enumerate(areas.items() or [("", [])]):
             notes = _left_empty(filling, row) if number == last else []
+            notes = (_of_the_past(task.languages[row]) if number == 0 else []) + notes
             title = f"{name}: {area}" if area else name
             yield Table(title, _COLUMNS if has_ids else _COLUMNS[1:], rows, notes)
 
@@ -42,7 +44,7 @@ def explanations(filling: FilledTask, whole: bool) -> str:
     task, lines = filling.source.task, []
     gaps = filling.selected & (filling.status != Status.OBSERVED)
     for row in np.flatnonzero(gaps.any(axis=1)).tolist():
-        lines += [language_name(task.languages[row]), ""]
+        lines += [language_name(task.languages[row]), *_of_the_past(task.languages[row]), ""]
         order = np.argsort(~np.isin(filling.status[row], _FILLED), kind="stable")  # empty ones last
         for feature in order[gaps[row, order]].tolist():
             lines += _explanation(filling, row, feature, whole)
@@ -92,10 +94,23 @@ def _basis(filling: FilledTask, row: int, feature: int) -> str:
 
 
 def brief(evidence: list[str]) -> list[str]:
-    """One line: the best evidence for the answer, and that against it if it is among the best."""
+    """The best evidence for the answer, and that against it if it is among the best."""
     in_favour = [line for line in evidence if not line.startswith(_AGAINST)]
+    best = next((line for line in in_favour if line.startswith(_FOR)), None)
+    if best and best != in_favour[0]:  # a note on a constraint stands before it
+        return [in_favour[0], best]
     against = [line for line in evidence[:2] if line.startswith(_AGAINST)]
     return [" ".join(in_favour[:1] + against[:1])] if evidence else []
+
+
+def _of_the_past(language: Language) -> list[str]:
+    if (year := language.last_attested) is None or not is_of_the_past(language):
+        return []
+    date = f"{year} CE" if year > 0 else f"{-year} BCE"
+    return [
+        f"Glottolog dates its last records to {date}. Today's neighbours and descendants say less "
+        "about it than about a living language, and stacked counts them for less."
+    ]
 
 
 def _left_empty(filling: FilledTask, row: int) -> list[str]:

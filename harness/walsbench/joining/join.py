@@ -13,6 +13,8 @@ from walsbench.core.errors import UsageError, unknown
 from walsbench.core.geography import distances
 from walsbench.core.spelling import key
 from walsbench.core.task import UNKNOWN, Language, Task
+from walsbench.datasets.descent import grouped_by_descent
+from walsbench.datasets.glottolog import is_signed
 from walsbench.joining.features import OWN
 from walsbench.joining.languages import ABSENT, GroupNames, cells_at, counterparts
 from walsbench.joining.linking import link
@@ -101,6 +103,7 @@ def join(
     )
     wanted = np.isin(np.arange(len(database.features)), columns)
     question = replace(question, asked=question.asked & wanted)
+    database, question = grouped_by_descent(database), grouped_by_descent(question)
     return Joined(source, database, question, columns, selected, recorded, recorded_by, borrowed)
 
 
@@ -185,6 +188,8 @@ def _can_borrow(survey: Task, links: Sequence[Link]) -> bool:
         return False
     if any((first.shared[x] != first.other.known[:, y]).any() for x, y in first.places.items()):
         return False  # a map has recoded the values
+    if any(map(is_signed, survey.languages)):
+        return False  # its cells say which features sign languages have
     genus = survey.ids("genus")
     unplaced = np.isnan(survey.coordinates.sum(axis=1))
     close = (genus[:, None] == genus) | (unplaced[:, None] & unplaced)

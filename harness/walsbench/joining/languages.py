@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from walsbench.core.geography import distances
 from walsbench.core.spelling import key
 from walsbench.core.task import UNKNOWN, Language, Task
+from walsbench.datasets.descent import by_descent, is_descent, is_of_the_past
 from walsbench.datasets.glottolog import read_glottolog
 
 ABSENT = -1
 """In place of the row of a language that the other database lacks."""
 
 _FARTHEST_NAMESAKE_KM = 1500
-_NO_FAMILY = "other"
-"""Where WALS puts creoles and sign languages. Glottolog has creoles beside their lexifiers."""
 
 Rows = NDArray[np.intp]
 
@@ -106,18 +105,20 @@ class GroupNames:
     def __init__(self, languages: Sequence[Language]) -> None:
         self._under: dict[str, list[Language]] = {}
         for language in languages:
-            for node in language.lineage if language.family != _NO_FAMILY else ():
+            for node in language.lineage if is_descent(language.family) else ():
                 self._under.setdefault(node, []).append(language)
 
     def place(self, language: Language) -> Language:
-        """The language in the family of its closest relatives, and in their genus if they agree."""
+        """The language in the family of its closest relatives, and in their genus if they agree.
+
+        A creole stands beside its lexifier in the tree, and Latin beside Romance, and yet neither
+        is of that genus.
+        """
         nodes = (node for node in reversed(language.lineage) if node in self._under)
         if not (relatives := self._under.get(next(nodes, ""))):
             return language
         family = Counter(x.family for x in relatives).most_common(1)[0][0]
         genus, *rivals = {x.genus for x in relatives}
-        return replace(
-            language,
-            family=family or language.family,
-            genus=genus if genus and not rivals else language.genus,
-        )
+        if rivals or by_descent(language).kind or is_of_the_past(language):
+            genus = ""
+        return replace(language, family=family or language.family, genus=genus or language.genus)

@@ -16,6 +16,16 @@ from walsbench.sources.source import Source, named_source
 from walsbench.sources.wals import read_wals
 
 _AS_THEY_ARE = SourceOptions((), (), (), False, None, ())
+CORRECTED_GLOTTOCODES = {
+    "African American English": "afri1276",
+    "Belizean Creole": "beli1260",
+    "Nengee": "ndyu1242",
+    "Nicaraguan Creole English": "nica1252",
+    "Norf'k": "pitc1234",
+    "Pidgin Hindustani": "pidg1251",
+    "Singlish": "sing1272",
+}
+"""Where APiCS gives none that Glottolog has. The pairing is model-labelled."""
 
 
 def read_apics() -> Source:
@@ -33,7 +43,11 @@ def _parse() -> Task:
     default_of = dict(zip(lects.headed("id"), lects.headed("defaultlectid"), strict=True))
     is_default = np.array([not default_of[x.code] for x in task.languages])
     task = task.select(is_default, np.ones(len(task.features), bool))
-    return replace(task, languages=tuple(replace(x, kind=CONTACT) for x in task.languages))
+    languages = (
+        replace(x, glottocode=CORRECTED_GLOTTOCODES.get(x.name, x.glottocode), kind=CONTACT)
+        for x in task.languages
+    )
+    return replace(task, languages=tuple(languages))
 
 
 def _in_wals_coding(task: Task, parameters: InputTable, values: InputTable) -> Task:

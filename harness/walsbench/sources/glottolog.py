@@ -81,6 +81,9 @@ def filled_from(ours: Language, theirs: Language) -> Language:
         isos=ours.isos if ours.iso else theirs.isos,
         glottocode=ours.glottocode or theirs.glottocode,
         lineage=ours.lineage or theirs.lineage,
+        lineage_names=ours.lineage_names if ours.lineage else theirs.lineage_names,
+        kind=ours.kind or theirs.kind,
+        last_attested=ours.last_attested or theirs.last_attested,
     )
 
 

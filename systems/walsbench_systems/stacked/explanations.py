@@ -1,7 +1,7 @@
 """The evidence for and against a value, as counts that a linguist can check in the database."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ NAMED = 2
 _HALF_WEIGHT_KIN, _HALF_WEIGHT_OTHERS = 2, 20  # a group of so many languages counts half
 _LEAST_WEIGHT = 0.2  # of an implication that is worth a sentence
 _NODE = "under Glottolog's node"
+_KINDS = {"signed": "among sign languages", "contact": "among pidgins, creoles and mixed languages"}
 
 
 class _Group(NamedTuple):
@@ -40,11 +41,12 @@ class Explainer:
             for group in _groups_of(language):
                 members[group].append(row)
         self.members = {group: np.array(rows, np.intp) for group, rows in members.items()}
+        self.signed = np.array([x.kind == "signed" for x in self.database.languages], bool)
         self.pairs = lru_cache(maxsize=1024)(self._pairs)
         self.kilometres = lru_cache(maxsize=1024)(self._kilometres)
 
     def explain(self, question: Task, row: int, feature: int, value: int) -> list[str]:
-        """Sentences, the weightiest first, and last the count among all languages."""
+        """The best evidence for the value, the rest by weight, and the count in all languages."""
         language, without = question.languages[row], self.observations.without
         labels, itself = self.database.features[feature].labels, self.rows.get(language.code)
         if itself is not None and not self.observations.known[itself, feature]:
@@ -56,26 +58,36 @@ class Explainer:
         counts = self._counts(feature, np.flatnonzero(donors))
         priors = counts / counts.sum()
 
-        groups = [*_neighbours(km, donors)]
-        if "genealogy" not in without:
-            groups += self._relatives(language, donors)
+        relatives = [] if "genealogy" in without else self._relatives(language, donors)
+        same_modality = self.signed == (language.kind == "signed")
+        groups = [*_neighbours(km, donors & same_modality), *_closest(relatives)]
         if "typology" not in without:
             pairs = self.pairs(feature, itself)
             groups += self._implications(
                 question.encoding.column[row], pairs, place, priors, donors
             )
-        weighed = [self._weigh(group, feature, place, priors, km) for group in groups]
         overall = f'Overall: "{labels[value]}" in {_count(counts[place], counts.sum())}.'
-        return [*(sentence for _, sentence in sorted(weighed, reverse=True)), overall]
+
+        def support(group: _Group) -> float:
+            return self._shift(group, feature, place, priors)
+
+        def others(groups: Iterable[_Group]) -> list[str]:
+            weighed = (self._weigh(group, feature, place, priors, km) for group in groups)
+            return [sentence for _, sentence in sorted(weighed, reverse=True)]
+
+        best = max([*relatives, *groups], key=support, default=None)
+        if best is None or support(best) <= 0:
+            return [overall, *others(groups)]
+        first = f"For: {self._having(best, feature, place, km)}."
+        return [first, *others(x for x in groups if x is not best), overall]
 
     def _relatives(self, language: Language, donors: Mask) -> list[_Group]:
-        """The closest node of the tree, the genus and the family, each if it adds languages."""
-        found: list[_Group] = []
+        """The groups that it is in, from the narrowest. Of two with the same donors, the later."""
+        found: dict[bytes, _Group] = {}
         for group in filter(self.members.__contains__, _groups_of(language)):
-            rows = self.members[group][donors[self.members[group]]]
-            if len(rows) and not (found and group.startswith(_NODE)):
-                found.append(_Group(rows, group))
-        return list({len(group.rows): group for group in found}.values())
+            if len(rows := self.members[group][donors[self.members[group]]]):
+                found[rows.tobytes()] = _Group(rows, group)
+        return list(found.values())
 
     def _implications(
         self, columns: NDArray[np.int32], pairs: Floats, place: int, priors: Floats, donors: Mask
@@ -97,19 +109,30 @@ class Explainer:
         self, group: _Group, feature: int, place: int, priors: Floats, km: Floats
     ) -> tuple[float, str]:
         """A group's weight and its sentence. It is against a value if more of it have another."""
-        labels = list(self.database.features[feature].labels.values())
-        counts, encoding = self._counts(feature, group.rows), self.observations.encoding
+        counts = self._counts(feature, group.rows)
         commonest = place if counts[place] == counts.max() else int(counts.argmax())
-        half_weight = _HALF_WEIGHT_KIN if group.kin else _HALF_WEIGHT_OTHERS
-        weight = float(_weight(counts[commonest], len(group.rows), priors[commonest], half_weight))
-        count = _count(counts[commonest], len(group.rows))
-        sentence = f'"{labels[commonest]}" in {count} {group.description}'
-        if group.kin:
-            having = encoding.column[group.rows, feature] == encoding.starts[feature] + commonest
-            sentence += f" ({self._names(group.rows[having], km)})"
+        weight = self._shift(group, feature, commonest, priors)
+        sentence = self._having(group, feature, commonest, km)
         if commonest == place:
             return weight, f"For: {sentence}."
-        return weight, f'Against: {sentence}; "{labels[place]}" in {counts[place] or "none"}.'
+        label = self._label(feature, place)
+        return weight, f'Against: {sentence}; "{label}" in {counts[place] or "none"}.'
+
+    def _shift(self, group: _Group, feature: int, place: int, priors: Floats) -> float:
+        half_weight = _HALF_WEIGHT_KIN if group.kin else _HALF_WEIGHT_OTHERS
+        count = self._counts(feature, group.rows)[place]
+        return float(_weight(count, len(group.rows), priors[place], half_weight))
+
+    def _having(self, group: _Group, feature: int, place: int, km: Floats) -> str:
+        """How many of the group have a value, and which if they are kin."""
+        encoding = self.observations.encoding
+        rows = group.rows[encoding.column[group.rows, feature] == encoding.starts[feature] + place]
+        count = _count(len(rows), len(group.rows))
+        sentence = f'"{self._label(feature, place)}" in {count} {group.description}'
+        return f"{sentence} ({self._names(rows, km)})" if group.kin else sentence
+
+    def _label(self, feature: int, place: int) -> str:
+        return list(self.database.features[feature].labels.values())[place]
 
     def _names(self, rows: Indices, km: Floats) -> str:
         """The nearest of these languages."""
@@ -144,9 +167,15 @@ class Explainer:
 
 def _groups_of(language: Language) -> list[str]:
     """Descriptions of the groups that it belongs to, from the narrowest."""
-    groups = [f"{_NODE} {node}" for node in reversed(language.lineage)]
+    groups = [f"{_NODE} {node}" for node in reversed(language.lineage_names or language.lineage)]
     levels = {"genus": language.genus, "family": language.family}
-    return groups + [f"in the {level} {name}" for level, name in levels.items() if name]
+    groups += [f"in the {level} {name}" for level, name in levels.items() if name]
+    return [*groups, _KINDS[language.kind]] if language.kind in _KINDS else groups
+
+
+def _closest(relatives: list[_Group]) -> list[_Group]:
+    """Without the nodes of the tree above the closest."""
+    return relatives[:1] + [x for x in relatives[1:] if not x.description.startswith(_NODE)]
 
 
 def _neighbours(km: Floats, donors: Mask) -> Iterator[_Group]:

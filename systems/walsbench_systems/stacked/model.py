@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Collection
 from dataclasses import asdict
 from functools import cached_property
@@ -19,7 +20,9 @@ from walsbench_systems.stacked.parameters import Parameters
 from walsbench_systems.stacked.processes import Processes, workers
 from walsbench_systems.stacked.profiles import Queries
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_ADDED_SINCE = {1: {"fading_years": math.inf}, FORMAT_VERSION: {}}
+"""By format, the parameters that it lacks, with the values under which they change nothing."""
 _DESCRIPTION, _TENSORS = "model.json", "model.safetensors"
 
 
@@ -76,7 +79,7 @@ class StackedModel(Model):
     def load(cls, folder: Path, database: Task, without: Collection[str]) -> StackedModel:
         observations = Observations(database, without)
         description = json.loads((folder / _DESCRIPTION).read_text("utf-8"))
-        if description["format_version"] != FORMAT_VERSION:
+        if (added := _ADDED_SINCE.get(description["format_version"])) is None:
             raise InputError("another version of walsbench saved this model", folder)
         if description["database"] != observations.fingerprint():
             raise InputError("this model was fitted to other data, or with other settings", folder)
@@ -88,7 +91,8 @@ class StackedModel(Model):
             )
             for at in range(description["networks"])
         ]
-        processes = Processes(observations, Parameters(**description["parameters"]), tensors)
+        parameters = Parameters(**added, **description["parameters"])
+        processes = Processes(observations, parameters, tensors)
         return cls(processes, networks, description["inputs"])
 
     def _withheld(self, question: Task) -> Mask:

@@ -32,6 +32,14 @@ class SharedParameters:
     overall_sharpness: float = 2.6
     """How fast it fades as they agree less."""
 
+    # Languages that stand apart. A sign language has no kinship with a spoken one.
+    kind: float = 0.25
+    """The variance shared by all sign languages, and that shared by all contact languages."""
+    contact_place: float = 0.1
+    """The part of nearness that counts between a contact language and one of another kind."""
+    fading_years: float = 2000.0
+    """Kinship fades over this many years between the last records of two languages."""
+
     # The association of two features.
     chance: float = 0.43
     """How much of the association that chance would give is taken off."""

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from walsbench.core.progress import progress_bar
 from walsbench.core.task import UNKNOWN, Task
-from walsbench.imputing.constraints.blocks import APART, Block, find_blocks, set_apart
 from walsbench.imputing.constraints.combinations import Constraint, find_unattested
 from walsbench.imputing.constraints.consistency import ConstraintIndex
+from walsbench.imputing.constraints.modality import other_modality
 from walsbench.imputing.constraints.ranges import Range, find_ranges
 from walsbench.imputing.constraints.subtypes import Subtype, find_subtypes
 from walsbench.imputing.filled import NO_NOTE, Mask, Notes
@@ -29,22 +29,21 @@ class Regularities:
     tendencies: Sequence[Constraint] = ()
     ranges: Sequence[Range] = ()
     subtypes: Sequence[Subtype] = ()
-    blocks: Sequence[Block] = ()
     scarce: Sequence[tuple[int, str]] = ()
     """Features with too few records to extend, and no rule to say why. Each has its reason."""
+    everywhere: bool = False
 
     @classmethod
     def of(cls, database: Task, found: Mapping[str, Any], everywhere: bool) -> Regularities:
         """From what `find_regularities` gave. With `everywhere`, every feature applies."""
         if everywhere:
-            return cls(database, found["constraints"], found["tendencies"])
+            return cls(database, found["constraints"], found["tendencies"], everywhere=True)
         return cls(
             database,
             found["constraints"],
             found["tendencies"],
             [Range(*x) for x in found["ranges"]],
             [Subtype(*x) for x in found["subtypes"]],
-            [Block(*x) for x in found["blocks"]],
             found["scarce"],
         )
 
@@ -86,9 +85,10 @@ class Regularities:
             fresh = languages & gaps[:, feature] & (note[:, feature] == NO_NOTE)
             note[fresh, feature] = notes.add(reason)
 
+        for cells, reason in () if self.everywhere else other_modality(self.database, question):
+            note[cells & gaps] = notes.add(reason)
         for limit in self.ranges:
             exclude(limit.feature, limit.excludes(self.database, question), limit.reason)
-        note[set_apart(self.blocks, question) & gaps & (note == NO_NOTE)] = notes.add(APART)
         for feature, reason in self.scarce:
             exclude(feature, True, reason)
         for rule in self.subtypes:
@@ -114,6 +114,8 @@ def find_regularities(database: Task, own: int) -> dict[str, Any]:
     recorded = database.known != UNKNOWN
     population = np.ones(recorded.shape, bool)
     population[own:] = recorded[own:].any(axis=0)
+    for cells, _ in other_modality(database, database):
+        population &= ~cells
 
     ranges, within = find_ranges(database, population), population.copy()
     for limit in ranges:
@@ -131,6 +133,5 @@ def find_regularities(database: Task, own: int) -> dict[str, Any]:
         **find_unattested(database)._asdict(),
         "ranges": ranges,
         "subtypes": subtypes,
-        "blocks": find_blocks(database),
         "scarce": scarce,
     }
