@@ -36,6 +36,27 @@ SAME = {
     "one group above the features": [["Language", "", "All"], ["", "Family", *FEATURES], *BODY],
     "a short legend": beside(LEGEND[:5]),
     "a long legend": beside(LEGEND),
+    "a legend with IDs, and counts below it": beside(
+        [["", "ID", "Name"], *(["", f"f{n}", f"trait {n}"] for n in range(4)), [], ["", "All", 4]]
+    ),
+    "a key below": [HEADER, *BODY, [], ["sure"], ["SOV", "", "verb last"]],
+    "a legend below the features": [HEADER, *BODY, [], ["", "", "0=no", "0=no"], ["", "", "1=yes"]],
+    "blank rows between families": [HEADER, *BODY[:9], [], BODY[9], [], *BODY[10:]],
+    "a row per reference": [
+        [*HEADER, "Reference"],
+        *([*row, "Book"] for row in BODY),
+        [*BODY[1][:3], "", "", "", "Paper"],
+        ["", "", "", "", "", "", "Thesis"],
+    ],
+    "a language over two rows": [
+        HEADER,
+        BODY[1][:4],
+        [*BODY[1][:2], "", "", *BODY[1][4:]],
+        BODY[0],
+        *BODY[2:],
+    ],
+    "semicolons in a column": [[*HEADER, "Source (author; year)"], *([*x, "A; B"] for x in BODY)],
+    "melted": long(survey(), ["Language", "variable", "value"]),
     "an empty column": [[*row[:3], "", *row[3:]] for row in survey()],
     "a row per feature": turned([["Feature", *HEADER[1:]], *BODY]),
     "a row per feature, described": turned(
@@ -87,9 +108,12 @@ def by_feature(names, languages):
     ],
     ids=["by its values", "by its rows' names", "by its columns' names"],
 )
-def test_a_table_that_may_be_transposed(cli, rows):
-    with pytest.raises(InputError, match=r"table.csv:2: .* --layout transposed"):
-        read_source(save(rows))
+def test_languages_across_the_top_are_known_by_their_names(rows):
+    assert read_source(save(rows)).task.known.shape == (5, 12)
+    rows = [[rows[0][0], *(f"{x}ese" for x in ("Qxa", "Qxe", "Qxi", "Qxo", "Qxu"))], *rows[1:]]
+    if len(rows[1][0]) > 1:  # no index knows these, so what is left is a doubt
+        with pytest.raises(InputError, match=r"other.csv:2: .* --layout transposed"):
+            read_source(save(rows, "other.csv"))
     assert read_source("table.csv", layout="transposed").task.known.shape == (5, 12)
     assert read_source("table.csv", layout="wide").task.known.shape == (12, 5)
 
@@ -210,8 +234,56 @@ def test_a_language_with_a_long_name_and_no_cells_is_no_footnote():
     assert len(read_source(save(rows)).task.languages) == 17
 
 
-@pytest.mark.parametrize("heading", ["Continent", "Region", "Branch"])
-def test_geography_and_genealogy_are_no_features(heading):
+@pytest.mark.parametrize("heading", ["Switch reference", "Source of the future", "Number", "Type"])
+def test_a_feature_may_be_headed_much_like_a_remark(heading):
+    rows = [[*HEADER, heading], *([*row, "AB"[n % 2]] for n, row in enumerate(BODY))]
+    assert len(read_source(save(rows)).task.features) == 5
+
+
+def test_an_unusual_row_that_is_a_known_language_is_one():
+    assert len(read_source(save([HEADER, *BODY, ["Motu", "", *"wxyz"]])).task.languages) == 17
+
+
+def test_a_block_beside_the_table_stays_if_an_option_names_it():
+    file = save(SAME["a legend with IDs, and counts below it"])
+    assert "beside the table: ID, Name" in " ".join(read_source(file).notes)
+    assert len(read_source(file, column="feature=Name").task.features) == 5
+
+
+def test_a_coder_sheet_that_repeats_a_feature():
+    rows = [["Feature_ID", "Value"], ["GB020", 1], ["GB021", 0], ["GB020", 0]]
+    with pytest.raises(InputError, match="csv:4: the feature 'GB020' is already on line 2"):
+        read_source(save(rows))
+
+
+def test_a_nexus_matrix_is_refused():
+    walsbench.impute(save(survey()), "frequency").save("matrix.nex")
+    with pytest.raises(InputError, match="NEXUS"):
+        read_source("matrix.nex")
+
+
+@pytest.mark.parametrize("shape", SAME)
+@pytest.mark.parametrize("name", ["table.csv", "table.xlsx"])
+def test_every_shape_is_written_back_and_read_again(shape, name):
+    filled = walsbench.impute(save(SAME[shape], name), "frequency")
+    filled.save(f"filled-{name}", "wide")
+    source = read_source(f"filled-{name}")
+    assert cells(source) == CELLS and len(source.guesses) == 16 * 4 - len(CELLS)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Continent",
+        "Region",
+        "Branch",
+        "family_id",
+        "Contributor",
+        "Number of sources",
+        "Tone source",
+    ],
+)
+def test_the_record_and_the_place_are_no_features(heading):
     rows = [[*HEADER, heading], *([*row, "AB"[n % 2]] for n, row in enumerate(BODY))]
     assert cells(save(rows)) == CELLS
 

@@ -90,7 +90,7 @@ def test_a_value_that_looks_like_a_heading_loses_no_rows():
 
 
 def test_names_may_repeat():
-    task = read("Language,Tone,tone,Tone (2)\nAwa,1,2,3\nAwa,1,2,3\nAwa (2),1,2,3\n").task
+    task = read("Language,Tone,tone,Tone (2)\nAwa,1,2,3\nAwa,2,2,3\nAwa (2),1,2,3\n").task
     assert [x.code for x in task.languages] == ["Awa", "Awa (3)", "Awa (2)"]
     assert [x.name for x in task.features] == ["Tone", "tone (3)", "Tone (2)"]
 

@@ -71,7 +71,7 @@ def test_different_numbers_stay_apart():
 
 
 @in_every_layout
-@pytest.mark.parametrize("mark", ["-", "_", "n/a", "n.d.", "unknown", "-1", "#REF!", "03-Jan"])
+@pytest.mark.parametrize("mark", ["-", "_", "*", "~", "missing", "-1", "#REF!", "03-Jan"])
 def test_what_may_be_a_gap_stops_the_reading(saved, mark):
     file = saved(with_gaps_as(mark))
     with pytest.raises(InputError, match=r":\d+: '.*' in .* looks like .*\n.*--unknown.*--value"):
@@ -82,11 +82,11 @@ def test_what_may_be_a_gap_stops_the_reading(saved, mark):
 
 def test_all_doubts_come_at_once_each_with_its_place(cli):
     rows = survey()
-    rows[1][2], rows[2][3], rows[3][3], rows[4][5] = "-", "N/A", "n/a", "999"
+    rows[1][2], rows[2][3], rows[3][3], rows[4][5] = "-", "Missing", "missing", "999"
     lines = cli("split", save(rows), "--out", "task", status=1).stderr.splitlines()
     assert [line.removeprefix("Error: ") for line in lines[:3]] == [
         "table.csv:2: '-' in Order looks like a mark for a gap",
-        "table.csv:3: 'N/A' in Adpositions looks like a mark for a gap",
+        "table.csv:3: 'Missing' in Adpositions looks like a mark for a gap",
         "table.csv:5: '999' in Cases looks like a mark for a gap",
     ]
 
@@ -96,7 +96,16 @@ def test_one_mark_covers_its_spellings():
 
 
 @pytest.mark.parametrize(
-    "texts", [["+", "-"], ["NA", "AN"], ["none", "simple"], ["-2", "-1", "1"], ["Na", "nga"]]
+    "texts",
+    [
+        ["+", "-"],
+        ["NA", "AN"],
+        ["none", "simple"],
+        ["-2", "-1", "1"],
+        ["Na", "nga"],
+        ["null", "overt"],
+        ["+", "-", "+/-"],
+    ],
 )
 def test_real_values_raise_no_doubt(texts):
     assert set(labels(read_source(save(with_column("X", texts))), "X").values()) == set(texts)
@@ -122,8 +131,30 @@ def test_a_mark_can_be_a_gap_in_one_feature_and_a_value_in_another():
 @in_every_layout
 def test_what_r_writes_into_every_gap_is_a_gap(saved):
     assert cells(saved(with_gaps_as("NA", "NA", "?"))) == CELLS
-    with pytest.raises(InputError, match="'NA' in Order, Tone looks"):
-        read_source(saved(with_gaps_as("NA", features=["Order", "Tone"])))
+    assert cells(saved(with_gaps_as("NA", features=["Order", "Tone"]))) == CELLS
+    with pytest.raises(InputError, match="'NA' in Order looks"):
+        read_source(saved(with_gaps_as("NA", features=["Order"])))
+
+
+@in_every_layout
+@pytest.mark.parametrize("mark", ["N/A", "n.d.", "unknown", "UNK", "no data"])
+def test_what_plainly_says_gap_is_one(saved, mark):
+    source = read_source(file := saved(with_gaps_as(mark)))
+    assert cells(source) == CELLS and mark in " ".join(source.notes)
+    assert cells(file, value=mark)["Lect 0", "Order"] == mark
+
+
+def test_n_or_a_is_a_value_beside_n_and_a():
+    alignment = ["N", "A", "N/A", "E"]
+    file = save(with_column("Alignment", alignment, with_gaps_as("n/a")))
+    assert len(cells(file)) == len(cells(file, unknown="n/a")) == len(CELLS) + 16
+    with pytest.raises(InputError, match="'N/A' in Alignment"):
+        read_source(save(with_column("Alignment", alignment, with_gaps_as("N/A"))))
+
+
+def test_capitals_that_tell_values_apart_are_kept():
+    orders = ["DNAn", "DnAN", "nAND"]
+    assert set(labels(read_source(save(with_column("NP", orders))), "NP").values()) == set(orders)
 
 
 @pytest.mark.parametrize(
@@ -183,7 +214,6 @@ def test_ticks_without_crosses_are_left_out(saved):
 @pytest.mark.parametrize("value", ["{}", "1", "[{}]"])
 def test_an_inventory_is_not_imputed(cli, value):
     rows = [[f"l{n}", x, value.format(x)] for n in range(9) for x in "ptkmns"[n % 3 : n % 3 + 3]]
-    rows = [row for row in rows if row[1] != "k"]
     file = save([["language", "feature", "value"], *rows])
     assert "only what is present" in cli("impute", file, "--out", "o.csv", status=1).stderr
 
@@ -193,10 +223,23 @@ def test_a_feature_that_happens_to_be_constant_stays():
     assert len(read_source(save(rows)).task.features) == 6
 
 
-def test_combined_values_are_kept_with_a_warning(caplog):
-    source = read_source(save(with_column("X", ["SVO", "SOV", "SVO/SOV"])))
-    assert len(labels(source, "X")) == 3
-    assert "'SVO/SOV' in X" in caplog.text
+@in_every_layout
+def test_several_values_in_a_cell_are_the_same_in_any_order(saved):
+    file = saved(with_column("X", ["SVO", "SOV", "SVO/SOV", "SOV/SVO", "sov, SVO"]))
+    assert list(labels(read_source(file), "X").values()) == ["SOV", "SVO", "SOV + SVO"]
+    assert len(labels(read_source(file, exact=True), "X")) == 5
+
+
+@pytest.mark.parametrize(
+    "texts", [["1", "5", "1,5"], ["no", "no, but"], ["V+O", "O+V"], ["his/her", "x"]]
+)
+def test_a_separator_alone_does_not_make_several_values(texts):
+    assert set(labels(read_source(save(with_column("X", texts))), "X").values()) == set(texts)
+
+
+def test_an_inventory_in_several_rows_is_left_out():
+    sounds = [[f"Lect {n}", "Sounds", x] for n in range(16) for x in "ptkmnslrw"[n % 4 :]]
+    assert cells(save([*long(survey()), *sounds])) == CELLS
 
 
 def test_names_in_a_long_table_may_differ_in_case():
@@ -233,9 +276,7 @@ def test_pairs_of_a_language_and_a_phoneme_are_an_inventory():
         read_source(save([["Language", "Phoneme"], *rows]))
 
 
-@pytest.mark.parametrize(
-    "mark", ["#WERT!", "#¡REF!", "#NOM?", "#NV", "1/2/26", "02.01.26", "n/k", "UNK", "(?)"]
-)
+@pytest.mark.parametrize("mark", ["#WERT!", "#¡REF!", "#NOM?", "#NV", "1/2/26", "02.01.26", "(?)"])
 def test_other_countries_errors_and_dates_and_rarer_marks_are_doubted(mark):
     with pytest.raises(InputError, match="looks like"):
         read_source(save(with_gaps_as(mark)))

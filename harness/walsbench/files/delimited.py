@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -36,10 +37,19 @@ class Rows:
 
 
 def delimiter_of(text: str) -> str:
-    """The separator that most of the first lines have. Tabs win ties: prose has no tabs."""
+    """Of the separators that most of the first lines have, the one that splits them most evenly.
+
+    Tabs win ties, since prose has none.
+    """
     unquoted = re.sub(r'"(?<![^\t;,\r\n]")(?:[^"]|"")*+"?', "", text[: 2**16])
     lines = list(filter(None, unquoted.splitlines()))[:20]
-    return max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+
+    def fit(mark: str) -> tuple[int, bool, int, int]:
+        counts = Counter(line.count(mark) for line in lines if mark in line)
+        usual, alike = max(counts.most_common(1), default=(0, 0))
+        return counts.total(), mark == "\t", alike, usual
+
+    return max("\t;,", key=fit)
 
 
 def records(text: str, path: object) -> Iterator[NumberedRow]:

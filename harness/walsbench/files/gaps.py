@@ -9,6 +9,13 @@ GAPS = frozenset({"", "?", GAP})
 """These are gaps in every table."""
 PROGRAM_GAPS = frozenset({"NA", "NaN", "nan", "<NA>", "#N/A", "NULL", "null"})
 """What R, pandas and databases write into every gap."""
+PLAIN_GAP = re.compile(
+    r"#?n/[adk]|unk(nown)?|unclear|not[ _](known|available)|no[ _](data|info(rmation)?)|tbd|todo",
+    re.I,
+)
+"""What says that the value is not known, and could say nothing else."""
+ABBREVIATED_GAP = re.compile(r"NA|NaN|<NA>|NULL|[nN]\. ?[adkADK]\.?")
+"""What is a gap where several features have it."""
 UNCALCULATED = "#FORMULA!"
 """Stands for a workbook's formula that has no stored result."""
 

@@ -53,6 +53,8 @@ def rows_of(data: bytes, path: object, sheet: str | None = None, limit: str = "b
     if sheet is not None:
         raise UsageError(f"Only an xlsx workbook has sheets, and {path} is none.")
     text = decode(data, path)
+    if text.lstrip()[:6].upper() == "#NEXUS":
+        raise InputError("a NEXUS matrix is no table. Name the table that it came from", path)
     if _JSON_OBJECT.match(text):
         return Rows(_json_lines(text, path))
     rows = records(text, path)

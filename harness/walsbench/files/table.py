@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, islice, pairwise
 from operator import itemgetter
 from pathlib import Path
@@ -59,6 +60,12 @@ class InputTable:
         """Each column that has a role, as `HEADING (ROLE)`."""
         pairs = sorted((at, role) for role, at in self.roles.items())
         return [f"{self.header[at] or f'column {at + 1}'} ({role})" for at, role in pairs]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """What each row calls its language."""
+        columns = [self[role] for role in ("name", "code", "glottocode", "iso")]
+        return [next(filter(None, row), "") for row in zip(*columns, strict=True)]
 
     def headed(self, word: str) -> Sequence[str]:
         """The column whose heading has this plain form, or else an empty one."""

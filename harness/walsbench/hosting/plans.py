@@ -10,14 +10,15 @@ from typing import Any
 
 from walsbench.core.errors import InputError, UsageError, unknown
 from walsbench.files.disk import resolved
-from walsbench.migrations.recipes import recipe_from_format_1
+from walsbench.migrations.recipes import recipe_from_format_1, recipe_from_format_2
 from walsbench.sources.named import NAMED
 from walsbench.sources.options import listed, role_pairs
 from walsbench.sources.reading import SourceLike
 from walsbench.tasks.about import read_about, rules_of
 from walsbench.tasks.hosted import Rules
 
-_FORMAT = 2
+_FORMAT = 3
+_MIGRATIONS = {1: recipe_from_format_1, 2: recipe_from_format_2}
 
 
 _READING: dict[str, Callable[[Any], Any]] = {
@@ -71,14 +72,15 @@ class Plan:
         if not isinstance(address := record.pop("source", None), str):
             cause = "it has no [recipe] with a source, so the task cannot be made again"
             raise InputError(cause, toml)
-        if (format := record.pop("format", None)) not in (1, _FORMAT):
+        if (format := record.pop("format", None)) not in (*_MIGRATIONS, _FORMAT):
             raise InputError(f"this walsbench reads a [recipe] of format 1 to {_FORMAT}", toml)
         checksum = record.pop("checksum", None)
         path = None if address in NAMED else toml.parent / address
-        is_old = record.pop("literal", format == 1)  # 0.2.0 marked an old recipe so, in remaking it
+        if record.pop("literal", False):  # 0.2.0 marked a recipe of 0.1.0 so, in remaking it
+            format = 1
         try:
             recorded = typed(record | {"title": about.get("title")})
-            recorded = recipe_from_format_1(recorded, path) if is_old else recorded
+            recorded = _MIGRATIONS[format](recorded, path) if format in _MIGRATIONS else recorded
         except UsageError as error:
             raise InputError(str(error), toml) from None
         return cls(

@@ -1,40 +1,155 @@
-"""Task recipes of format 1, from release 0.1.0, which took every cell as it was spelt."""
+"""Task recipes of earlier releases, as the options under which today's reader finds what they did.
+
+Format 1 is that of 0.1.0, which took every cell as it was spelt. Format 2 is that of 0.2.0, which
+took `SOV?` and `SVO/SOV` for values, and a column such as `Contributor` for a feature.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from walsbench.core.spelling import key
+from walsbench.core.task import Feature
 from walsbench.files.disk import read_bytes
-from walsbench.files.gaps import GAPS
-from walsbench.files.headings import IDENTIFIERS, plain
+from walsbench.files.gaps import GAPS, suspicion
+from walsbench.files.guesses import guess_in
+from walsbench.files.headings import (
+    IDENTIFIERS,
+    LANGUAGE_ROLES,
+    is_plain_remark,
+    is_remark,
+    plain,
+    remarks_on,
+    role_of,
+)
 from walsbench.files.rows import rows_of
 from walsbench.files.sigtyp_format import is_task_format
 from walsbench.files.table import InputTable, head_of, laid_out, read_table
-from walsbench.sources.categories import hardly_repeat
+from walsbench.sources.blocks import under_two_headers, without_side_blocks
+from walsbench.sources.categories import hardly_repeat, is_free_text, is_inventory, is_measurement
 from walsbench.sources.cldf_codes import NOT_KNOWN
 from walsbench.sources.cldf_tables import read_dataset
 from walsbench.sources.gap_marks import may_be_gap, program_gaps
+from walsbench.sources.options import SourceOptions, role_pairs
+from walsbench.sources.source import FeatureCells
+from walsbench.sources.values import parts_of
 
 _REMARK = re.compile("(note|comment|remark|source|reference|citation|subfamily|coder)s?")
 """Any other column that did not describe the language was a feature, and `Continent` was one."""
 
 
-def recipe_from_format_1(options: Mapping[str, Any], source: Path | None) -> dict[str, Any]:
-    """The options under which today's reader finds what 0.1.0 did. A named source has no path."""
-    options = {"glottolog": False, **options}
+def recipe_from_format_2(options: Mapping[str, Any], source: Path | None) -> dict[str, Any]:
+    """A named source has no path, and is read as it was."""
+    if not (tables := _tables(options, source)):
+        return dict(options)
+    table = tables["ValueTable"]
+    reading = SourceOptions(
+        ignore=options.get("ignore", []),
+        unknown=options.get("unknown", []),
+        value=options.get("value", []),
+        exact=options.get("exact", False),
+        layout=None,
+        columns=role_pairs(options.get("column", ())),
+    )
+    is_long = {"feature", "value"} <= table.roles.keys()
+    columns = _long_columns(table) if is_long else _wide_columns(table, reading)
+    features, values, gaps = [], set[str](), []
+    ignore, (_, beside) = list(reading.ignore), without_side_blocks(table)
+    roles = [(role, table.header[at]) for role, at in table.roles.items() if role != "name"]
+    everyone = len({language for column in columns for language in column.languages})
+    for column in (x for x in columns if not reading.ignores(x.feature)):
+        name, verdicts = (
+            column.feature.name,
+            {x: reading.verdict(x, column.feature) for x in set(column.texts)},
+        )
+        counts = Counter(x for x in column.texts if x not in GAPS and "gap" not in verdicts[x])
+        if is_free_text(counts) and not reading.keeps(column.feature) and "CodeTable" not in tables:
+            ignore += [name] * (not is_long)  # or it might be taken for the languages' names
+            continue
+        is_constant = len(counts) == 1 and counts.total() == everyone
+        is_left_out = is_measurement(counts) or is_inventory(column) or is_constant
+        if is_left_out or name in beside or (not is_long and (is_remark(name) or remarks_on(name))):
+            features.append(name)
+        is_new = (x for x in counts if may_be_gap(x) or len(parts_of(x)) > 1)
+        values.update(x for x in is_new if guess_in(x) or not suspicion(x))
+        gaps += [x for x, verdict in verdicts.items() if verdict == "gap" and "/" in x]
+    return {
+        **({} if is_long else {"layout": table.layout}),
+        **options,
+        "ignore": ignore,
+        "unknown": list(dict.fromkeys([*reading.unknown, *sorted(gaps)])),
+        "value": [*reading.value, *sorted(values.difference(reading.value))],
+        "column": [
+            *options.get("column", ()),
+            *(f"{role}={heading}" for role, heading in roles if heading in beside),
+            *(f"feature={x}" for x in features),
+        ],
+    }
+
+
+def _long_columns(table: InputTable) -> list[FeatureCells]:
+    numbers, rows = dict[str, int](), dict[str, list[int]]()
+    languages = table[next((x for x in IDENTIFIERS if x in table.roles), "")]
+    who, values = [numbers.setdefault(x, len(numbers)) for x in languages], table["value"]
+    for at, feature in enumerate(table["feature"]):
+        rows.setdefault(feature, []).append(at)
+    return [
+        FeatureCells(Feature(name, {}), [who[x] for x in at], [values[x] for x in at], ())
+        for name, at in rows.items()
+    ]
+
+
+def _wide_columns(table: InputTable, reading: SourceOptions) -> list[FeatureCells]:
+    """Those that 0.2.0 considered as features."""
+    table = under_two_headers(table)
+    about = {*table.roles.values()} | (set() if table.roles.keys() & set(IDENTIFIERS) else {0})
+    return [
+        FeatureCells(Feature(heading, {}), range(len(column)), column, ())
+        for at, (heading, column) in enumerate(zip(table.header, table.columns, strict=True))
+        if heading and at not in about and role_of(heading) not in LANGUAGE_ROLES
+        if reading.keeps(Feature(heading, {})) or not is_plain_remark(heading)
+    ]
+
+
+def _tables(options: Mapping[str, Any], source: Path | None) -> Mapping[str, InputTable]:
+    """By CLDF's names, the tables of a source whose reading may have changed."""
     if source is None:
+        return {}
+    if source.is_dir() or source.suffix.lower() == ".json":
+        return read_dataset(source).tables
+    rows = list(rows_of(read_bytes(source), source, options.get("sheet")).records)
+    if is_task_format(head_of(iter(rows), source)):
+        return {}
+    table = _without_legend(read_table(rows, source))
+    pairs, headings = role_pairs(options.get("column", ())), set(map(key, table.header))
+    given = [(role, x) for role, x in pairs if role != "feature" or key(x) in headings]
+    ignored = set(map(key, options.get("ignore", ())))
+    return {"ValueTable": laid_out(table, options.get("layout"), given, ignored)}
+
+
+def _without_legend(table: InputTable) -> InputTable:
+    """0.2.0 knew a legend only if it was one list, in the top rows past an empty column."""
+    for at in range(2, len(table.header) - 2):
+        if not table.header[at] and not any(table.columns[at]):
+            legend = table.columns[at + 1 :]
+            keys = list(takewhile(bool, legend[0]))
+            ends_apart = len(keys) != sum(map(bool, table.columns[0]))
+            nothing_below = not any(any(column[len(keys) :]) for column in legend)
+            if len(set(keys)) == len(keys) > 1 and ends_apart and nothing_below:
+                return replace(table, header=[*table.header[: at + 1], *[""] * len(legend)])
+    return table
+
+
+def recipe_from_format_1(options: Mapping[str, Any], source: Path | None) -> dict[str, Any]:
+    """A named source has no path."""
+    options = {"glottolog": False, **options}
+    if not (tables := _tables(options, source)):
         return options
     ignore, gaps = list(options.get("ignore", ())), {*GAPS, *options.get("unknown", ())}
-    if source.is_dir() or source.suffix.lower() == ".json":
-        tables = read_dataset(source).tables
-    else:
-        rows = list(rows_of(read_bytes(source), source, options.get("sheet")).records)
-        if is_task_format(head_of(iter(rows), source)):
-            return options
-        tables = {"ValueTable": laid_out(read_table(rows, source), options.get("layout"))}
     table = tables["ValueTable"]
 
     if {"feature", "value"} <= table.roles.keys():

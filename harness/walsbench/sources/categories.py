@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from walsbench.core.spelling import form_of, key
+from walsbench.core.spelling import NUMBER, form_of, key
 from walsbench.files.gaps import GAP, suspicion
 from walsbench.files.guesses import guess_in
 from walsbench.sources.options import SourceOptions, names_of
@@ -16,6 +16,7 @@ _PRESENT = {"1", "+", "y", "yes", "present", *_TICKS}
 _COUNT = re.compile(r"1?[0-9]")
 """Such numbers are categories, as a number of cases is."""
 _MANY = 10
+_LISTED = 4
 _MOST_VALUES = 200
 
 
@@ -32,11 +33,12 @@ def categorical(
     free, lists, kept = list[str](), list[str](), list[int]()
     present = _presence_only(columns, values, languages)
     for at, (column, counts) in enumerate(zip(columns, values, strict=True)):
+        is_open = is_free_text(counts) or is_measurement(counts)
         if options.keeps(column.feature):
             kept.append(at)
-        elif not column.labels and _is_free_text(counts) and not _was_imputed(column, counts):
+        elif not column.labels and is_open and not _was_imputed(column, counts):
             free.append(column.feature.name)
-        elif at in present:
+        elif at in present or is_inventory(column):
             lists.append(column.feature.name)
         else:
             kept.append(at)
@@ -48,15 +50,32 @@ def categorical(
 
 
 def _was_imputed(column: FeatureCells, counts: Counter[str]) -> bool:
-    return any(text == GAP or guess_in(text) in counts for text in set(column.texts))
+    return any(
+        text == GAP or guess_in(text) in counts for text in set(column.texts) - counts.keys()
+    )
 
 
-def _is_free_text(counts: Counter[str]) -> bool:
+def is_free_text(counts: Counter[str]) -> bool:
     values = Counter({text: count for text, count in counts.items() if not suspicion(text)})
     total, once = values.total(), sum(count == 1 for count in values.values())
     if all(_COUNT.fullmatch(form_of(text)) for text in values):
         return once == total >= _MANY  # they number the rows
     return once > max(_MANY - 1, total / 2) or once == total > 6 or hardly_repeat(values)
+
+
+def is_measurement(counts: Counter[str]) -> bool:
+    """Whether it has only numbers, and many that are no small counts, however often one repeats."""
+    numbers = [form_of(text) for text in counts if not suspicion(text)]
+    large = sum(not _COUNT.fullmatch(x.lstrip("-")) for x in numbers)
+    return large > max(_MANY, len(numbers) / 2) and all(map(NUMBER.fullmatch, numbers))
+
+
+def is_inventory(column: FeatureCells) -> bool:
+    """Whether the languages have so many values each that these are a list, as of phonemes."""
+    if column.frequencies or isinstance(column.languages, range):
+        return False
+    cells = set(zip(column.languages, column.texts, strict=True))
+    return len(cells) >= _LISTED * len(set(column.languages)) > 0
 
 
 def hardly_repeat(values: Counter[str]) -> bool:
@@ -85,4 +104,11 @@ def _presence_only(
     if cells < max(_MANY, 3 * len(marked)):  # a few languages agree in most things by chance
         ticked = {at for at in marked if form_of(single[at]) in _TICKS & marks}
         marked = {at for at in ticked if values[at].total() > 2}
-    return marked | named if len(named) > 2 else marked
+    universal = {at: min(x) for at, x in enumerate(values) if len(x) == 1 and at not in single}
+    if len(named) > 2:
+        marked |= named | {
+            at for at, x in universal.items() if key(x) in names_of(columns[at].feature)
+        }
+    if len(marked) > max(2, len(values) / 2):  # an inventory, with a sound that all have
+        marked |= {at for at, x in universal.items() if form_of(x) in marks or not contrasted}
+    return marked

@@ -43,6 +43,11 @@ def read_long(
     elif len(features) == len(table.lines):  # one language's sheet, which its file is named after
         who = [0] * len(table.lines)
         languages = [Language(name, name, glottocode="".join(_GLOTTOCODE.findall(name)[:1]))]
+    elif len(features) > len(table.lines) / 2:
+        at = next(at for at, feature in enumerate(what) if at != feature)
+        cause = f"the feature {features[what[at]].id!r} is already on line {table.lines[what[at]]}"
+        advice = "Keep one row. If there are several languages, give --column language=HEADING"
+        raise InputError(f"{cause}. {advice}", table.path, table.lines[at])
     else:
         raise no_language_column(table)
 
@@ -54,7 +59,7 @@ def read_long(
         (language, places.get(feature, -1)) for language, feature in zip(who, what, strict=True)
     ]
     table = table.having(value=[text.replace(GAP, "") for text in table["value"]])
-    sheet = Sheet(**vars(table), whole=whole, origin=origin, cells=cells)
+    sheet = Sheet.of(table, whole=whole, origin=origin, cells=cells)
     return replace(source, sheet=sheet, notes=(*notes, *guesses_note(guessed), *source.notes))
 
 

@@ -20,15 +20,16 @@ from walsbench.files.disk import read_bytes
 from walsbench.files.rows import rows_of
 from walsbench.files.sigtyp_format import is_task_format
 from walsbench.files.sigtyp_tasks import task_of
-from walsbench.files.table import head_of, laid_out, read_table
+from walsbench.files.table import InputTable, head_of, laid_out, read_table
 from walsbench.migrations.filled_tables import status_file, with_marks
+from walsbench.sources.blocks import without_side_blocks
 from walsbench.sources.cldf import read_cldf
 from walsbench.sources.cldf_tables import CldfTables, read_dataset
+from walsbench.sources.layouts import feature_column, has_languages_across
 from walsbench.sources.long import read_long
 from walsbench.sources.named import NAMED, read_named
 from walsbench.sources.options import SourceOptions, listed, names_of, role_pairs
-from walsbench.sources.shape import without_legend
-from walsbench.sources.source import Source
+from walsbench.sources.source import Source, listings
 from walsbench.sources.wals import completed_from_wals, read_wals
 from walsbench.sources.wide import read_wide
 
@@ -111,16 +112,27 @@ def _read_rows(name: str, rows: Rows, path: object, options: SourceOptions) -> S
     if not options.layout and is_task_format(head):
         return _narrowed(_source_of(task_of(name, {"train": (path, every)})), options)
     whole = read_table(every, path)
-    table = without_legend(whole)
-    headings = set(map(key, table.header))
-    given = [(role, x) for role, x in options.columns if role != "feature" or key(x) in headings]
-    table = laid_out(table, options.layout, given, options.ignored)
+    table, beside = without_side_blocks(whole, {key(x) for _, x in options.columns})
+    table = _laid_out(table, options)
+    notes = [*listings({"Set aside, as lying beside the table": beside}, 10), *rows.notes]
     if table.layout == "long":
         pairs = zip(table["code_id"], table["value"], strict=True)
         if any(code and not value for code, value in pairs):  # a CLDF value table by itself
             return read_cldf(name, CldfTables({"ValueTable": table}, ()), options)
-        return read_long(name, table, whole, rows.origin, options).noting(*rows.notes)
-    return read_wide(name, table, whole, rows.origin, options).noting(*rows.notes)
+        return read_long(name, table, whole, rows.origin, options).noting(*notes)
+    return read_wide(name, table, whole, rows.origin, options).noting(*notes)
+
+
+def _laid_out(table: InputTable, options: SourceOptions) -> InputTable:
+    """As the user says, or else by its headings, or else by where it has languages."""
+    headings = set(map(key, table.header))
+    given = [(role, x) for role, x in options.columns if role != "feature" or key(x) in headings]
+    if options.layout in (None, "long") and "feature" not in dict(given):
+        given += [("feature", x) for x in filter(None, [feature_column(table)])]
+    proposed = laid_out(table, options.layout, given, options.ignored)
+    if not options.layout and proposed.layout == "wide" and has_languages_across(proposed):
+        return laid_out(table, "transposed", given, options.ignored)
+    return proposed
 
 
 def _source_of(task: Task) -> Source:

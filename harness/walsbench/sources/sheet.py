@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 from walsbench.files.delimited import Origin
 from walsbench.files.table import InputTable
@@ -22,6 +23,10 @@ class Sheet(InputTable):
     """The column of each feature. The long layout has none."""
     cells: Sequence[tuple[int, int]] = ()
     """In the long layout, each row's language and feature. A feature that was left out is -1."""
+
+    @classmethod
+    def of(cls, table: InputTable, **more: Any) -> "Sheet":
+        return cls(**{x.name: getattr(table, x.name) for x in fields(table)}, **more)
 
     @cached_property
     def rows(self) -> Sequence[Sequence[str]]:

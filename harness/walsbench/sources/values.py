@@ -1,14 +1,13 @@
 """From cells as they were typed to a database. The same rules hold for every layout."""
 
-import logging
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from walsbench.core.errors import InputError, locate, some
+from walsbench.core.errors import InputError, some
 from walsbench.core.limits import refuse_above, refuse_larger_table
 from walsbench.core.spelling import NUMBER, distinct, form_of, key, usual_spellings
 from walsbench.core.task import UNKNOWN, Language, Task
@@ -19,12 +18,11 @@ from walsbench.sources.categories import categorical
 from walsbench.sources.options import SourceOptions
 from walsbench.sources.source import FeatureCells, Source, Spelling, listings
 
-log = logging.getLogger("walsbench")
-
 CLEAR_MAJORITY = 0.6
 """The share of a cell's frequencies that makes one of its several values the cell's value."""
 _MOST_IN_A_CELL = 100
-_SEPARATOR = re.compile(r"\s*(?:[/;,|&+]|\sor\s|\sand\s)\s*")
+_EITHER = re.compile(r"\s*(?:[/;|]|\sor\s)\s*")
+_SEPARATOR = re.compile(rf"{_EITHER.pattern}|\s*(?:[,&+]|\sand\s)\s*")
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,7}")
 
 
@@ -42,20 +40,24 @@ def database(
     meanings, values = [], []
     for column, counts, gaps in zip(columns, typed, unknown, strict=True):
         filled = {text: count for text, count in counts.items() if text not in gaps}
-        meanings.append(usual_spellings(filled, str if column.labels else options.form))
+        is_exact = column.labels or _case_matters(filled)
+        meanings.append(usual_spellings(filled, str if is_exact else options.form))
         values.append(Counter[str]())
         for text, value in meanings[-1].items():
             values[-1][value] += counts[text]
     kept, reasons = categorical(columns, values, len(languages), options)
     if not kept:
         raise InputError(" ".join(["it has no feature to impute or to ask.", *reasons]), path)
-    gap_marks.refuse_doubts([(columns[at], meanings[at]) for at in kept], options, path)
+    used = {
+        text for counts, gaps in zip(typed, unknown, strict=True) for text in gaps & counts.keys()
+    }
+    gap_marks.refuse_doubts([(columns[at], meanings[at]) for at in kept], used, options, path)
 
     known = np.full((len(languages), len(kept)), UNKNOWN, np.int32)
     features, spellings, mixed = [], [], dict[tuple[int, int], Spelling]()
     several = total = 0
     for at, (column, meaning) in enumerate((columns[x], meanings[x]) for x in kept):
-        cells = _cells(column, meaning, path)
+        cells = _cells(column, _split(column, meaning, options), path)
         for row, majority in _majorities(column, meaning, cells).items():
             mixed[row, at], cells[row] = cells[row], (majority,)
         sizes = Counter(cells.values())
@@ -70,7 +72,7 @@ def database(
     features = [
         replace(x, name=new, id=x.id or new) for x, new in zip(features, names, strict=True)
     ]
-    notes += _on_spellings([(columns[at].feature.name, meanings[at]) for at in kept], path)
+    notes += _on_spellings([(columns[at].feature.name, meanings[at]) for at in kept])
     counted = {
         "cells hold several values. Each combination counts as a value of its own.": several,
         "cells hold several values, of which a clear majority counts.": len(mixed),
@@ -93,16 +95,49 @@ def database(
     return source.noting(*notes, *reasons), kept
 
 
-def _cells(column: FeatureCells, meaning: Mapping[str, str], path: object) -> dict[int, Spelling]:
+def _case_matters(texts: Iterable[str]) -> bool:
+    """Whether two values differ by capitals that no habit of typing explains: `DNAn` and `DnAN`."""
+    odd = [x for x in texts if x.isalpha() and x not in (x.lower(), x.upper(), x.title())]
+    return len({x.lower() for x in odd}) < len({x[0].lower() + x[1:] for x in odd})
+
+
+def _split(
+    column: FeatureCells, meaning: Mapping[str, str], options: SourceOptions
+) -> dict[str, Spelling]:
+    """Each text's values. `SVO/SOV` has two, if the column shows that its parts are values."""
+    found: dict[str, Spelling] = {text: (value,) for text, value in meaning.items()}
+    if column.labels or options.exact:
+        return found
+    parts = {x: parts_of(x) for x in found if not options.verdict(x, column.feature)}
+    parts = {text: x for text, x in parts.items() if len(x) > 1}
+    alone = {form_of(value): value for text, value in meaning.items() if text not in parts}
+    orders = {tuple(map(form_of, x)) for x in parts.values()}
+    spelt = dict(alone)
+    for text, values in sorted(parts.items()):
+        forms = tuple(map(form_of, values))
+        is_shown = any(x in alone for x in forms) or forms[::-1] in orders
+        if all(x in alone for x in forms) or (is_shown and _EITHER.split(text) == values):
+            found[text] = tuple(sorted(set(map(spelt.setdefault, forms, values))))
+    return found
+
+
+def parts_of(text: str) -> list[str]:
+    """What a text lists. A number such as `1,5` lists nothing, and neither does `+/-`."""
+    parts = _SEPARATOR.split(text)
+    return parts if all(parts) and not NUMBER.fullmatch(text) else [text]
+
+
+def _cells(
+    column: FeatureCells, values: Mapping[str, Spelling], path: object
+) -> dict[int, Spelling]:
     """What each language has of the feature."""
-    single = {text: (value,) for text, value in meaning.items()}
     cells: dict[int, Spelling] = {}
     for row, text, line in zip(column.languages, column.texts, column.lines, strict=True):
-        if text in single:
+        if text in values:
             if row not in cells:
-                cells[row] = single[text]
+                cells[row] = values[text]
             elif len(cells[row]) < _MOST_IN_A_CELL:
-                cells[row] = tuple(sorted({*cells[row], meaning[text]}))
+                cells[row] = tuple(sorted({*cells[row], *values[text]}))
             else:
                 cause = f"more than {_MOST_IN_A_CELL} values in a cell of {column.feature.name!r}"
                 raise InputError(cause, path, line)
@@ -115,7 +150,7 @@ def _majorities(
     """The value that has a clear majority, for the cells whose values all have a frequency."""
     shares: dict[int, dict[str, float]] = {}
     for row, text, number in zip(column.languages, column.texts, column.frequencies, strict=False):
-        if text in meaning and len(cells[row]) > 1:
+        if text in meaning and meaning[text] in cells[row] and len(cells[row]) > 1:
             number = number.removesuffix("%").replace(",", ".")
             share = float(number) if NUMBER.fullmatch(number) else np.nan
             cell = shares.setdefault(row, {})
@@ -149,17 +184,7 @@ def _numbered(
     return numbers, {n: " + ".join(names[x] for x in cell) for cell, n in numbers.items()}
 
 
-def _on_spellings(columns: Sequence[tuple[str, dict[str, str]]], path: object) -> list[str]:
-    """Warn of values that combine others, and note the spellings that were made one."""
-    every = [(name, text, meaning) for name, meaning in columns for text in meaning]
-    if combined := [f"{x!r} in {name}" for name, x, of in every if _is_combined(x, of)]:
-        cause = f"several values in a cell count as a value of their own: {some(combined, 10)}"
-        log.warning("%s", locate(cause, path))
-    merged = [f"{x!r} as {meaning[x]!r} in {name}" for name, x, meaning in every if meaning[x] != x]
+def _on_spellings(columns: Sequence[tuple[str, dict[str, str]]]) -> list[str]:
+    """A note of the spellings that were made one."""
+    merged = [f"{x!r} as {y!r} in {name}" for name, of in columns for x, y in of.items() if x != y]
     return listings({"Read, unless --exact keeps them apart": merged}, 10)
-
-
-def _is_combined(value: str, values: Collection[str]) -> bool:
-    """Whether a value is made of others, as `SVO/SOV` is."""
-    parts = _SEPARATOR.split(value)
-    return parts != [value] and all(part in values for part in parts)

@@ -8,10 +8,17 @@ from walsbench.core.limits import refuse_larger_table
 from walsbench.core.spelling import distinct, key
 from walsbench.core.task import Feature
 from walsbench.files.delimited import Origin
-from walsbench.files.headings import IDENTIFIERS, LANGUAGE_ROLES, is_remark, role_of
+from walsbench.files.headings import (
+    IDENTIFIERS,
+    LANGUAGE_ROLES,
+    is_remark,
+    plain,
+    remarks_on,
+    role_of,
+)
 from walsbench.files.language_columns import languages_in
 from walsbench.files.table import InputTable, column_of, laid_out, no_language_column
-from walsbench.sources import shape
+from walsbench.sources import blocks, layouts
 from walsbench.sources.options import SourceOptions
 from walsbench.sources.sheet import Sheet
 from walsbench.sources.source import FeatureCells, Source, listings
@@ -27,7 +34,7 @@ def read_wide(
     name: str, table: InputTable, whole: InputTable, origin: Origin, options: SourceOptions
 ) -> Source:
     """Every column that is not about the language, a remark, free text or ignored is a feature."""
-    table, taken, notes = _languages_only(table, options)
+    table, taken, notes = _languages_only(table, whole.blank_lines(origin), options)
     refuse_larger_table(len(table.lines), len(taken), table.path)
     if table.short:
         cause = f"{len(table.short):,} row(s) end early. Their last columns were taken as unknown"
@@ -48,29 +55,33 @@ def read_wide(
         "Not taken as features": [titles[at] for at in sorted(others) if any(table.columns[at])],
     }
     notes = [*listings(columns), *notes, *source.notes]
-    sheet = Sheet(**vars(table), whole=whole, origin=origin, features=features)
+    sheet = Sheet.of(table, whole=whole, origin=origin, features=features)
     return replace(source, sheet=sheet, notes=tuple(notes))
 
 
 def _languages_only(
-    table: InputTable, options: SourceOptions
+    table: InputTable, blank_lines: set[int], options: SourceOptions
 ) -> tuple[InputTable, list[int], list[str]]:
     """The table of only languages and observations, its possible features, and notes."""
     if _DRAW in table.header:
         draws = table.columns[table.header.index(_DRAW)]
         table = table.take([at for at, draw in enumerate(draws) if draw == "0"])
     notes = ["The table has a row per feature."] if table.layout == "transposed" else []
-    if (merged := shape.under_two_headers(table)) is not table:
+    if (merged := blocks.under_two_headers(table)) is not table:
         table, notes = merged, [*notes, "The header has two rows."]
     table, taken = _with_roles(table, options)
-    table, aside = shape.without_margins(table, _labels(table), taken, options.ignored)
+    table, aside = blocks.languages_only(table, taken, blank_lines, options.ignored)
     for name in options.ignore:
         if key(name) not in map(key, aside):
             column_of(table, name)
     if not table.lines:
         raise InputError("the table holds no languages", table.path)
     if not options.layout:
-        shape.refuse_other_shapes(table, _labels(table), taken)
+        count, table = len(table.lines), blocks.with_a_row_per_language(table, taken)
+        joined = f"{count - len(table.lines):,} row(s) were joined to another of the same language."
+        notes += [joined] * (len(table.lines) < count)
+        layouts.refuse_other_layouts(table, taken)
+        blocks.refuse_unusual_rows(table, taken)
     if not taken:
         raise InputError("no column holds a feature", table.path)
     _refuse_unnamed_rows(table)
@@ -93,15 +104,19 @@ def _with_roles(table: InputTable, options: SourceOptions) -> tuple[InputTable, 
             raise no_language_column(table)
         roles["name"] = usable[0]
     kept = {column_of(table, heading) for role, heading in given if role == "feature"}
+    for at in (x for x in usable[:3] if x not in {*roles.values(), *kept}):
+        texts = list(filter(None, table.columns[at]))
+        is_distinct = len(set(texts)) > max(6, 0.9 * len(texts))
+        if "name" not in roles and is_distinct and layouts.names_languages(texts):
+            roles["name"] = at
     free = {at: table.header[at] for at in usable if table.header[at] and at not in roles.values()}
-    kept |= {at for at, x in free.items() if role_of(x) not in LANGUAGE_ROLES and not is_remark(x)}
+    headings = set(map(plain, table.header))
+    kept |= {
+        at
+        for at, x in free.items()
+        if role_of(x) not in LANGUAGE_ROLES and not is_remark(x) and not remarks_on(x) & headings
+    }
     return replace(table, roles=roles), sorted(kept)
-
-
-def _labels(table: InputTable) -> list[str]:
-    """What each row calls its language."""
-    columns = [table[role] for role in ("name", "code", "glottocode", "iso")]
-    return [next(filter(None, row), "") for row in zip(*columns, strict=True)]
 
 
 def _titles(table: InputTable) -> list[str]:
@@ -111,7 +126,7 @@ def _titles(table: InputTable) -> list[str]:
 def _codes(table: InputTable) -> list[str]:
     """A language without a code is called by its name, with a count if that repeats."""
     codes = table["code"]
-    names = [code or label for code, label in zip(codes, _labels(table), strict=True)]
+    names = [code or label for code, label in zip(codes, table.labels, strict=True)]
     order = sorted(range(len(names)), key=lambda at: not codes[at])  # codes never change
     found = dict(zip(order, distinct([names[at] for at in order]), strict=True))
     return [found[at] for at in range(len(names))]
@@ -120,12 +135,13 @@ def _codes(table: InputTable) -> list[str]:
 def _refuse_unnamed_rows(table: InputTable) -> None:
     """Each row needs a name, or a code of its own."""
     lines = dict[str, int]()
-    for code, label, line in zip(table["code"], _labels(table), table.lines, strict=True):
+    for code, label, line in zip(table["code"], table.labels, table.lines, strict=True):
         if code in lines:
+            heading = table.header[table.roles["code"]]
             cause = f"the code {code!r} is already used on line {lines[code]}"
-            raise InputError(f"{cause}. Correct it, or --ignore that column", table.path, line)
+            raise InputError(f"{cause}. Correct it, or give --ignore {heading!r}", table.path, line)
         if not label:
-            cause = f"the row has no language name or code. The columns are {some(table.described)}"
-            raise InputError(f"{cause}, unless --column says otherwise", table.path, line)
+            cause = f"the row has no language name or code in {some(table.described)}"
+            raise InputError(f"{cause}. Name the language, or delete the row", table.path, line)
         if code:
             lines[code] = line

@@ -72,7 +72,7 @@ def wide_grid(filling: FilledTask, unmarked: bool, whole: bool = False) -> Grid:
 
     cells = np.ix_(rows, columns)
     values, before = _values(filling, unmarked), texts[cells]
-    is_typed = np.outer(rows < height, columns < width) & (filling.status == Status.OBSERVED)
+    is_typed = (before != "") & (filling.status == Status.OBSERVED)
     texts[cells] = np.where(is_typed | (values == "") | ~filling.selected, before, values)
 
     has_row = filling.selected.any(axis=1) | (whole & (rows < height))
@@ -146,7 +146,7 @@ def _made_sheet(source: Source) -> Sheet:
     about = language_frame(source.task)
     header, lines = list(about.columns), range(2, len(about) + 2)
     table = InputTable(None, header, lines, about.to_numpy().T.tolist(), others=[(1, header)])
-    return Sheet(**vars(table), whole=table, origin=Origin())
+    return Sheet.of(table, whole=table, origin=Origin())
 
 
 def _facts(language: Language, sheet: Sheet) -> dict[int, str]:
