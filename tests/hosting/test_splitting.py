@@ -183,7 +183,7 @@ def test_task_toml_makes_the_same_bytes_again_or_says_why_not(cli, table):
     assert "has changed" in cli("split", "one/task.toml", "--out", "three", status=1).stderr
 
 
-@pytest.mark.parametrize("edit", [("seed = ", "sead = "), ("format = 2", "format = 3")])
+@pytest.mark.parametrize("edit", [("seed = ", "sead = "), ("format = 3", "format = 4")])
 def test_a_faulty_recipe_is_named(cli, table, edit):
     cli("split", table, "--out", "one")
     Path("one/task.toml").write_text(Path("one/task.toml").read_text().replace(*edit))

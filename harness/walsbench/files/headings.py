@@ -42,11 +42,12 @@ _OF_THE_RECORD = (
     f"{_REMARKS} id ref bib bibkey bibliography page url link doi author year contributor "
     "consultant annotator thank dataset database status endangerment population family genus "
     "stock subbranch subsubbranch nation country province village macroarea continent glottolog "
-    "glotto glottocode ethnologue iso coordinate coord elevation altitude"
+    "glotto glottocode ethnologue iso coordinate coord elevation altitude group example gloss "
+    "translation chapter map"
 )
 _QUALIFIERS = (
     "sub macro top level main language name type code number no of and by coded last data "
-    "geographic geographical genetic parent alternative other further used included"
+    "geographic geographical genetic parent alternative other further used included as in"
 )
 """Beside a word of the record, these leave a heading one of the record."""
 _LAST_WORDS = {"id", "url", "note", "comment", "remark", "citation", "coder"}
