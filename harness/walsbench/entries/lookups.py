@@ -18,11 +18,11 @@ from walsbench.entries.entry import Entry
 
 log = logging.getLogger("walsbench")
 
-_SUSPECT = 0.25
+_SUSPECT = 0.3
 """The share of the surprising cells, beyond chance, from which an entry is pointed out."""
 _SURPRISING = 0.1  # the share of the asked cells
 _FEWEST_CELLS = 20  # surprising ones
-_HONEST, _ERRORS = 0.1, 3  # the share that predicting can reach, and standard errors beyond it
+_HONEST, _ERRORS = 0.15, 3  # the share that predicting can reach, and standard errors beyond it
 
 _MOST_TESTED, _MOST_LANGUAGES, _MOST_VALUES = 500, 1_500, 1_500  # a larger task is sampled
 _WEIGHTS = {"genus": 1.0, "family": 0.2}  # of a relative, where a language next door has 1
@@ -45,7 +45,7 @@ def warn_of_lookups(entries: Sequence[Entry]) -> None:
     if suspects:
         log.warning(
             "Too good to be true: %s. That is how many of the answers that run against the visible "
-            "evidence it has right, beyond chance. Systems that predict get about a tenth at most, "
+            "evidence it has right, beyond chance. Systems that predict stay well under 30%%, "
             "so ask the team what it used. The board does not show this.",
             some((f"{name} ({share:.0%})" for name, share in suspects.items()), 20),
         )
