@@ -101,6 +101,8 @@ def test_draws_describe_their_languages_and_can_name_their_values(data):
     assert named[:7] == [1, "wel", "Welsh", "wels1247", "Celtic", "Indo-European", "Eurasia"]
     assert named[7:] == [52, -3, "VO"]
     assert impute("wals", "frequency", **options).draws["83A"].tolist() == ["2", "2"]
+    creole = impute("wals", "frequency", languages=["Welsh", "Ndyuka"], features="83A", draws=1)
+    assert set(creole.draws["Family"].dropna()) == {"Indo-European"}  # WALS's "other" is no family
     with pytest.raises(UsageError, match="--draws"):
         impute("wals", "frequency", labels=True)
 

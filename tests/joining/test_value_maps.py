@@ -75,3 +75,13 @@ def test_two_columns_draw_on_one_feature_of_wals(data):
     cells = impute(ours, "frequency", with_="wals", map=maps, column="13A=Complex").cells[6:]
     assert cells["Value"].tolist() == ["yes", "no", "yes", "yes"]
     assert cells["Note"].str.fullmatch(r"from wals \(.+ \d{4}.*\)").all()
+
+
+def test_a_mapped_survey_borrows_wals_in_its_own_coding(data):
+    """Most of WALS's languages have no tones, which this survey calls `yes`."""
+    ours = pd.DataFrame({"Glottocode": ["stan1293", "yoru1245", "abar1238"]})
+    ours["Toneless"] = ["yes", "no", None]
+    result = impute(ours, "frequency", with_="wals", map="Toneless:yes=1", column="13A=Toneless")
+    guess = result.cells.iloc[2]
+    assert result.filling.tested_on and guess["Value"] == "yes"
+    assert guess["Probability"] == pytest.approx(307 / 527, abs=0.01)

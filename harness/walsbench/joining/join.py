@@ -91,7 +91,8 @@ def join(
     borrowed = bool(links) and _can_borrow(own, links)
     if borrowed:
         columns = np.array([links[0].places[at] for at in range(len(task.features))])
-        database, shown = _borrowing(task, columns, databases)
+        recoded = _in_our_coding(databases[0], links[0], source)
+        database, shown = _borrowing(task, columns, [recoded, *databases[1:]])
     else:
         columns = np.arange(len(task.features))
         database, shown = (
@@ -183,11 +184,8 @@ def _can_borrow(survey: Task, links: Sequence[Link]) -> bool:
         return False
     if any(other.shared for other in links[1:]) or count > len(first.other.languages) / 10:
         return False
-    theirs = (first.other.features[first.places[at]] for at in range(len(survey.features)))
-    if any(a.labels != b.labels for a, b in zip(survey.features, theirs, strict=True)):
+    if any(set(survey.known[:, at]) - {UNKNOWN, *theirs} for at, theirs in first.shared.items()):
         return False
-    if any((first.shared[x] != first.other.known[:, y]).any() for x, y in first.places.items()):
-        return False  # a map has recoded the values
     if any(map(is_signed, survey.languages)):
         return False  # its cells say which features sign languages have
     genus = survey.ids("genus")
@@ -196,6 +194,19 @@ def _can_borrow(survey: Task, links: Sequence[Link]) -> bool:
     close |= distances(survey.coordinates, survey.coordinates) < _NEIGHBOUR_KM
     np.fill_diagonal(close, False)
     return bool(close.any(axis=1).mean() <= 0.5)
+
+
+def _in_our_coding(other: Source, linked: Link, source: Source) -> Source:
+    """The other database with our values in the features that we share. Only a map changes any."""
+    features, spellings = list(other.task.features), list(other.spellings)
+    known = other.task.known.copy()
+    for ours, theirs in linked.places.items():
+        known[:, theirs] = linked.shared[ours]
+        if (labels := source.task.features[ours].labels) != features[theirs].labels:
+            features[theirs] = replace(features[theirs], labels=labels)
+            spellings[theirs] = source.spellings[ours]
+    task = replace(other.task, features=tuple(features), known=known)
+    return replace(other, task=task, spellings=tuple(spellings))
 
 
 def _borrowing(

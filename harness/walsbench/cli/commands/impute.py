@@ -50,7 +50,8 @@ _FORMATS = ["long", "wide", "xlsx", "cldf", "probabilities", "nexus", "html", "p
     "others",
     multiple=True,
     metavar="SOURCE",
-    help="Draw on another database too, such as wals, grambank or uriel. Repeat it for more.",
+    help="Draw on another database too, such as wals, grambank, uriel or apics. "
+    "Repeat it for more.",
 )
 @click.option(
     "--map",
@@ -114,9 +115,9 @@ def impute(
 ) -> None:
     """Fill the gaps of a database, and say how far to trust the result.
 
-    SOURCE is `wals`, `grambank`, `uriel`, a CLDF StructureDataset (its folder or metadata file), a
-    file in the task's format, or a table (CSV or xlsx). With --language and no --out, it prints
-    the language's profile.
+    SOURCE is `wals`, `grambank`, `uriel`, `apics`, a CLDF StructureDataset (its folder or metadata
+    file), a file in the task's format, or a table (CSV or xlsx). With --language and no --out, it
+    prints the language's profile.
     """
     given["review"] |= review_out is not None
     given["explain"] |= explain_all

@@ -7,6 +7,7 @@ import pandas as pd
 
 from walsbench.core.errors import UsageError
 from walsbench.core.spelling import distinct
+from walsbench.datasets.descent import grouped_by_descent
 from walsbench.files.guesses import STATUS
 from walsbench.imputing.filled import FEATURE_COLUMNS, Cells, FilledTask, Status
 from walsbench.imputing.writers.spelling import (
@@ -60,7 +61,7 @@ def draws_frame(filling: FilledTask) -> pd.DataFrame:
     rows = np.flatnonzero(filling.selected.any(axis=1))
     tables = [np.where(filling.status == Status.OBSERVED, filling.value, -1), *filling.draws]
     columns = np.concatenate([task.encoding.columns_of(table)[rows] for table in tables])
-    languages, language = language_frame(task), np.tile(rows, len(tables))
+    languages, language = language_frame(grouped_by_descent(task)), np.tile(rows, len(tables))
     data: dict[str, Any] = {
         ".imp": np.repeat(np.arange(len(tables)), len(rows)),
         ".id": categorical(languages["ID"].tolist(), language),
