@@ -46,8 +46,8 @@ def covered(analysis, tables, whole):
 
 
 def independent_draws(filling, rng):
-    encoding, shares = filling.source.task.encoding, filling.distributions
-    guessed = filling.answers.value != UNKNOWN
+    encoding, shares = filling.source.task.encoding, filling.prediction.probabilities
+    guessed = filling.prediction.values != UNKNOWN
     for _ in range(DRAWS):
         drawn = encoding.best(np.log(shares + 1e-30) + rng.gumbel(size=shares.shape))
         yield np.where(guessed & (filling.value != UNKNOWN), drawn, filling.value)
@@ -91,3 +91,24 @@ def test_twenty_draws_of_wals(benchmark, measure, data):
     seconds, megabytes = benchmark.pedantic(measure, [command])
     print(f"\n| twenty draws of WALS | {seconds:.0f} s | {megabytes:,.0f} MB |")
     assert seconds <= 120 and megabytes <= 2048
+
+
+def test_withholding_descent_and_place_weakens_their_effects(benchmark, data):
+    """The log odds ratio of tone and Africa, which the manual's advice rests on."""
+
+    def effects(**options):
+        draws = walsbench.impute("wals", features="13A", draws=DRAWS, **options).draws.dropna(
+            subset="13A"
+        )
+        groups = [draws[".imp"], draws["Macroarea"] == "Africa"]
+        tonal = (draws["13A"] != "1").groupby(groups).mean().unstack()
+        odds = np.log(tonal / (1 - tonal))
+        return (odds[True] - odds[False]).to_numpy()
+
+    def mean(**options):
+        return np.mean([effects(seed=seed, **options) for seed in range(3)], axis=0)
+
+    default, withheld = benchmark.pedantic(lambda: [mean(), mean(without="genealogy,geography")])
+    observed, drawn, blind = default[0], default[1:].mean(), withheld[1:].mean()
+    print(f"\nobserved {observed:.2f}, drawn {drawn:.2f}, drawn without {blind:.2f}")
+    assert abs(drawn - observed) <= 0.3 and blind <= observed - 1

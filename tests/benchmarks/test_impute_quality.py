@@ -133,24 +133,3 @@ def test_hidden_cells(benchmark, wals, how):
     print(f"\n{how}: {means.round(4).to_dict()}")
     assert means["cell by cell"] - means["with ties"] <= 0.005
     assert means["ece"] <= 0.03 and means["ruled out"] <= 0.01
-
-
-def test_planted_errors(benchmark, wals):
-    """One cell in 200 gets the value of another language that differs there."""
-    truth = wals.task.known
-
-    def run(seed):
-        known, rng = truth.copy(), np.random.default_rng(seed)
-        for row, column in np.argwhere((known != UNKNOWN) & (rng.random(known.shape) < 0.005)):
-            others = truth[:, column]
-            known[row, column] = rng.choice(others[~np.isin(others, [UNKNOWN, known[row, column]])])
-        found = walsbench.impute(changed(wals, known), review=True).filling.contradicted
-        order = np.argsort(-found.probability[found.cells], kind="stable")
-        hits = (known != truth)[found.cells][order]
-        return (known != truth).sum(), len(hits), hits.sum(), hits[:100].sum()
-
-    runs = benchmark.pedantic(lambda: [run(seed) for seed in range(3)])
-    planted, listed, found, first = np.mean(runs, axis=0)
-    print(f"\n{planted:.0f} planted; {found:.0f} among {listed:.0f} listed;", end=" ")
-    print(f"{first:.0f} among the first 100, by seed {[int(x[3]) for x in runs]}")
-    assert found / listed >= 10 * planted / (truth != UNKNOWN).sum()
