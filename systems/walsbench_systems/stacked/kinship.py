@@ -63,7 +63,7 @@ class Kinship:
         guessers += self.family * np.float32(weights.guess_family)
         guessers *= self.of_descent
         guessers += self.near * self.of_place
-        guessers[self.kind] += weights.kind
+        guessers[self.kind] += weights.guess_kind
         guessers[self.itself] = 0
         return guessers
 

@@ -33,9 +33,9 @@ class SharedParameters:
     """How fast it fades as they agree less."""
 
     # Languages that stand apart. A sign language has no kinship with a spoken one.
-    kind: float = 0.25
+    kind: float = 0.15
     """The variance shared by all sign languages, and that shared by all contact languages."""
-    contact_place: float = 0.1
+    contact_place: float = 0.2
     """The part of nearness that counts between a contact language and one of another kind."""
     fading_years: float = 2000.0
     """Kinship fades over this many years between the last records of two languages."""
@@ -52,6 +52,7 @@ class SharedParameters:
     guess_relatives: float = 1.4
     """The weight in that guess of a language of the same genus, beside one at the same place."""
     guess_family: float = 0.027
+    guess_kind: float = 1.0
     guess_shrinkage: float = 0.58
     """A guess that rests on this much weight counts half."""
 

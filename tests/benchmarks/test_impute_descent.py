@@ -1,4 +1,4 @@
-"""Pidgins and creoles, on the cells that APiCS records for WALS's features and WALS lacks."""
+"""Creoles, on the cells that APiCS records and WALS lacks, and Grambank's ancient languages."""
 
 from collections import Counter
 from dataclasses import replace
@@ -11,6 +11,7 @@ from benchmarks.targets import at_least, at_most
 from walsbench import UNKNOWN
 from walsbench.imputing.filled import Status
 from walsbench.sources.apics import CORRECTED_GLOTTOCODES
+from walsbench.sources.glottolog import completed_from_glottolog
 
 FOLDS = 8
 
@@ -40,22 +41,21 @@ def marks(apics, glottocodes, **options):
     return np.array(found)
 
 
-def test_wals_alone(apics):
-    """The parameters were chosen with every other one of these languages in view."""
+def test_creoles_from_wals_alone(apics):
+    """The parameters were chosen on WALS's own creoles and on every other one of these."""
     codes = with_own_glottocode(apics)
-    seen, unseen = (marks(apics, codes[start::2]) for start in (0, 1))
-    accuracy, probability = (both := np.vstack([seen, unseen])).mean(axis=0)
-    print(
-        f"\n{len(both)} cells: {accuracy:.3f} right, with a mean probability of {probability:.3f}"
+    seen, unseen = (
+        np.vstack([marks(apics, codes[start::2], seed=seed) for seed in range(3)])
+        for start in (0, 1)
     )
-    print(
-        f"languages in view: {seen.mean(axis=0).round(3)}; the rest: {unseen.mean(axis=0).round(3)}"
-    )
+    accuracy, probability = np.vstack([seen, unseen]).mean(axis=0)
+    print(f"\ncreoles: {accuracy:.4f} right, with a mean probability of {probability:.4f}")
+    print(f"tuned on: {seen.mean(axis=0).round(3)}; the rest: {unseen.mean(axis=0).round(3)}")
     at_most(abs(probability - accuracy), 0.03)
     at_least(accuracy, 0.62)
 
 
-def test_with_the_rest_of_apics(apics):
+def test_creoles_with_the_rest_of_apics(apics):
     """An eighth of the languages is left out of APiCS at a time, which is harder than one."""
     codes, task, found = with_own_glottocode(apics), apics.task, []
     for left_out in (codes[start::FOLDS] for start in range(FOLDS)):
@@ -65,3 +65,23 @@ def test_with_the_rest_of_apics(apics):
     accuracy, probability = np.vstack(found).mean(axis=0)
     print(f"\n{accuracy:.3f} right, with a mean probability of {probability:.3f}")
     at_least(accuracy, 0.70)
+
+
+def test_dates_help_with_the_ancient_languages_of_grambank(data):
+    """Those last attested by 1500 are hidden whole. `fading_years` was chosen on the same ones."""
+    source = completed_from_glottolog(walsbench.read_source("grambank"))
+    dated, gold = source.task.languages, source.task.known
+    ancient = np.array([(x.last_attested or 2000) <= 1500 for x in dated])
+    hidden = (gold != UNKNOWN) & ancient[:, None]
+    codes = [dated[at].code for at in np.flatnonzero(ancient)]
+
+    def figures(languages):
+        task = replace(source.task, languages=languages, known=np.where(hidden, UNKNOWN, gold))
+        filling = walsbench.impute(replace(source, task=task), languages=codes).filling
+        right, probability = (filling.value == gold)[hidden], filling.prediction.confidence[hidden]
+        print(
+            f"\n{len(codes)} languages: {right.mean():.3f}, claiming {np.nanmean(probability):.3f}"
+        )
+        return right.mean()
+
+    assert figures(dated) > figures(tuple(replace(x, last_attested=None) for x in dated))
