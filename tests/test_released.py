@@ -39,7 +39,9 @@ def released(data, tmp_path, monkeypatch, release):
     ],
 )
 def test_runs_score_as_they_did(released, cli, folder, task, macro, runs):
-    printed = cli("leaderboard", f"runs/{folder}", "--task", task, "--format", "json").stdout
+    unrounded = ["--final"] * (task == "task")
+    call = ("leaderboard", f"runs/{folder}", "--task", task, "--format", "json", *unrounded)
+    printed = cli(*call).stdout
     rows = json.loads(printed)["systems"]
     assert {row["name"]: row["macro"] for row in rows} == pytest.approx(macro, abs=1e-6)
     assert {row["runs"] for row in rows} == {runs}

@@ -11,6 +11,7 @@ from support import write, write_system
 from walsbench.datasets.access import WithheldError, in_run
 from walsbench.imputing.vectors import completion
 from walsbench.sources.uriel import WALS_LAYER, read_uriel
+from walsbench.tasks.folder import task_files
 
 REFUSAL = "a constrained system may use only the task's files, and this one opened"
 IN_A_POOL = """
@@ -75,3 +76,14 @@ def test_an_unconstrained_system_gets_all_but_the_source(real_task, monkeypatch)
         assert walsbench.toolkit.iso_codes(real_task)[0]
     assert asked.value.args == (["grambank"], [WALS_LAYER])
     assert np.array_equal(uriel.known, read_uriel([WALS_LAYER]).task.known)
+
+
+def test_impute_does_not_look_a_tasks_answers_up(cli, data):
+    task = walsbench.load_task("grambank")
+    for name, text in task_files(task.select(task.part == "test", np.arange(195) < 12)).items():
+        write(name, text)
+    for other in ("grambank", "test_gold.csv"):
+        options = ("--with", other, "--system", "frequency", "--out", "filled.csv", "--force")
+        result = cli("impute", "test_blinded.csv", *options)
+        assert "is left out, since it holds the answers" in result.stderr
+        assert "recorded" not in result.output and "looked up" not in result.output

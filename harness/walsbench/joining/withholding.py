@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 
 from walsbench.core.errors import WalsbenchError
@@ -62,13 +61,9 @@ def evidently_copied_from(task: Task) -> list[str]:
     """The named databases whose cells a task repeats, as far as those can be downloaded."""
     if not any(has_standard_code(x) or _WALS_CODE.fullmatch(x.code) for x in task.languages):
         return []
-    found = []
-    for name in headed_like(task) or DATABASES:
-        with suppress(WalsbenchError):
-            for dataset in (name, "wals", "glottolog"):
-                fetch(dataset, optional=True)
-            found += _copied_from(task, [name])
-    return found
+    if not (_can_fetch("wals") and _can_fetch("glottolog")):
+        return []
+    return _copied_from(task, filter(_can_fetch, headed_like(task) or DATABASES))
 
 
 def repeats(task: Task, other: Task) -> bool:
@@ -101,3 +96,11 @@ def _copied_from(task: Task, names: Iterable[str]) -> list[str]:
     task = identified(task)
     with trusted():
         return [name for name in names if repeats(task, read_database(name))]
+
+
+def _can_fetch(dataset: str) -> bool:
+    try:
+        fetch(dataset, optional=True)
+    except WalsbenchError:
+        return False
+    return True

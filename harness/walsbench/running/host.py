@@ -59,6 +59,7 @@ class Host:
     def configure(self, preset: str | None, settings: Mapping[str, Any]) -> None:
         with self._loading():
             self.system = configured(self._source, self._class, preset, settings)
+        self._task = None  # it is loaded, and gets a task of its own when it is called
         if self._opened and not resources_of(self.system):
             raise undeclared(min(self._opened))
 

@@ -110,7 +110,7 @@ def _read_rows(name: str, rows: Rows, path: object, options: SourceOptions) -> S
     head = head_of(rows.records, path)
     every = chain(head, rows.records)
     if not options.layout and is_task_format(head):
-        return _narrowed(_source_of(task_of(name, {"train": (path, every)})), options)
+        return _narrowed(_source_of(task_of(name, {"test": (path, every)})), options)
     whole = read_table(every, path)
     table, beside = without_side_blocks(whole, {key(x) for _, x in options.columns})
     table = _laid_out(table, options)
