@@ -51,8 +51,8 @@ def reviewed(name, seed):
     [
         ("wals", TO_RARER, None),
         ("wals", TO_COMMONER, None),
-        ("grambank", TO_RARER, 50),
-        ("grambank", TO_COMMONER, 35),
+        ("grambank", TO_RARER, 43),
+        ("grambank", TO_COMMONER, 42),
     ],
 )
 def test_the_first_hundred(benchmark, data, name, direction, today):

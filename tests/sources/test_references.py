@@ -43,11 +43,15 @@ def test_wals_cites_pages(data):
     assert cited(read_source("wals"), "aab", "81A") == "Nekitel 1985: 94"
 
 
+def test_apics_cites_the_features_that_it_shares_with_wals(data):
+    assert cited(read_source("apics"), "1", "81A") == "Own knowledge"
+
+
 @pytest.mark.parametrize(
     ("bibliography", "expected"),
     [
         ("@book{7, author={Bakker, P. and Mous, M.}, year={1994}}", "Bakker and Mous 1994: 3; 5"),
-        ("@book{7, author={Bakker", "7: 3; 5"),
+        ("@book{7, author={Bakker", "source 7: 3; 5"),
     ],
 )
 def test_a_key_that_names_no_author_is_looked_up(bibliography, expected):

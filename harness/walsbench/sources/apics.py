@@ -12,6 +12,7 @@ from walsbench.files.task_cache import cached_task
 from walsbench.sources.cldf import read_cldf
 from walsbench.sources.cldf_tables import FILES, CldfTables
 from walsbench.sources.options import SourceOptions
+from walsbench.sources.references import References, cldf_references
 from walsbench.sources.source import Source, named_source
 from walsbench.sources.wals import read_wals
 
@@ -30,7 +31,16 @@ CORRECTED_GLOTTOCODES = {
 
 def read_apics() -> Source:
     """Its 76 languages. Their other lects record only where they differ, and are left out."""
-    return named_source(replace(cached_task("apics", _parse), gold=None), "wals")
+    source = named_source(replace(cached_task("apics", _parse), gold=None), "wals")
+    return replace(source, read_references=_references)
+
+
+def _references() -> References:
+    """Under the IDs that the features have here. Its sources go by their numbers in APiCS."""
+    folder = fetch("apics")
+    parameters, values = (read_plain(folder / FILES[x]) for x in ("ParameterTable", "ValueTable"))
+    wals_ids = dict(zip(parameters.headed("id"), parameters.headed("walsid"), strict=True))
+    return cldf_references(values.having(feature=[wals_ids[x] or x for x in values["feature"]]))
 
 
 def _parse() -> Task:

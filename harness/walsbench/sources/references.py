@@ -28,7 +28,7 @@ def cldf_references(values: InputTable, metadata: Path | None = None) -> Referen
         if found := _AUTHOR_AND_YEAR.fullmatch(key):
             authors = found[1].replace("-and-", " and ").replace("-et-al", " et al.")
             return f"{authors} {found[2]}"
-        return bibliography().get(key, key)
+        return bibliography().get(key, f"source {key}" if key.isdigit() else key)
 
     @cache
     def spelt(field: str) -> str:
