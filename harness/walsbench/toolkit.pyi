@@ -7,6 +7,8 @@ from .core.progress import progress_bar as progress_bar
 from .datasets.iso import closest_iso_code as closest_iso_code
 from .datasets.language_index import LanguageIndex as LanguageIndex
 from .datasets.language_index import language_index as language_index
+from .datasets.translations import Translations as Translations
+from .datasets.translations import translations as translations
 from .datasets.wals import all_iso_codes as all_iso_codes
 from .datasets.wals import iso_codes as iso_codes
 from .files.disk import atomic_path as atomic_path

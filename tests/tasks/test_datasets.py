@@ -157,7 +157,7 @@ def test_an_optional_dataset_is_tried_once_and_then_left_alone(server):
     assert contents(walsbench.fetch("sigtyp2020")).items() >= CONTENT.items()
 
 
-@pytest.mark.parametrize("name", list(datasets.DATASETS))
+@pytest.mark.parametrize("name", [k for k, v in datasets.DATASETS.items() if not v.folder])
 def test_the_pins_match_the_real_data(data, name):
     assert walsbench.fetch(name) == data / name
 

@@ -35,6 +35,8 @@ class Dataset:
     """The address of its terms. It is empty where the publisher states none."""
     elsewhere: dict[str, str] = field(default_factory=dict)
     """The addresses of files that do not lie under `address`."""
+    folder: Path | None = None
+    """Where its files are, if they come with walsbench."""
 
     def address_of(self, file: str) -> str:
         return self.elsewhere.get(file, f"{self.address}/{file}")
@@ -89,6 +91,12 @@ DATASETS = {
         "Littell et al. (2017), URIEL and lang2vec",
         SHARE_ALIKE,
     ),
+    "translations": Dataset(
+        "https://github.com/davidbaines/ebible_data/tree/7ebecfb4649edc87bb489c491bc2945b7ee34dbe",
+        "walsbench's measurements of the translations of eBible.org, in Baines's eBible corpus",
+        "https://www.apache.org/licenses/LICENSE-2.0",
+        folder=Path(__file__).with_name("shipped"),
+    ),
     "land": Dataset(
         f"{_GITHUB}/martynafford/natural-earth-geojson/0b9a6ceb0a7032713abd9460ac1e995a9c60cd1e"
         "/110m/physical",
@@ -127,6 +135,9 @@ def fetch(name: str, files: Iterable[str] | None = None, *, optional: bool = Fal
     """
     if name not in DATASETS:
         raise unknown("dataset", name, DATASETS)
+    if shipped := DATASETS[name].folder:
+        admit(name)
+        return shipped
     listing = (CHECKSUMS / f"{name}.sha256").read_text("utf-8")
     pinned = {file: digest for digest, file in map(str.split, listing.splitlines())}
     wanted = {file: pinned[file] for file in files or pinned}

@@ -9,14 +9,15 @@ from walsbench.joining.languages import cells_at, counterparts
 from walsbench.joining.merging import Link, with_evidence
 from walsbench.joining.withholding import holding_answers, identified, read_database
 
-_EVIDENCE = ("wals", "grambank", "uriel")
+_EVIDENCE = ("wals", "grambank", "uriel", "translations")
 
 
 def with_other_databases(task: Task, like: Task | None = None) -> Task:
-    """The task with lineages from Glottolog, and features of WALS, Grambank and URIEL as evidence.
+    """The task with lineages from Glottolog, and the features of other databases as evidence.
 
-    A database that the task was made from is withheld, and so is any other that holds its answers.
-    That is told from the task's features and known cells, and not from its name.
+    Those are WALS, Grambank, URIEL and the translations. One that the task was made from is
+    withheld, and so is any other that holds its answers. That is told from the task's features and
+    known cells, and not from its name.
 
     A question to a model needs the columns that the model was fitted to: give that task as `like`.
     """

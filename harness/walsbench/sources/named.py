@@ -7,6 +7,7 @@ from walsbench.sources.source import Source
 _READERS = {
     "apics": "walsbench.sources.apics:read_apics",
     "grambank": "walsbench.sources.grambank:read_grambank",
+    "translations": "walsbench.sources.translations:read_translations",
     "uriel": "walsbench.sources.uriel:read_uriel",
 }
 NAMED = ("wals", *_READERS)

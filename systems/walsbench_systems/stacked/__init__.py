@@ -17,8 +17,12 @@ class Stacked(StackedSettings):
 
     @property
     def resources(self) -> tuple[str, ...]:
-        used = ("Glottolog", "whichever of WALS, Grambank and URIEL hold none of the answers")
-        return used if self.other_databases else ()
+        databases = "whichever of WALS, Grambank and URIEL hold none of the answers"
+        return (
+            ("Glottolog", databases, "figures from the eBible corpus")
+            if self.other_databases
+            else ()
+        )
 
     def fit(self, database: walsbench.Task, context: Context) -> walsbench.Model:
         from walsbench_systems.stacked.training import fit

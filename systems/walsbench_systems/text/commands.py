@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from walsbench import toolkit
+from walsbench_systems.aligned import DATABASES
 from walsbench_systems.text.settings import SPLITS
 
 _system_option = click.option(
@@ -21,7 +22,37 @@ _PATH = click.Path(path_type=Path)
 
 @click.group()
 def text() -> None:
-    """Predict WALS features from running text."""
+    """Predict a language's features from a translation, or from running text."""
+
+
+@text.command()
+@click.argument("files", nargs=-1, required=True, type=_PATH, metavar="FILE...")
+@click.option(
+    "--english",
+    type=_PATH,
+    metavar="FILE",
+    help="A line-by-line English translation, for a text that is no Bible. It needs spaCy.",
+)
+@click.option(
+    "--language",
+    metavar="NAME",
+    help="Add what the database says of this language, its relatives and its neighbours.",
+)
+@click.option(
+    "--database", type=click.Choice(DATABASES), default="wals", help="Whose features to give."
+)
+@click.option("--explain", is_flag=True, help="Show the evidence, with sentences of the text.")
+@click.option("--all-features", is_flag=True, help="Also those on which text is not shown to help.")
+@toolkit.format_option
+def profile(files: tuple[Path, ...], format: str, **options: Any) -> None:
+    """Read a language's grammar from a translation. It needs no trained model.
+
+    FILE is a Bible or a part of one: eBible's file with a verse on each line, or USFM files, or a
+    folder of those.
+    """
+    from walsbench_systems.aligned import profiles
+
+    toolkit.show(profiles.profile(files, **options).tables(), format)
 
 
 @text.command()

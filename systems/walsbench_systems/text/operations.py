@@ -7,20 +7,22 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+
 import walsbench
-from walsbench import Context, InputError, Outputs, UsageError
-from walsbench.toolkit import Column, Table, progress_bar
+from walsbench import UNKNOWN, Context, InputError, Outputs, UsageError
+from walsbench.toolkit import Table, progress_bar
 from walsbench_systems.text import TextSystem, storage, tables
 from walsbench_systems.text.corpus import Corpus
 from walsbench_systems.text.dataset import Dataset, wals_dataset
 from walsbench_systems.text.evaluation import evaluate
 from walsbench_systems.text.lines import read_lines
 from walsbench_systems.text.model import TextModel
+from walsbench_systems.text.profile_table import profile_rows, profile_table
 
 log = logging.getLogger("walsbench")
 
 _ROW_LIMIT = 2_000_000
-_PROFILE = ("file", "line", "feature", "feature_name", "value", "value_name", "probability")
 
 
 def chosen(
@@ -85,17 +87,17 @@ def predict(folder: Path, files: Sequence[Path], per_line: bool, device: str) ->
         most = _ROW_LIMIT // len(model.table.features)
         raise InputError(f"Too many lines for --per-line: the limit is {most:,}, not {total:,}.")
     rows: list[dict[str, object]] = []
+    learnt = np.flatnonzero((model.table.known != UNKNOWN).any(axis=0)).tolist()
     with progress_bar("Reading") as report:
         for done, (path, lines) in enumerate(texts.items()):
             report(done, len(texts))
             text, place = list(lines.values()), {"file": str(path)}
             if per_line:
                 for number, found in zip(lines, model.profiles([[x] for x in text]), strict=True):
-                    rows += tables.profile_rows(model.table, found, place | {"line": number})
+                    rows += profile_rows(model.table, learnt, found, place | {"line": number})
             else:
-                rows += tables.profile_rows(model.table, model.profiles([text])[0], place)
-    columns = [Column(key, key.replace("_", " ")) for key in _PROFILE if per_line or key != "line"]
-    return Table("Typological profile", columns, rows)
+                rows += profile_rows(model.table, learnt, model.profiles([text])[0], place)
+    return profile_table(rows, per_line)
 
 
 def _fit(

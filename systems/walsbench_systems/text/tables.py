@@ -5,7 +5,6 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from walsbench import Marks, Task
 from walsbench.toolkit import Column, Table
@@ -79,23 +78,6 @@ def breakdown_tables(results: Sequence[Result], table: Task) -> Iterator[Table]:
                 columns.append(Column("feature_name", "name"))
             rows.sort(key=lambda row: -row["accuracy"])
             yield Table(f"By {title}, {test} languages, per {unit}", columns, rows)
-
-
-def profile_rows(
-    table: Task, probabilities: NDArray[np.float32], place: dict[str, Any]
-) -> Iterator[dict[str, Any]]:
-    """The likeliest value of each feature that the model has learnt."""
-    encoding, shares = table.encoding, probabilities.tolist()
-    for at in np.flatnonzero((encoding.column >= 0).any(axis=0)).tolist():
-        feature, own = table.features[at], shares[encoding.span(at)]
-        value = list(feature.labels)[own.index(max(own))]
-        yield place | {
-            "feature": feature.id,
-            "feature_name": feature.name,
-            "value": value,
-            "value_name": feature.labels[value],
-            "probability": round(max(own), 4),
-        }
 
 
 def _divided(marks: Marks, by: str, table: Task) -> dict[str, Marks]:

@@ -21,7 +21,7 @@ from walsbench.plugins.registry import load_system
 log = logging.getLogger("walsbench")
 
 SYSTEM = "stacked"
-EVIDENCE = ("wals", "grambank")
+EVIDENCE = ("wals", "grambank", "translations")
 """The named sources that help to fill URIEL's gaps."""
 _LAYERS = {
     "wals": ["WALS"],
