@@ -25,7 +25,8 @@ def disguised(task):
 
 def databases_in(task):
     ids = [feature.id for feature in task.features if feature.evidence_only]
-    return {"wals" if x[0].isdigit() else "grambank" if x[:2] == "GB" else "uriel" for x in ids}
+    by_prefix = {"GB": "grambank", "TR": "translations"}
+    return {"wals" if x[0].isdigit() else by_prefix.get(x[:2], "uriel") for x in ids}
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,8 @@ def test_whatever_holds_the_answers_is_withheld_under_any_name(read_once, name):
     task = walsbench.load_task(name).blind()
     for variant in (task, disguised(task)):
         wide = with_other_databases(variant)
-        assert databases_in(wide) == {"wals", "grambank", "uriel"} - HOLDING_ANSWERS[name]
+        everything = {"wals", "grambank", "uriel", "translations"}
+        assert databases_in(wide) == everything - HOLDING_ANSWERS[name]
         assert np.array_equal(wide.known[:, : len(task.features)], task.known)
         assert wide.asked.sum() == task.asked.sum()
 
