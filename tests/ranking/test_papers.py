@@ -51,7 +51,7 @@ def test_several_tasks_make_one_table(cli):
     )
     assert f"| low | {alone:.3f}† |" in cli(*call, "--format", "markdown").stdout
     latex = cli(*call, "--format", "latex", "--baseline", "low", "--label", "tab:all").stdout
-    assert latex.count(r"\begin{table*}") == 1 and r"\uparrow" in latex
+    assert latex.count(r"\begin{table*}") == 1 and r"\uparrow" in latex and "& -- " in latex
     compiled(latex)
 
 

@@ -84,7 +84,7 @@ def _heading(text: str, numeric: bool) -> str:
 def _cell(cell: Figure, numeric: bool) -> str:
     text = _escape(cell.text)
     if numeric:
-        text = re.sub(r"(^| )-", r"\1$-$", text)
+        text = re.sub(r"(^| )-(?!-)", r"\1$-$", text)
     elif len(cell.text) > _LONG:
         broken = re.sub(r"(\\_|/)", r"\1\\allowbreak{}", text)
         text = rf"\parbox[t]{{0.42\linewidth}}{{\raggedright {broken}\strut}}"
