@@ -1,14 +1,19 @@
 """A real browser, and the pages that several test files read."""
 
 import json
+import re
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
 import walsbench
 from reports.making import program, submit
+from walsbench.tasks.demo import simulate
 
 CHROMIUM = [
     "--disable-background-networking",
@@ -35,7 +40,7 @@ def visit(browser):
         contexts.append(browser.new_context(offline=True, **options))
         page, address = contexts[-1].new_page(), Path(path).resolve().as_uri()
         page.set_default_timeout(20_000)
-        page.on("request", lambda x: x.url.partition("?")[0] == address or events.append(x.url))
+        page.on("request", lambda x: re.split("[?#]", x.url)[0] == address or events.append(x.url))
         page.on("dialog", lambda x: (events.append(x.message), x.dismiss()))
         for event in ("console", "pageerror"):
             page.on(event, lambda x: events.append(str(x)))
@@ -81,3 +86,36 @@ def crowded(real_task, tmp_path_factory):
     }
     (folder / "page.html").write_text(walsbench.report(files, real_task, "html"), "utf-8")
     return folder / "page.html"
+
+
+class Explaining(walsbench.System):
+    """Answers as `knn` does. Its evidence names the cell."""
+
+    name = "explaining"
+
+    def predict(self, task, context):
+        def explain(row, column):
+            return [f"{task.languages[row].code} and {task.features[column].name}"]
+
+        return replace(walsbench.load_system("knn").predict(task, context), explain=explain)
+
+
+@pytest.fixture(scope="module")
+def atlas(tmp_path_factory):
+    """A simulated survey: its atlas's `path`, how it was `filled`, and its `cells` with places."""
+    world, folder = simulate(120, 8, 0.7), tmp_path_factory.mktemp("atlas")
+    languages = world.language_table()[["name", "genus", "family", "latitude", "longitude"]]
+    values = {
+        f"F{at}": [f"v{n}" if n > 0 else None for n in x] for at, x in enumerate(world.known.T)
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME"):
+            patch.setenv(name, str(folder))
+        patch.setattr("walsbench.imputing.atlas.page.land_path", str)  # which would be downloaded
+        table = pd.concat([languages.reset_index(), pd.DataFrame(values)], axis=1)
+        filled = walsbench.impute(table, Explaining(), everywhere=True)
+        filled.save(folder / "atlas.html")
+    cells = filled.cells.merge(languages, left_on="Language_ID", right_index=True)
+    return SimpleNamespace(
+        path=folder / "atlas.html", filled=filled, cells=cells, system=Explaining()
+    )

@@ -82,6 +82,101 @@ def test_everything_follows_the_metric(visit, made):
     )
 
 
+def test_every_metric_ranks_within_tracks_and_follows_the_picker(visit, demo):
+    for system in ("frequency", "knn"):
+        walsbench.run(system, demo, "runs")
+    submit("runs/a-sure.tsv", demo, 0.99, track="constrained")
+    submit("runs/outside.tsv", demo, 1, track="unconstrained")
+    walsbench.report("runs", demo, out="page.html")
+    rows = walsbench.leaderboard("runs", demo).query("track == 'constrained'").set_index("name")
+    page = visit("page.html")
+    for label, metric in {"Log loss": "log_loss", "Brier": "brier", "ECE": "ece"}.items():
+        page.get_by_label(label).check()
+        scores = rows[metric].dropna().sort_values()
+        assert shown(page, "#ranking .name a") == list(scores.index)
+        assert shown(page, "#ranking td.score") == [f"{x:.3f}" for x in scores]
+        assert shown(page, "#by-feature th.system") == [*scores.index, "a-sure", "outside"]
+        assert "These give no probabilities: a-sure, outside." in page.inner_text("#ranking")
+    page.get_by_label("Macro-F1").check()
+    assert shown(page, "#ranking td.rank") == ["1", "2", "3", "1"]
+    page.click("#picker summary")
+    page.locator("#picker").get_by_label("knn").uncheck()
+    assert shown(page, "#ranking .name a") == ["a-sure", "frequency", "outside"]
+
+
+def test_all_who_tie_for_first_are_named_with_their_teams(visit, demo):
+    for team, accuracy in {"ann": 0.9, "bob": 0.9, "cy": 0.9, "di": 0.5}.items():
+        submit(f"entries/{team}.tsv", demo, accuracy)
+    rows = "".join(f"{x},{x}.tsv,Model {x[0]}\n" for x in ("ann", "bob", "cy", "di"))
+    entries = write("entries.csv", "team,file,name\n" + rows)
+    walsbench.report("entries", demo, entries=entries, out="page.html")
+    page = visit("page.html")
+    names = ["Model a (ann)", "Model b (bob)", "Model c (cy)", "Model d (di)"]
+    assert shown(page, "#ranking .finding")[0].startswith("{}, {} and {} share".format(*names))
+    assert shown(page, "#ranking .name a") == shown(page, "#by-feature th.system") == names
+    assert page.locator("#first option").all_inner_texts() == names
+
+
+def test_arrow_keys_on_the_switch_do_not_scroll_and_headings_stay(visit, crowded):
+    page = visit(crowded, "#breakdowns")
+    before = page.evaluate("scrollY")
+    page.get_by_label("Macro", exact=True).click()
+    for key in ("ArrowRight", "ArrowLeft") * 2:
+        page.keyboard.press(key)
+    assert page.evaluate("scrollY") == pytest.approx(before, abs=30)
+
+    page.locator("#by-family").evaluate("x => scrollBy(0, x.getBoundingClientRect().top + 200)")
+    link_of(page)
+    (heading,), (bar,) = boxes(page, "#by-family thead"), boxes(page, "#view")
+    assert heading["top"] == pytest.approx(bar["bottom"], abs=2)
+
+
+def test_a_phone_shows_ids_wraps_names_drags_the_map_and_prints_all_of_it(visit, real_task):
+    names = ["W" * 60, "x" * 60]
+    files = {x: submit(f"{at}.tsv", real_task, 0.9 - at / 5, at) for at, x in enumerate(names)}
+    walsbench.report(files, real_task, out="page.html")
+    page = visit("page.html", **PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert "81A" in shown(page, "#by-feature .id")
+    assert not page.inner_text("#in-view").startswith("149 of")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.inner_text("#in-view").startswith("149 of 149")
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+
+    page.get_by_label("Zoom in").click()
+    (x, y), touch = on_screen(page, 60, 0), page.context.new_cdp_session(page)
+    (box,) = boxes(page, "#map")
+    for kind, down in (("touchStart", 150), ("touchMove", 120), ("touchMove", 90)):
+        point = {"x": box["x"] + 100, "y": box["y"] + down}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    link_of(page)
+    assert boxes(page, "#map") == [box]
+    assert on_screen(page, 60, 0) == pytest.approx((x, y - 60), abs=5)
+
+
+def test_a_phone_held_sideways_has_room_for_rows(visit, crowded):
+    page = visit(crowded, viewport={"width": 740, "height": 340})
+    page.locator("#features .scroll").evaluate("x => { x.scrollIntoView(); x.scrollTop = 500 }")
+    link_of(page)
+    (heading,), (footer,) = boxes(page, "#by-feature thead"), boxes(page, "#by-feature tfoot")
+    assert min(340, footer["top"]) - heading["bottom"] > 150
+
+
+def test_a_group_across_180_degrees_is_shown_alone(visit, demo):
+    group = demo.controlled[0]
+    languages = tuple(
+        replace(x, latitude=-15, longitude=(177, -177)[at % 2]) if x.genus == group else x
+        for at, x in enumerate(demo.languages)
+    )
+    task = replace(demo, languages=languages)
+    walsbench.report(submit("a.tsv", task, 0.5), task, out="page.html")
+    page = visit("page.html")
+    page.select_option("#region", group)
+    (west, _), (east, _) = on_screen(page, 177, -15), on_screen(page, -177, -15)
+    assert 200 < east - west < 1000
+
+
 def test_a_reload_and_a_link_give_the_same_view(visit, made):
     def view(page):
         return page.inner_text("main"), page.get_attribute("#ground", "transform")
@@ -101,7 +196,7 @@ def test_a_reload_and_a_link_give_the_same_view(visit, made):
     assert chosen != usual
     page.reload()
     assert view(page) == view(visit(made[0], link)) == chosen
-    assert view(visit(made[0], "?metric=x&first=gone&map=x&by-feature=x")) == usual
+    assert view(visit(made[0], "?metric=x&first=gone&map=x&by-feature=x#%")) == usual
 
 
 def test_any_two_systems_go_head_to_head(visit, made):
@@ -128,6 +223,8 @@ def test_any_two_systems_go_head_to_head(visit, made):
     assert figures(2) == sorted((gaps * cells)[gaps != 0].round())
     page.locator("#duel-feature").get_by_role("button", name="Difference").click()
     assert figures(3) == pytest.approx(sorted(100 * gaps[gaps != 0])[::-1], abs=0.051)
+    page.check("#duel-solid")
+    assert min(figures(6)) >= 10 and len(figures(6)) == ((gaps != 0) & (cells >= 10)).sum()
     page.select_option("#first", label="text")
     assert "cannot tell them apart" in page.inner_text("#verdict")
 
@@ -213,6 +310,7 @@ def test_a_printed_page_has_its_headings_and_every_column(visit, crowded):
     assert all("FeatureNo.TopicCells" in text for text in texts if text.count("WordOrder") > 3)
     assert all(f"team{at}" in "".join(tables) for at in range(39) if at % 5)
     assert "".join(texts).count("81AWordOrder") == 3  # 40 systems take three tables
+    assert re.search(r"Search.*order.*\d+of178features", "".join(texts))
     assert "frombesttoworst:team7" in "".join(texts)
     assert page.inner_text("main") == before
 

@@ -14,6 +14,7 @@ from walsbench.imputing.atlas.symbols import symbols_of
 from walsbench.imputing.filled import FilledTask
 from walsbench.imputing.profile import feature_name, label
 from walsbench.imputing.summary import verdict
+from walsbench.ranking.leaderboard import THIN
 from walsbench.reports.wording import percent
 
 
@@ -103,12 +104,13 @@ def _feature(filling: FilledTask, at: int, figures: Mapping[str, Any] | None) ->
 
 
 def _accuracy(figures: Mapping[str, Any], tested_on: str) -> str:
-    if not (tested := figures["Tested"]):
-        return "The guesses could not be tested."
-    margin = "" if math.isnan(figures["Margin"]) else f" ± {percent(figures['Margin'])}"
+    tested, accuracy, margin = figures["Tested"], figures["Accuracy"], figures["Margin"]
+    if tested < THIN or math.isnan(margin):
+        return "Too few known cells could be tested to say how often the guesses are right."
+    low, high = percent(max(0, accuracy - margin)), percent(min(1, accuracy + margin))
     rival = "no better than" if figures["Better"] is False else "against"
     return (
-        f"Expect {percent(figures['Accuracy'])}%{margin} of all guesses to be right, "
-        f"{rival} {percent(figures['Majority'])}% for the majority answer "
-        f"(tested on {tested:,} hidden cell{'s' * (tested > 1)}{tested_on and ' of '}{tested_on})."
+        f"Expect {percent(accuracy)}% of all guesses to be right ({low}–{high}%), "
+        f"{rival} {percent(figures['Majority'])}% for the majority answer. "
+        f"That was tested on {tested:,} hidden cells{tested_on and ' of '}{tested_on}."
     )

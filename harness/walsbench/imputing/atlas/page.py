@@ -1,6 +1,7 @@
 """The atlas as one HTML file. Its templates, scripts and styles are in `reports/page`."""
 
 import base64
+import json
 import zlib
 from collections import Counter
 from dataclasses import asdict
@@ -40,7 +41,7 @@ def atlas_html(filling: FilledTask, report: Report) -> str:
         "symbols": [{"colour": x.colour, "shape": x.shape._asdict()} for x in SYMBOLS],
         "statuses": [str(status) for status in Status],
         "steps": _STEPS,
-        "notes": list(notes),
+        "notes": _deflated(json.dumps(list(notes)).encode()),
         "matrices": {name: _packed(matrix) for name, matrix in matrices.items()},
     }
     located = any(language["x"] is not None for language in data["languages"])
@@ -107,5 +108,8 @@ def _packed(matrix: NDArray[Any]) -> dict[str, Any]:
     """Feature by feature, deflated. Each number is raised by one, so that none is negative."""
     raised = matrix.T + 1
     size = np.min_scalar_type(raised.max()).itemsize
-    deflated = zlib.compress(raised.astype(f"<u{size}").tobytes())
-    return {"size": size, "base64": base64.b64encode(deflated).decode()}
+    return {"size": size, "numbers": _deflated(raised.astype(f"<u{size}").tobytes())}
+
+
+def _deflated(content: bytes) -> str:
+    return base64.b64encode(zlib.compress(content)).decode()

@@ -114,16 +114,20 @@ function drawLabels(radius) {
   const others = placed.length > MOST_LABELS ? [] : placed.filter(({ dot }) => !dot.named);
   const labels = [...named, ...others].flatMap(({ dot, left, top }) => {
     const width = (dot.named ? 8 : 6.5) * dot.name.length;
-    const isFree = (start) =>
+    const isFree = ({ start, y }) =>
       start > 0 && start + width < size().width &&
-      !taken.some((other) => Math.abs(other.top - top) < 13 && other.start < start + width && start < other.end) &&
-      !others.some((other) => Math.abs(other.top - top) < 9 && start < other.left && other.left < start + width);
-    const sides = [left + radius + 4, left - radius - 4 - width];
-    const start = sides.find(isFree) ?? (dot.named ? sides[0] : null);
-    if (start === null) return [];
-    taken.push({ top, start, end: start + width });
-    const side = start > left ? { x: start } : { x: start + width, "text-anchor": "end" };
-    return vector("text", { ...side, y: top, class: dot.named ? "named" : "" }, dot.name);
+      !taken.some((other) => Math.abs(other.y - y) < 13 && other.start < start + width && start < other.end) &&
+      !others.some((other) => Math.abs(other.top - y) < 9 && start < other.left && other.left < start + width);
+    const gap = radius + 4;
+    const sides = [
+      { x: left + gap, y: top, start: left + gap, anchor: "start" },
+      { x: left - gap, y: top, start: left - gap - width, anchor: "end" },
+      ...[-1, 1].map((down) => ({ x: left, y: top + down * (gap + 5), start: left - width / 2, anchor: "middle" })),
+    ];
+    const side = sides.find(isFree) ?? (dot.named && sides[0]);
+    if (!side) return [];
+    taken.push({ ...side, end: side.start + width });
+    return vector("text", { x: side.x, y: side.y, "text-anchor": side.anchor, class: dot.named ? "named" : "" }, dot.name);
   });
   one("#labels").replaceChildren(...labels);
 }

@@ -181,11 +181,16 @@ function keepPlace() {
   write();
 }
 
-function start() {
-  show();
+function goToPlace() {
   const { target } = anchor();
   const down = Number(choice("down")) || 0;
   if (target) scrollBy(0, target.getBoundingClientRect().top - readingLine() + down * target.offsetHeight);
+}
+
+function start() {
+  show();
+  goToPlace();
+  addEventListener("load", () => requestAnimationFrame(goToPlace)); // after the browser's own jump to the fragment
   let resting;
   addEventListener("scroll", () => {
     clearTimeout(resting);

@@ -1,15 +1,17 @@
 // The atlas's data, and which of it the filters let through.
 const { languages, features, nodes } = data;
 
-async function unpacked({ size, base64 }) {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  const inflated = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
-  return new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[size](await new Response(inflated).arrayBuffer());
+function inflated(base64) {
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < letters.length; at++) bytes[at] = letters.charCodeAt(at);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate")));
 }
 
-const matrices = Object.fromEntries(await Promise.all(Object.entries(data.matrices).map(async ([name, packed]) => [name, await unpacked(packed)])));
+const ARRAYS = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array };
+const matrices = {};
+for (const [name, { size, numbers }] of Object.entries(data.matrices)) matrices[name] = new ARRAYS[size](await inflated(numbers).arrayBuffer());
+const notes = await inflated(data.notes).json();
 
 for (const list of [languages, features]) list.forEach((item, at) => (item.at = at));
 for (const item of [...nodes, ...languages]) item.ancestors = item.parent === null ? [] : [...nodes[item.parent].ancestors, nodes[item.parent]];
@@ -42,7 +44,7 @@ function cellOf(language, feature) {
 }
 
 const decimal = (steps) => (Math.round((100 * steps) / data.steps) / 100).toFixed(2);
-const noteOf = (cell) => data.notes[cell.read("note")] ?? "";
+const noteOf = (cell) => notes[cell.read("note")] ?? "";
 const valueName = ({ feature, value }) => feature.values[value];
 const lookOf = ({ feature, value, kind = OBSERVED }) => ({ ...data.symbols[feature.symbols[value]], basis: kind.basis });
 const basisOf = ({ kind, probability }) => (kind === GUESSED && probability >= 0 ? `guessed, p = ${decimal(probability)}` : kind.name);
@@ -54,6 +56,8 @@ function filteredLanguages() {
 }
 
 // Pieces of the views
+
+const FEW = 40; // languages, which are listed without being asked for
 
 const text = (words) => element("bdi", words);
 const note = (...words) => element("p.note", ...words);

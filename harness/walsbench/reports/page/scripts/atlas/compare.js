@@ -19,8 +19,12 @@ function compareView() {
   const chosen = choices("languages").flatMap((code) => languageByCode.get(code) ?? []);
   one("#chips").replaceChildren(...chosen.map(chipOf));
   const onMap = amongAll((language) => (chosen.includes(language) ? { ...data.symbols[1], named: true } : null), chosen);
-  onMap.describe = ({ language }) => [link({ languages: toggled(choices("languages"), language.code) }, chosen.includes(language) ? "Remove " : "Add ", text(language.name))];
-  if (chosen.length < 2) return { ...onMap, subject: "Choose two or more languages", side: [note("Find each by any name or code above, or add it from the map.")] };
+  const adding = (language) => link({ languages: toggled(choices("languages"), language.code) }, chosen.includes(language) ? "Remove " : "Add ", text(language.name));
+  onMap.describe = ({ language }) => [adding(language)];
+  if (chosen.length < 2) {
+    const side = [note("Find each by any name or code above, or add it from the map.")];
+    return { ...onMap, subject: "Choose two or more languages", side, below: listOfFew(adding) };
+  }
 
   const rows = features.map((feature) => chosen.map((language) => cellOf(language, feature)));
   const byOutcome = Map.groupBy(rows, outcomeOf);

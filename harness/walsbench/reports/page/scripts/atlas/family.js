@@ -1,5 +1,4 @@
 // A feature's values along the tree.
-const MOST_UNFOLDED = 40; // languages. A larger branch starts closed, unless it has most of its parent's languages.
 
 function sharesOf(cells) {
   const filled = cells.filter(({ kind }) => kind).sort((a, b) => a.value - b.value || kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
@@ -19,6 +18,7 @@ function leafOf(cell, depth) {
 }
 
 // The branches at this depth, the largest first, and then the single languages.
+// A branch starts open if it has few languages, or most of its parent's.
 function branchesOf(cells, depth, unfolded) {
   const groups = [...Map.groupBy(cells, ({ language }) => language.ancestors[depth] ?? language).values()];
   const nameOf = ([{ language }]) => language.name;
@@ -31,7 +31,7 @@ function branchesOf(cells, depth, unfolded) {
     const chain = ancestors.slice(depth, fork < 0 ? undefined : fork);
     const name = [...new Set([chain[0], chain.at(-1)])].map((node) => node.name).join(" › ");
     const summary = [element("span", text(name), " ", element("small", figure(own.length))), sharesOf(own)];
-    const open = 2 * own.length > cells.length || (unfolded && own.length <= MOST_UNFOLDED);
+    const open = 2 * own.length > cells.length || (unfolded && own.length <= FEW);
     return disclosure(`node-${chain[0].id}`, summary, () => branchesOf(own, depth + chain.length, true), open);
   });
 }
@@ -42,6 +42,6 @@ function familyView() {
   const cells = choices("only").length ? onMap.cells : onMap.frame.map((language) => cellOf(language, feature));
   const tree = data.glottolog ? "The tree is Glottolog’s, whose families may differ from the source’s." : "The tree has the source’s families and genera.";
   const key = note(`${tree} A bar shows the shares of the values in a branch, and is pale for guesses.`);
-  const unfolded = Boolean(choice("family")) || cells.length <= MOST_UNFOLDED;
+  const unfolded = Boolean(choice("family")) || cells.length <= FEW;
   return { ...onMap, below: [key, element("div.tree", ...branchesOf(cells, 0, unfolded))], cells };
 }

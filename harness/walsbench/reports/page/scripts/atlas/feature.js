@@ -56,7 +56,7 @@ function listsOf(feature, cells) {
     const entry = (cell) => element(`li.${cell.kind.basis}`, symbol(lookOf(cell)), languageLink(cell.language), cell.kind === OBSERVED ? "" : element("small", ` ${basisOf(cell)}`));
     const order = (a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind) || collator.compare(a.language.name, b.language.name);
     const summary = [valueOf({ feature, value, kind: OBSERVED }), " ", element("small", count(own.length, "language"))];
-    return disclosure(`value-${value}`, summary, () => [element("ul.names", ...own.sort(order).map(entry))]);
+    return disclosure(`value-${value}`, summary, () => [element("ul.names", ...own.sort(order).map(entry))], cells.length <= FEW);
   });
   return element("div.lists", ...lists);
 }

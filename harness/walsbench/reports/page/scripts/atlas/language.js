@@ -77,9 +77,14 @@ function amongAll(lookFor, frame) {
   };
 }
 
+const listOfFew = (linkTo) => (languages.length > FEW ? [] : [element("ul.names", ...languages.map((language) => element("li", linkTo(language))))]);
+
 function languageView() {
   const language = languageByCode.get(choice("language"));
-  if (!language) return { ...amongAll(() => null, []), subject: "Choose a language", side: [note("Find it by any name or code above, or choose it on the map.")] };
+  if (!language) {
+    const side = [note("Find it by any name or code above, or choose it on the map.")];
+    return { ...amongAll(() => null, []), subject: "Choose a language", side, below: listOfFew(languageLink) };
+  }
   const [cells, kin] = [features.map((feature) => cellOf(language, feature)), kinOf(language)];
   const related = new Set(kin.relatives.map(({ other }) => other));
   const [relative, itself] = data.symbols;
