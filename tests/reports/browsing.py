@@ -1,9 +1,16 @@
-"""Reading a page in the browser."""
+"""Starting the browser, and reading a page in it."""
 
 import re
 
 import numpy as np
 
+CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+]
 PHONE = {"viewport": {"width": 320, "height": 700}, "has_touch": True}
 SCRIPT = "</script><script>alert(1)</script>"
 _BOXES = "all => all.map(x => x.getBoundingClientRect().toJSON()).filter(x => x.width)"

@@ -12,16 +12,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import walsbench
+from reports.browsing import CHROMIUM
 from reports.making import program, submit
 from walsbench.tasks.demo import simulate
-
-CHROMIUM = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-    "--disable-quic",
-]
 
 
 @pytest.fixture(scope="module")
