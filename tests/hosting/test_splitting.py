@@ -20,6 +20,8 @@ from support import write
 from walsbench import UNKNOWN, load_task
 from walsbench.core.spelling import key
 from walsbench.files.gaps import suspicion
+from walsbench.joining.withholding import holding_answers
+from walsbench.sources.named import NAMED
 from walsbench.tasks.demo import simulate
 
 DATA = ("train.csv", "dev.csv", "test_blinded.csv", "test_gold.csv")
@@ -302,3 +304,9 @@ def test_a_disguised_copy_is_recognised_and_a_survey_of_ones_own_is_not(data):
     assert "vectors --without grambank" in readme_of("copy")
     own = table.sample(frac=1, random_state=0).set_axis(table.index)
     assert "Grambank" not in str(walsbench.split(own, "own", seed=1).warnings) + readme_of("own")
+
+
+@pytest.mark.parametrize("name", sorted(set(NAMED) - {"wals", "grambank", "uriel"}))
+def test_the_rule_for_withholding_covers_the_other_named_sources_too(data, name):
+    made = walsbench.split(name, "task", seed=1)
+    assert "The answers are public" in made.warnings[0] and name in holding_answers(made.task)

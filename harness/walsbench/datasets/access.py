@@ -22,7 +22,13 @@ from walsbench.core.errors import WalsbenchError
 if TYPE_CHECKING:
     from walsbench.core.task import Task
 
-DATABASES = {"wals": "WALS", "grambank": "Grambank", "uriel": "URIEL", "apics": "APiCS"}
+DATABASES = {
+    "wals": "WALS",
+    "grambank": "Grambank",
+    "uriel": "URIEL",
+    "apics": "APiCS",
+    "translations": "walsbench's translations",
+}
 """The named datasets that hold features' values, with their titles."""
 _ALSO_HOLDS = {
     **{name: {"wals"} for name in ("sigtyp2020", "uriel", "apics")},

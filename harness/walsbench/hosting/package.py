@@ -21,7 +21,7 @@ from walsbench.tasks.hosted import HostedTask
 
 ARCHIVE = "participants.zip"
 TEMPLATES = Path(__file__).with_name("templates")
-_IN_VECTORS = ("wals", "grambank")
+_IN_VECTORS = ("wals", "grambank", "translations")
 
 
 def package_files(

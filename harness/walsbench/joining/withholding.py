@@ -6,16 +6,15 @@ from dataclasses import replace
 
 from walsbench.core.errors import WalsbenchError
 from walsbench.core.task import Task
-from walsbench.datasets.access import DATABASES, trusted
+from walsbench.datasets.access import trusted
 from walsbench.datasets.registry import fetch
 from walsbench.datasets.wals import as_in_wals
 from walsbench.files.fingerprint import derived_cache
 from walsbench.joining.copies import copied
 from walsbench.joining.headings import headed_as
 from walsbench.joining.languages import cells_at, counterparts
-from walsbench.sources.glottolog import completed_from_glottolog, has_standard_code
+from walsbench.sources.glottolog import complete, completed_from_glottolog, has_standard_code
 from walsbench.sources.reading import read_source
-from walsbench.sources.source import Source
 from walsbench.sources.uriel import WALS_LAYER, read_uriel
 
 _ALSO_WITHHELD = {"uriel": {"wals", "grambank"}}
@@ -25,6 +24,9 @@ URIEL copied from WALS, and Grambank gives the answers to URIEL's gaps. The othe
 nothing leaks, as long as URIEL is read without its WALS layer.
 """
 _KNOWN_BY_HEADINGS = ("wals", "grambank", "uriel")
+_KNOWN_BY_CELLS = ("wals", "grambank", "uriel", "apics")
+"""Not the translations, which can measure a word order so well that it looks copied."""
+_OF_TRANSLATIONS = "In translation, "  # how their features' names begin
 _FEWEST_COPIES = 3
 """So many copied features show that a task was made from a database, whatever it calls them."""
 _WALS_CODE = re.compile("[a-z]{2,3}")
@@ -40,7 +42,7 @@ def holding_answers(task: Task) -> set[str]:
 
     def origins() -> list[str]:
         headed = headed_like(task)
-        return [*headed, *_copied_from(task, (x for x in DATABASES if x not in headed))]
+        return [*headed, *_copied_from(task, (x for x in _KNOWN_BY_CELLS if x not in headed))]
 
     codes = [(x.glottocode, x.iso) for x in task.languages]
     key = ["origins", task.checksum, [x.id for x in task.features], codes]
@@ -54,7 +56,10 @@ def with_dependants(origins: Iterable[str]) -> set[str]:
 
 def headed_like(task: Task) -> list[str]:
     """The named databases whose headings some of a task's features have. It downloads nothing."""
-    return [name for name in _KNOWN_BY_HEADINGS if headed_as(name, task.features)]
+    found = [name for name in _KNOWN_BY_HEADINGS if headed_as(name, task.features)]
+    if any(feature.name.startswith(_OF_TRANSLATIONS) for feature in task.features):
+        return ["translations", *found]
+    return found
 
 
 def evidently_copied_from(task: Task) -> list[str]:
@@ -63,7 +68,7 @@ def evidently_copied_from(task: Task) -> list[str]:
         return []
     if not (_can_fetch("wals") and _can_fetch("glottolog")):
         return []
-    return _copied_from(task, filter(_can_fetch, headed_like(task) or DATABASES))
+    return _copied_from(task, filter(_can_fetch, headed_like(task) or _KNOWN_BY_CELLS))
 
 
 def repeats(task: Task, other: Task) -> bool:
@@ -88,8 +93,7 @@ def identified(task: Task) -> Task:
     with trusted():
         pairs = zip(task.languages, as_in_wals(task.languages), strict=True)
         languages = tuple(replace(a, glottocode=a.glottocode or b.glottocode) for a, b in pairs)
-        coded = replace(task, languages=languages)
-        return completed_from_glottolog(Source(coded, ()), required=True).task
+        return replace(task, languages=complete(languages))
 
 
 def _copied_from(task: Task, names: Iterable[str]) -> list[str]:
