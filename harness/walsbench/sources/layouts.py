@@ -10,6 +10,7 @@ from statistics import median
 from walsbench.core.errors import InputError
 from walsbench.core.spelling import NUMBER
 from walsbench.files.gaps import GAPS
+from walsbench.files.guesses import guess_in
 from walsbench.files.headings import IDENTIFIERS, is_remark, plain, role_of
 from walsbench.files.table import InputTable
 
@@ -134,7 +135,9 @@ def _is_transposed(table: InputTable, labels: Sequence[str], used: Sequence[int]
 
 
 def _sample(table: InputTable, columns: Sequence[int]) -> list[Sequence[str]]:
-    return [table.columns[at][:_SAMPLE] for at in columns[:_SAMPLE]]
+    """The start of the table. Guesses are left out, so that a filled table is judged as it was."""
+    texts = (table.columns[at][:_SAMPLE] for at in columns[:_SAMPLE])
+    return [["" if guess_in(text) else text for text in column] for column in texts]
 
 
 def _share_their_values(columns: Sequence[Sequence[str]]) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from walsbench.core.errors import InputError, UsageError
 from walsbench.core.progress import Report, progress_bar
 from walsbench.datasets.registry import credit_notice, notice_path
-from walsbench.files.disk import is_stream, read_bytes, resolved
+from walsbench.files.disk import is_stream, read_bytes, resolved, writing_errors
 from walsbench.files.outputs import Content, Outputs, PathLike, format_of
 from walsbench.imputing.filled import FilledTask
 from walsbench.migrations.filled_tables import status_file
@@ -106,7 +106,8 @@ class Destination:
         with progress_bar(f"Writing {self._planned[0][0].name}") as report:
             contents = dict(self._retired)
             for path, format, files in self._planned:
-                made = _contents(filling, path, format, self._unmarked, report)
+                with writing_errors(path):
+                    made = _contents(filling, path, format, self._unmarked, report)
                 contents |= {file: made.get(file) for file in files}
             self._outputs.write(contents)
         for path, format, files in self._planned:

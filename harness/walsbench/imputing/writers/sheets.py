@@ -11,6 +11,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 import openpyxl
+from lxml.etree import SerialisationError
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
@@ -72,7 +73,6 @@ class Book:
         for column, values in enumerate(zip(*rows[:_ROWS_MEASURED], strict=False), 1):
             width = min(max(*(len(str(x)) + 2 for x in values), _NARROWEST), _WIDEST)
             sheet.column_dimensions[get_column_letter(column)].width = width
-        sheet.freeze_panes = "B2"
         return sheet
 
     def write(self, cell: Any, value: object) -> None:
@@ -98,8 +98,11 @@ class Book:
             places = some(dict.fromkeys(place for place, _ in self._long_texts))
             log.warning("Too long for a cell, and continued on the sheet Long texts: %s.", places)
             self.add_sheet("Long texts", [["Cell", "Continuation"], *self._long_texts])
-        self.book.calculation.fullCalcOnLoad = True
-        self.book.save(file := BytesIO())
+        self.book.template, self.book.calculation.fullCalcOnLoad = False, True
+        try:
+            self.book.save(file := BytesIO())
+        except SerialisationError as error:  # each sheet goes through a temporary file
+            raise OSError(f"no room for a temporary file ({error})") from None
         return self._with_results(file.getvalue()) if self._own else file.getvalue()
 
     def _with_results(self, data: bytes) -> bytes:

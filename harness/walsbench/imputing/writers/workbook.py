@@ -23,7 +23,7 @@ from walsbench.files.workbook import (
     TABLE_SHEET,
     VALUES_SHEET,
 )
-from walsbench.imputing.filled import NO_NOTE, FilledTask, Status
+from walsbench.imputing.filled import NO_NOTE, Cells, FilledTask, Status
 from walsbench.imputing.writers import frames
 from walsbench.imputing.writers.sheets import LONGEST_TEXT, TEXT_FORMAT, Book, legible
 from walsbench.imputing.writers.spelling import ValueNames
@@ -67,13 +67,15 @@ def workbook_bytes(filling: FilledTask, notice: str, unmarked: bool, report: Rep
     book.book.defined_names.add(
         DefinedName(FILLED_TABLE, attr_text=f"{quote_sheetname(table.title)}!$A$1")
     )
+    table.sheet_state = "visible"
     book.book.active = table
     for other in book.book.worksheets:
         other.sheet_view.tabSelected = other is table
 
     has_notes = filling.having(Status.PREDICTED, Status.LOOKED_UP).sum() <= MOST_NOTES
-    _add_notes(table, grid, filling, value_names, has_notes)
-    _colour(table, grid, filling)
+    earlier = filling.selected & bool(title)  # may have our notes and colours already
+    _add_notes(table, grid, filling, value_names, has_notes, earlier)
+    _colour(table, grid, filling, earlier)
     where = "Point at a guess to see its probability and the runner-up."
     if not has_notes:
         where = "There are too many guesses for notes. A CSV file has their probabilities."
@@ -90,7 +92,9 @@ def workbook_bytes(filling: FilledTask, notice: str, unmarked: bool, report: Rep
 
 def _add_frame(book: Book, name: str, frame: pd.DataFrame) -> Any:
     rows = frame.to_numpy(object)
-    return book.add_sheet(name, [list(frame.columns), *np.where(pd.isna(rows), "", rows).tolist()])
+    sheet = book.add_sheet(name, [list(frame.columns), *np.where(pd.isna(rows), "", rows).tolist()])
+    sheet.freeze_panes = "B2"
+    return sheet
 
 
 def _new_sheet(book: Book, grid: Grid) -> Any:
@@ -99,7 +103,10 @@ def _new_sheet(book: Book, grid: Grid) -> Any:
         if role_of(heading) in ("latitude", "longitude"):  # as numbers, so that they sort
             degrees = pd.to_numeric([x.replace(",", ".") for x in values[:, column]], "coerce")
             values[:, column] = np.where(np.isfinite(degrees), degrees, values[:, column])
-    return book.add_sheet(TABLE_SHEET, grid.as_it_came(values).tolist(), ours=False)
+    table = book.add_sheet(TABLE_SHEET, grid.as_it_came(values).tolist(), ours=False)
+    top = 1 if grid.transposed else grid.rows[grid.rows != ABSENT].min()
+    table.freeze_panes = f"B{top + 1}"
+    return table
 
 
 def _filled_sheet(book: Book, title: str, grid: Grid) -> Any:
@@ -114,7 +121,7 @@ def _filled_sheet(book: Book, title: str, grid: Grid) -> Any:
     return table
 
 
-def _cells(table: Any, grid: Grid, chosen: Any) -> Iterator[tuple[tuple[int, int], Any]]:
+def _cells(table: Any, grid: Grid, chosen: Cells) -> Iterator[tuple[tuple[int, int], Any]]:
     """Each chosen cell of the source that the sheet has, with the sheet's cell."""
     present = np.outer(grid.rows != ABSENT, grid.columns != ABSENT)
     for language, feature in np.argwhere(chosen & present).tolist():
@@ -127,7 +134,7 @@ def _is_coloured(cell: Any) -> bool:
     return cell.has_style and cell.fill.fgColor.rgb in _COLOURS.values()
 
 
-def _colour(table: Any, grid: Grid, filling: FilledTask) -> None:
+def _colour(table: Any, grid: Grid, filling: FilledTask, earlier: Cells) -> None:
     """Colour the guesses, and take our colour off those that have been confirmed since."""
     doubt = sum(~(filling.prediction.confidence >= edge) for edge in _EDGES)
     by_status = {
@@ -137,7 +144,7 @@ def _colour(table: Any, grid: Grid, filling: FilledTask) -> None:
     }
     looks = np.select([filling.status == x for x in by_status], list(by_status.values()), _PLAIN)
     styles: dict[tuple[int, ...], Any] = {}  # openpyxl takes twenty times as long over each cell
-    for at, cell in _cells(table, grid, filling.selected):
+    for at, cell in _cells(table, grid, earlier | (filling.selected & (looks != _PLAIN))):
         change = (looks[at], cell.data_type, *(cell._style or ()))
         if change in styles:
             cell._style = copy(styles[change])
@@ -177,15 +184,18 @@ def _add_drop_downs(table: Any, grid: Grid, value_names: ValueNames, values_shee
 
 
 def _add_notes(
-    table: Any, grid: Grid, filling: FilledTask, value_names: ValueNames, on_guesses: bool
+    table: Any, grid: Grid, filling: FilledTask, value_names: ValueNames, on_guesses: bool, earlier: Cells
 ) -> None:
     """Our lines follow the user's own. Notes, unlike prompts, move with their cells in a sort."""
     typed, describe = value_names.typed_guesses(), _Describer(filling, value_names)
     guessed = filling.having(Status.PREDICTED, Status.LOOKED_UP)
     has_room = len(typed) <= MOST_NOTES
-    for at, cell in _cells(table, grid, filling.selected):
+    noted = guessed & on_guesses
+    for at in typed if has_room else ():
+        noted[at] = guessed[at]
+    for at, cell in _cells(table, grid, earlier | noted):
         lines = cell.comment.text.split("\n") if cell.comment else []
-        if not (lines or (on_guesses and guessed[at]) or at in typed):
+        if not (lines or noted[at]):
             continue
         lines = [line for line in lines if not line.startswith(_OUR_LINE)]
         if at in typed and guessed[at] and has_room and not _is_coloured(cell):
@@ -230,7 +240,7 @@ def _add_key(book: Book, lines: list[str]) -> None:
     key = book.add_sheet(KEY_SHEET, [[x] for x in ("Colour", "observed", *_COLOURS, "", *lines)])
     for row, fill in enumerate(_FILLS, 3):
         key.cell(row, 1).fill = fill
-    key.column_dimensions["A"].width, key.freeze_panes = 45, None
+    key.column_dimensions["A"].width = 45
 
 
 def _shortened(text: str, length: int) -> str:
