@@ -13,7 +13,7 @@ from benchmarks.targets import at_most
 
 PEERS = {  # the file, and the table that the peer is given ready-made
     "long": ("out.csv", "cells"),
-    "wide": ("out.csv", "cells"),
+    "wide": ("out.csv", "wide"),
     "probabilities": ("out.csv", "probabilities"),
     "draws": ("out.csv", "draws"),
     "nexus": ("out.nex", "cells"),

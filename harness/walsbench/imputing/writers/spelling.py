@@ -51,9 +51,10 @@ class ValueNames:
         ]
         return pd.DataFrame(rows, columns=["Parameter_ID", "Parameter_Name", "Value", "Value_Name"])
 
-    def grid(self, values: NDArray[np.int32]) -> NDArray[np.object_]:
+    def grid(self, values: NDArray[np.int32], mark: str = "") -> NDArray[np.object_]:
         """A matrix of value numbers as text, which is empty where there is no value."""
-        return np.array([*self.texts, ""], object)[self.task.encoding.columns_of(values)]
+        texts = [text + mark for text in self.texts]
+        return np.array([*texts, ""], object)[self.task.encoding.columns_of(values)]
 
     def mixed_cells(self) -> dict[tuple[int, int], Spelling]:
         """By row and column, all the values of the cells of which the task has the majority."""

@@ -107,11 +107,11 @@ def own_sheet(source: Source) -> Sheet | None:
 def _values(filling: FilledTask, unmarked: bool) -> NDArray[np.object_]:
     """Each cell's text, in which a guess ends in its mark."""
     value_names = ValueNames(filling.source)
-    values = value_names.grid(filling.value)
+    guessed = filling.having(Status.PREDICTED, Status.LOOKED_UP)
+    marked = value_names.grid(filling.value, "" if unmarked else GUESS_MARK)
+    values = np.where(guessed, marked, value_names.grid(filling.value))
     for cell, spelling in value_names.mixed_cells().items():
         values[cell] = ";".join(spelling)
-    if not unmarked:
-        values[filling.having(Status.PREDICTED, Status.LOOKED_UP)] += GUESS_MARK
     return values
 
 

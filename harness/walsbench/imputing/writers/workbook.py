@@ -184,7 +184,12 @@ def _add_drop_downs(table: Any, grid: Grid, value_names: ValueNames, values_shee
 
 
 def _add_notes(
-    table: Any, grid: Grid, filling: FilledTask, value_names: ValueNames, on_guesses: bool, earlier: Cells
+    table: Any,
+    grid: Grid,
+    filling: FilledTask,
+    value_names: ValueNames,
+    on_guesses: bool,
+    earlier: Cells,
 ) -> None:
     """Our lines follow the user's own. Notes, unlike prompts, move with their cells in a sort."""
     typed, describe = value_names.typed_guesses(), _Describer(filling, value_names)
