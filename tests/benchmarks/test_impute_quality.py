@@ -71,11 +71,13 @@ def test_filled_languages_keep_the_rules(benchmark, wals):
     )
     print(f"\n{len(ties)} ties; rules are broken by {before} languages, and then by {after}")
     unlikely = (filling.prediction.confidence[guesses] < 0.05).sum()
-    unfitting = [at for at, note in enumerate(filling.notes) if "would break a constraint" in note]
-    print(
-        f"{(filled != unchecked)[guesses].sum()} guesses are overruled, {unlikely} are under .05,"
+    overruled, unfitting = (
+        np.isin(filling.note, [at for at, note in enumerate(filling.notes) if words in note]).sum()
+        for words in ("a constraint overruled", "would break a constraint")
     )
-    print(f"and {np.isin(filling.note, unfitting).sum()} gaps have no likely value that fits")
+    print(
+        f"{overruled} overruled, {unlikely} under .05, {unfitting} with no likely value that fits"
+    )
     assert not observed and after <= 0.005 * len(filled) < before and unlikely <= 25
     assert not tie_breakers(ties, filled, task).any()
 
