@@ -54,7 +54,7 @@ class Language:
     kind: str = ""
     """`signed` or `contact`, or else empty. `impute` tells it from the names and the lineage."""
     last_attested: int | None = None
-    """The year of its last record, if Glottolog has it as no longer spoken. BCE is negative."""
+    """The year of its last record, if Glottolog puts that before 1700. BCE is negative."""
 
     def columns(self) -> tuple[str, ...]:
         """The seven columns of the official format."""

@@ -6,7 +6,6 @@ from dataclasses import replace
 from walsbench.core.task import CONTACT, SIGNED, Language, Task
 from walsbench.datasets.glottolog import SIGN_LANGUAGES, is_signed
 
-_LONG_AGO = 1700  # a year
 _PSEUDO_FAMILIES = {SIGN_LANGUAGES, "pidg1258", "mixe1287", "arti1236", "spee1234"}
 """Glottolog's. The others are Pidgin, Mixed Language, Artificial Language and Speech Register."""
 _NO_DESCENT = re.compile(
@@ -37,10 +36,6 @@ _CONTACT_NODES = {
 }
 """Glottolog puts a creole beside its lexifier, and most have "Creole" in their own name or a
 branch's. These are well-known ones that do not. The list is model-labelled."""
-
-
-def is_of_the_past(language: Language) -> bool:
-    return language.last_attested is not None and language.last_attested < _LONG_AGO
 
 
 def is_descent(group: str) -> bool:

@@ -23,6 +23,7 @@ BOOKKEEPING = "book1242"
 """The node of entries that turned out to be no language of their own."""
 _NOT_FAMILIES = {BOOKKEEPING, "uncl1493", "unat1236"}
 """Bookkeeping, Unclassifiable and Unattested, whose members have nothing in common."""
+_LONG_AGO = 1700  # a language that was recorded after this year counts as one of today
 _TREE_TOKEN = re.compile(rf"[()]|{GLOTTOCODE.pattern}(?=:)")
 
 
@@ -68,7 +69,7 @@ class Glottolog:
         """All that Glottolog says of a languoid, with the Glottocode as its code."""
         languoid, lineage = self.languoids[glottocode], self.lineage(glottocode)
         root = self.languoids[lineage[0]]
-        last_year = self.languoids[self.whole_language(glottocode)].last_year
+        last_year = int(self.languoids[self.whole_language(glottocode)].last_year or _LONG_AGO)
         areas = languoid.macroarea.split(";")
         return Language(
             code=glottocode,
@@ -81,7 +82,7 @@ class Glottolog:
             glottocode=glottocode,
             lineage=lineage,
             lineage_names=tuple(self.languoids[node].name for node in lineage),
-            last_attested=int(last_year) if last_year else None,
+            last_attested=last_year if last_year < _LONG_AGO else None,
         )
 
     def lineage(self, glottocode: str) -> tuple[str, ...]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from walsbench.core.errors import printable
 from walsbench.core.task import Feature, Language
-from walsbench.datasets.descent import is_of_the_past
 from walsbench.imputing.filled import NO_NOTE, FilledTask, Status
 from walsbench.reports.table import Column, Table
 
@@ -104,7 +103,7 @@ def brief(evidence: list[str]) -> list[str]:
 
 
 def _of_the_past(language: Language) -> list[str]:
-    if (year := language.last_attested) is None or not is_of_the_past(language):
+    if (year := language.last_attested) is None:
         return []
     date = f"{year} CE" if year > 0 else f"{-year} BCE"
     return [

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from walsbench.core.geography import distances
 from walsbench.core.spelling import key
 from walsbench.core.task import UNKNOWN, Language, Task
-from walsbench.datasets.descent import by_descent, is_descent, is_of_the_past
+from walsbench.datasets.descent import by_descent, is_descent
 from walsbench.datasets.glottolog import read_glottolog
 
 ABSENT = -1
@@ -119,6 +119,6 @@ class GroupNames:
             return language
         family = Counter(x.family for x in relatives).most_common(1)[0][0]
         genus, *rivals = {x.genus for x in relatives}
-        if rivals or by_descent(language).kind or is_of_the_past(language):
+        if rivals or by_descent(language).kind or language.last_attested is not None:
             genus = ""
         return replace(language, family=family or language.family, genus=genus or language.genus)

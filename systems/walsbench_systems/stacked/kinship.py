@@ -11,7 +11,7 @@ from walsbench_systems.stacked.observations import Floats, Mask, submatrix
 from walsbench_systems.stacked.parameters import SharedParameters
 
 _LEAST_EXPONENT = -30  # below it come subnormal numbers, which are slow
-_PRESENT = 2000  # the year of a language that is still spoken
+_PRESENT = 2000  # the year of a language that is not one of the past
 
 
 class Kinship:
