@@ -21,7 +21,7 @@ from walsbench_systems.stacked.processes import Processes, workers
 from walsbench_systems.stacked.profiles import Queries
 
 FORMAT_VERSION = 2
-_ADDED_SINCE = {1: {"fading_years": math.inf}, FORMAT_VERSION: {}}
+_ADDED_SINCE = {1: {"fading_years": math.inf, "many_donors": math.inf}, FORMAT_VERSION: {}}
 """By format, the parameters that it lacks, with the values under which they change nothing."""
 _DESCRIPTION, _TENSORS = "model.json", "model.safetensors"
 

@@ -73,6 +73,8 @@ class Parameters(SharedParameters):
     """The weight of having a row for a feature, beside that of the feature's value."""
     other_database: float = 1.5
     """The weight of a feature that is only evidence."""
+    many_donors: int = 1000
+    """With more, half as many values describe a language, at no loss. It is not fitted."""
 
     # The kernel. A `power` ties a number to how well other features predict the target.
     thin_profile: float = 0.25

@@ -138,7 +138,8 @@ class Process:
         weights[first + 1] += weights[first]
         weights[first] = 0
         variances = weights * shares * (1 - shares)
-        count = min(PROFILE_COLUMNS, len(variances))
+        halved = len(self.donors) > parameters.many_donors
+        count = min(PROFILE_COLUMNS // 2 if halved else PROFILE_COLUMNS, len(variances))
         columns = np.sort(np.argpartition(-variances, count - 1)[:count])
         return columns, np.sqrt(weights[columns, None])
 

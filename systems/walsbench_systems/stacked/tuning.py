@@ -120,7 +120,7 @@ def _databases() -> list[Observations]:
 def main() -> None:
     """Fit all parameters to all those databases at once, starting from the present ones."""
     rng, calls = np.random.default_rng(0), count(1)
-    names = [field.name for field in reversed(fields(Parameters))]  # the shared ones last
+    names = [x.name for x in reversed(fields(Parameters)) if x.type is float]  # shared ones last
     with workers(solving=True) as pool, toolkit.progress_bar("Fitting") as report:
         trials = [held_out_losses(database, rng, pool) for database in _databases()]
 
@@ -131,8 +131,8 @@ def main() -> None:
         fitted = minimise(losses, Parameters(), names, STEPS)
         before, after = losses(Parameters()).mean(), losses(fitted).mean()
     print(f"# The log loss fell from {before:.4f} to {after:.4f}.")
-    for name, value in asdict(fitted).items():
-        print(f"{name}: float = {float(f'{value:.2g}')}")
+    for name in reversed(names):
+        print(f"{name}: float = {float(f'{getattr(fitted, name):.2g}')}")
 
 
 if __name__ == "__main__":
