@@ -74,7 +74,7 @@ def test_an_unconstrained_system_gets_all_but_the_source(real_task, monkeypatch)
         uriel = walsbench.read_source("uriel").task
         assert walsbench.read_source("grambank").task.features
         assert walsbench.toolkit.iso_codes(real_task)[0]
-    assert asked.value.args == (["grambank"], [WALS_LAYER])
+    assert asked.value.args == (["grambank", "translations"], [WALS_LAYER])
     assert np.array_equal(uriel.known, read_uriel([WALS_LAYER]).task.known)
 
 

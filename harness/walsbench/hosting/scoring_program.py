@@ -6,6 +6,7 @@ its results. The team that made the upload can read all that it writes and print
 
 import json
 import sys
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def main(inputs: Path, outputs: Path) -> int:
     upload, page = inputs / "res", outputs / "detailed_results.html"
     try:
         task = load_task(inputs / "ref")
+        task = replace(task, name=task.title or "the task")  # and not its folder's name here
         is_live = read_text(inputs / "ref" / PHASE_FILE).strip() == "live"
         scored = live_board(task) if is_live else task
         entry = only_entry(_read(upload, scored), scored)
