@@ -16,11 +16,23 @@ def csv_pieces(
 ) -> Iterator[str]:
     """The text in pieces, so that a large table is never held whole. `options` are pandas' own."""
     header = options.pop("header", True)
+    frame = _with_floats_spelt(frame, options.pop("decimal", "."))
     step = max(1, _FIELDS_AT_ONCE // frame.shape[1])
     for start in range(0, len(frame) or 1, step):
         report(start, len(frame))
         rows = frame.iloc[start : start + step]
         yield rows.to_csv(index=False, header=header and not start, lineterminator="\n", **options)
+
+
+def _with_floats_spelt(frame: pd.DataFrame, decimal: str) -> pd.DataFrame:
+    """Each distinct number is spelt once, where pandas would spell it in every row."""
+    frame = frame.copy(deep=False)
+    for at, dtype in enumerate(frame.dtypes):
+        if dtype == "float64":
+            codes, numbers = pd.factorize(frame.iloc[:, at])
+            texts = pd.Index([str(number).replace(".", decimal) for number in numbers], object)
+            frame.isetitem(at, pd.Categorical.from_codes(codes, texts))
+    return frame
 
 
 def without_formulas(frame: pd.DataFrame) -> pd.DataFrame:
