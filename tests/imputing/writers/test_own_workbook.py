@@ -23,6 +23,7 @@ def own():
     table["C4"].fill, table["C3"].font = PatternFill("solid", "FFFFFF00"), Font("Arial", bold=True)
     table.column_dimensions["A"].width = 33
     book.create_sheet("Key")["A1"] = "my own key"
+    book.calculation = None  # as Numbers exports it
     book.save("own.xlsx")
     return "own.xlsx"
 

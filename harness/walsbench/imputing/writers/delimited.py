@@ -30,7 +30,7 @@ def _with_floats_spelt(frame: pd.DataFrame, decimal: str) -> pd.DataFrame:
     for at, dtype in enumerate(frame.dtypes):
         if dtype == "float64":
             codes, numbers = pd.factorize(frame.iloc[:, at])
-            texts = pd.Index([str(number).replace(".", decimal) for number in numbers], object)
+            texts = pd.Index([str(number).replace(".", decimal) for number in numbers])
             frame.isetitem(at, pd.Categorical.from_codes(codes, texts))
     return frame
 

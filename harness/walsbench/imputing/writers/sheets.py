@@ -16,6 +16,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import to_excel
+from openpyxl.workbook.properties import CalcProperties
 
 from walsbench.core.errors import InputError, UsageError, some
 from walsbench.core.progress import Report
@@ -98,7 +99,9 @@ class Book:
             places = some(dict.fromkeys(place for place, _ in self._long_texts))
             log.warning("Too long for a cell, and continued on the sheet Long texts: %s.", places)
             self.add_sheet("Long texts", [["Cell", "Continuation"], *self._long_texts])
-        self.book.template, self.book.calculation.fullCalcOnLoad = False, True
+        self.book.template = False
+        self.book.calculation = self.book.calculation or CalcProperties()
+        self.book.calculation.fullCalcOnLoad = True
         try:
             self.book.save(file := BytesIO())
         except SerialisationError as error:  # each sheet goes through a temporary file
