@@ -1,4 +1,5 @@
 from walsbench import UNKNOWN, read_source
+from walsbench.joining.join import join
 
 
 def test_apics_has_wals_s_features_in_wals_s_coding(data):
@@ -15,3 +16,9 @@ def test_apics_has_wals_s_features_in_wals_s_coding(data):
 
     assert order("Tok Pisin") == "SVO" and order("Sri Lankan Malay") == "SOV"
     assert order("Afrikaans") == "No dominant order"  # it has three values in APiCS's own coding
+
+
+def test_a_feature_that_only_has_the_name_of_one_of_wals_s_is_not_matched(data):
+    notes = join(read_source("wals"), ["apics"]).source.notes
+    (matched,) = (note for note in notes if note.startswith("These columns"))
+    assert len(matched.splitlines()) == 1 + 48 and not any("not matched" in x for x in notes)

@@ -7,6 +7,7 @@ import numpy as np
 
 from walsbench.core.task import CONTACT, UNKNOWN, Task
 from walsbench.datasets.registry import fetch
+from walsbench.files.headings import plain
 from walsbench.files.table import InputTable, read_plain
 from walsbench.files.task_cache import cached_task
 from walsbench.sources.cldf import read_cldf
@@ -61,10 +62,18 @@ def _parse() -> Task:
 
 
 def _in_wals_coding(task: Task, parameters: InputTable, values: InputTable) -> Task:
-    """A feature with a `WALS_ID` becomes that feature, and its cells their `wals_value_number`."""
+    """A feature with a `WALS_ID` becomes that feature, and its cells their `wals_value_number`.
+
+    Any other is coded in its own way, so its name is marked where it is also one of WALS's.
+    """
     theirs = {feature.id: feature for feature in read_wals(_AS_THEY_ARE).task.features}
     wals_ids = dict(zip(parameters.headed("id"), parameters.headed("walsid"), strict=True))
-    features = tuple(theirs.get(wals_ids[feature.id], feature) for feature in task.features)
+    taken = {plain(feature.name) for feature in theirs.values()}
+    own = (
+        replace(x, name=f"{x.name} in APiCS") if plain(x.name) in taken else x
+        for x in task.features
+    )
+    features = tuple(theirs.get(wals_ids[feature.id], feature) for feature in own)
     columns = {feature.id: at for at, feature in enumerate(task.features) if wals_ids[feature.id]}
     rows = {language.code: at for at, language in enumerate(task.languages)}
 
