@@ -96,7 +96,8 @@ def model(scattered):
 
 @pytest.fixture(scope="module")
 def databases(data):
-    return [unconstrained.read_database(name) for name in ("wals", "grambank", "uriel")]
+    names = ("wals", "grambank", "uriel", "translations")
+    return [unconstrained.read_database(name) for name in names]
 
 
 def test_it_beats_the_baselines(demo):

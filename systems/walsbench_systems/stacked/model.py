@@ -91,7 +91,7 @@ class StackedModel(Model):
             )
             for at in range(description["networks"])
         ]
-        parameters = Parameters(**added, **description["parameters"])
+        parameters = Parameters(**(added | description["parameters"]))
         processes = Processes(observations, parameters, tensors)
         return cls(processes, networks, description["inputs"])
 
