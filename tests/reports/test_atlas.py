@@ -208,3 +208,14 @@ def test_an_empty_cell_says_why_and_a_selection_is_all_that_is_shown(browse, atl
     page.click(f"#cell-{feature} .empty")
     assert page.inner_text(".evidence li") == f"{codes[1]} and {feature}"
     assert pickle.loads(pickle.dumps(filled)).cells.equals(filled.cells)
+
+
+def test_wals_is_searched_by_its_other_names_and_by_macrolanguages(browse, data):
+    languages = ["prs", "mnd", "xoo", "eng"]
+    walsbench.impute("wals", "frequency", languages=languages, features="81A").save("atlas.html")
+    page = browse("atlas.html", "?view=language&language=eng")
+    for typed, name in {"Farsi, Western": "Persian", "zh": "Mandarin", "!xoo": "!Xóõ"}.items():
+        page.fill("#find-language", typed)
+        assert shown(page, ".found a")[0].startswith(name)
+    page.keyboard.press("Enter")
+    assert page.inner_text("#subject") == "!Xóõ"

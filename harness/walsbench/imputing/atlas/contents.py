@@ -110,7 +110,7 @@ def _accuracy(figures: Mapping[str, Any], tested_on: str) -> str:
     low, high = percent(max(0, accuracy - margin)), percent(min(1, accuracy + margin))
     rival = "no better than" if figures["Better"] is False else "against"
     return (
-        f"Expect {percent(accuracy)}% of all guesses to be right ({low}–{high}%), "
+        f"Expect {percent(accuracy)}% of all guesses to be right ({low} to {high}%), "
         f"{rival} {percent(figures['Majority'])}% for the majority answer. "
         f"That was tested on {tested:,} hidden cells{tested_on and ' of '}{tested_on}."
     )

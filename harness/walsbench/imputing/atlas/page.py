@@ -27,6 +27,7 @@ _SCRIPTS = ("cells", "finder", "feature", "language", "compare", "cross", "famil
 def atlas_html(filling: FilledTask, report: Report) -> str:
     atlas, notes = atlas_of(filling), Notes()
     note = _notes(filling, notes, report)
+    of_wals = filling.source.task.name == "wals" and filling.source.datasets[:1] == ("wals",)
     matrices: dict[str, NDArray[Any]] = {
         "status": atlas.status,
         "value": atlas.value,
@@ -36,7 +37,7 @@ def atlas_html(filling: FilledTask, report: Report) -> str:
         "note": note,
     }
     data = {
-        **languages_and_tree(atlas.languages),
+        **languages_and_tree(atlas.languages, of_wals),
         "features": [asdict(feature) for feature in atlas.features],
         "symbols": [{"colour": x.colour, "shape": x.shape._asdict()} for x in SYMBOLS],
         "statuses": [str(status) for status in Status],

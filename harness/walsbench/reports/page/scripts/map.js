@@ -1,5 +1,5 @@
-// The map of both pages. A dot is { x, y, name, colour, shape, basis }, at its longitude and latitude, and is never
-// moved from there. A view is its centre and its width, in degrees. The world repeats to the east and the west.
+// The map of both pages. A dot is { x, y, name, colour, shape, basis, subject }. It lies at its longitude and latitude,
+// and is never moved. A view is its centre and its width, in degrees. The world repeats to the east and the west.
 const map = one("#map");
 const tip = one("#tip");
 const [NARROWEST, WIDEST, NARROWEST_FIT, MARGIN] = [0.25, 360, 16, 1.18];
@@ -30,14 +30,18 @@ function vector(tag, attributes, ...children) {
 
 // Symbols
 
+const keyOf = ({ colour, shape = CIRCLE, basis }) => `${colour} ${shape.corners} ${shape.angle} ${basis}`;
+
 // A regular polygon, as a function from its centre to its path.
 function outline({ corners, angle, radius }, scale) {
+  if (scale < 3) corners = Math.min(corners, 8); // a tiny circle looks as round, and is quicker
   const points = Array.from({ length: corners }, (_, at) => {
     const turn = 2 * Math.PI * (at / corners + angle / 360);
     return [-Math.sin(turn), -Math.cos(turn)].map((x) => x * radius * scale);
   });
   const sides = points.slice(1).map((point, at) => point.map((x, axis) => (x - points[at][axis]).toFixed(2))).join(" ");
-  return ({ left, top }) => `M${(left + points[0][0]).toFixed(1)},${(top + points[0][1]).toFixed(1)}l${sides}z`;
+  const tenths = (pixels) => Math.round(10 * pixels) / 10;
+  return ({ left, top }) => `M${tenths(left + points[0][0])},${tenths(top + points[0][1])}l${sides}z`;
 }
 
 function symbols({ colour = "", shape = CIRCLE, basis = "solid" }, places, radius) {
@@ -50,8 +54,14 @@ function symbols({ colour = "", shape = CIRCLE, basis = "solid" }, places, radiu
   return basis === "ringed" ? [body, path("pip", CIRCLE, 0.36)] : [body];
 }
 
-// A dot's symbol, to stand in a line of text.
-const symbol = (look) => vector("svg", { class: "symbol", viewBox: "-9 -9 18 18", "aria-hidden": true }, ...symbols(look, [{ left: 0, top: 0 }], 6));
+// A dot's symbol, to stand in a line of text. A page has hundreds, so each is drawn once and then copied.
+const drawnSymbols = new Map();
+function symbol(look) {
+  const key = keyOf(look);
+  const box = { class: "symbol", viewBox: "-9 -9 18 18", "aria-hidden": true };
+  if (!drawnSymbols.has(key)) drawnSymbols.set(key, vector("svg", box, ...symbols(look, [{ left: 0, top: 0 }], 6)));
+  return drawnSymbols.get(key).cloneNode(true);
+}
 
 // Views
 
@@ -96,9 +106,8 @@ function bounded({ x, y, width }) {
 function drawDots(radius) {
   const groups = new Map();
   placed.forEach((place, at) => {
-    const { basis = "solid", colour, shape = CIRCLE } = place.dot;
-    const depth = BASES.indexOf(basis) * LAYERS + (at % LAYERS);
-    const key = `${depth} ${colour} ${shape.corners} ${shape.angle}`;
+    const depth = BASES.indexOf(place.dot.basis ?? "solid") * LAYERS + (at % LAYERS);
+    const key = `${depth} ${keyOf(place.dot)}`;
     if (!groups.has(key)) groups.set(key, { depth, places: [] });
     groups.get(key).places.push(place);
   });
@@ -151,7 +160,7 @@ function drawMap() {
   tip.hidden = true;
 }
 
-// Shows these dots. `describing` gives the line that names one, and the map opens on those in `frame`.
+// Shows these dots. `describing` gives the line that names a dot's subject, and the map opens on those in `frame`.
 function plot(some, describing, frame = some) {
   [dots, framed] = [some, frame].map((list) => list.filter(({ x }) => x !== null));
   describe = describing;
@@ -169,7 +178,7 @@ function pointAt({ clientX, clientY }, pinned) {
   const under = near.filter(({ away }) => away < near[0].away + 2);
   const shown = pinned ? under : under.slice(0, MOST_IN_TIP);
   const more = under.length > shown.length ? [`and ${under.length - shown.length} more`] : [];
-  tip.replaceChildren(...shown.map(({ dot }) => element("p", symbol(dot), ...describe(dot))), ...more);
+  tip.replaceChildren(...shown.map(({ dot }) => element("p", symbol(dot), ...describe(dot.subject))), ...more);
   tip.hidden = !under.length;
   tip.classList.toggle("pinned", pinned);
   tip.style.left = `${clamp(left - tip.offsetWidth / 2, 0, box.width - tip.offsetWidth)}px`;

@@ -36,9 +36,9 @@ function plotLanguages() {
   const languages = data.places.map((place, at) => {
     const part = parts.language[at];
     const colour = `var(--shade${Math.min(4, Math.floor(figureOf(part).textContent / 20))})`;
-    return { ...place, part, name: part.name, colour, basis: part.thin ? "hollow" : "solid" };
+    return { ...place, subject: part, name: part.name, colour, basis: part.thin ? "hollow" : "solid" };
   });
-  plot(languages, ({ part }) => [element("bdi", part.name), rest(part)]);
+  plot(languages, (part) => [element("bdi", part.name), rest(part)]);
 }
 
 if (one("#map")) {

@@ -13,8 +13,8 @@ function fillSorted(table, rows) {
     heading.setAttribute("aria-sort", order);
     const text = heading.classList.contains("text");
     const sign = order === "ascending" ? 1 : -1;
-    const keyOf = text ? (cell) => cell.textContent : exact;
-    const keyed = rows.map((row) => [keyOf(row.cells[heading.cellIndex]), row]);
+    const sortKey = text ? (cell) => cell.textContent : exact;
+    const keyed = rows.map((row) => [sortKey(row.cells[heading.cellIndex]), row]);
     rows = keyed.sort(([a], [b]) => sign * (text ? collator.compare(a, b) : a - b)).map(([, row]) => row);
   }
   const body = table.tBodies[0];

@@ -3,14 +3,15 @@
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const clamp = (x, low, high) => Math.max(low, Math.min(high, x));
-const figure = (number) => number.toLocaleString("en");
+const thousands = new Intl.NumberFormat("en");
+const figure = (number) => thousands.format(number);
 const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 // `tag` may end in classes, as in "td.text". Names come from strangers' files, so they enter as text nodes only.
 function element(tag, ...children) {
   const [name, ...classes] = tag.split(".");
   const made = document.createElement(name);
-  made.classList.add(...classes);
+  if (classes.length) made.className = classes.join(" ");
   made.append(...children);
   return made;
 }
@@ -101,13 +102,10 @@ function write(method = "replaceState") {
 }
 
 // `changes` gives each key a value or a list of them. An empty list restores what is usual.
-function addressWith(changes) {
-  const changed = new URL(address);
-  for (const [key, values] of Object.entries(changes)) {
-    changed.searchParams.delete(key);
-    for (const value of [values].flat()) changed.searchParams.append(key, value);
-  }
-  return changed;
+function queryWith(changes) {
+  const kept = [...address.searchParams].filter(([key]) => !Object.hasOwn(changes, key));
+  const added = Object.entries(changes).flatMap(([key, values]) => [values].flat().map((value) => [key, value]));
+  return new URLSearchParams([...kept, ...added]);
 }
 
 // Each change is a step for Back, but a run of gradual ones, such as typing or dragging, is one step.
@@ -115,7 +113,7 @@ function change(changes, { gradual = false } = {}) {
   const keys = gradual && Object.keys(changes).join();
   const continues = keys && keys === run;
   if (pending && !continues) write();
-  address = addressWith(changes);
+  address.search = queryWith(changes);
   run = keys;
   if (continues) pending ??= setTimeout(write, PAUSE);
   else write("pushState");
@@ -126,7 +124,7 @@ function change(changes, { gradual = false } = {}) {
 function link(changes, ...children) {
   const made = element("a", ...children);
   const wanted = { ...changes, down: [] };
-  made.href = Object.assign(addressWith(wanted), { hash: "" });
+  made.href = `?${queryWith(wanted)}`;
   made.addEventListener("click", (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
@@ -176,7 +174,7 @@ function keepPlace() {
   const isRead = linked && passed(linked) < 2 && passed(linked) > -innerHeight;
   const landmark = isRead ? linked : landmarks.at(-1);
   const down = landmark ? passed(landmark) / landmark.offsetHeight : 0;
-  address = addressWith({ down: down > 0.005 ? down.toFixed(3) : [], ...(landmark && systemsIn(landmark.closest("section") ?? landmark)) });
+  address.search = queryWith({ down: down > 0.005 ? down.toFixed(3) : [], ...(landmark && systemsIn(landmark.closest("section") ?? landmark)) });
   address.hash = landmark ? encodeURIComponent(landmark.id) : "";
   write();
 }

@@ -43,10 +43,11 @@ function cellOf(language, feature) {
   return { language, feature, status, probability, hidden, read, value: read("value"), kind: hidden ? undefined : KINDS[status] };
 }
 
+const looks = new Map(Object.values(KINDS).map((kind) => [kind, data.symbols.map((look) => ({ ...look, basis: kind.basis }))]));
 const decimal = (steps) => (Math.round((100 * steps) / data.steps) / 100).toFixed(2);
 const noteOf = (cell) => notes[cell.read("note")] ?? "";
 const valueName = ({ feature, value }) => feature.values[value];
-const lookOf = ({ feature, value, kind = OBSERVED }) => ({ ...data.symbols[feature.symbols[value]], basis: kind.basis });
+const lookOf = ({ feature, value, kind = OBSERVED }) => looks.get(kind)[feature.symbols[value]];
 const basisOf = ({ kind, probability }) => (kind === GUESSED && probability >= 0 ? `guessed, p = ${decimal(probability)}` : kind.name);
 
 const chosenFeature = (key) => featureById.get(choice(key));
@@ -61,7 +62,7 @@ const FEW = 40; // languages, which are listed without being asked for
 
 const text = (words) => element("bdi", words);
 const note = (...words) => element("p.note", ...words);
-const dotOf = ({ x, y, name }, more) => ({ x, y, name, ...more });
+const dotOf = ({ x, y, name }, { colour, shape, basis, named }, subject) => ({ x, y, name, colour, shape, basis, named, subject });
 const ELSEWHERE = { only: [], map: [], region: [], toggled: [] };
 const languageLink = (language) => link({ ...ELSEWHERE, view: "language", language: language.code }, text(language.name));
 const featureLink = (feature) => link({ ...ELSEWHERE, view: "feature", feature: feature.id, family: [], macroarea: [] }, text(feature.title));
@@ -89,6 +90,7 @@ function disclosure(id, summary, contents, open = false) {
 function isolating(key, ...children) {
   const button = Object.assign(element("button.isolating", ...children), { id: `only-${key}` });
   button.setAttribute("aria-pressed", choices("only").includes(key));
+  button.classList.toggle("dimmed", !isolated([{ key }]).length);
   button.addEventListener("click", () => {
     change({ only: toggled(choices("only"), key) });
     document.getElementById(button.id).focus({ preventScroll: true });

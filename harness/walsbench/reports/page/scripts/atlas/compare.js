@@ -20,7 +20,7 @@ function compareView() {
   one("#chips").replaceChildren(...chosen.map(chipOf));
   const onMap = amongAll((language) => (chosen.includes(language) ? { ...data.symbols[1], named: true } : null), chosen);
   const adding = (language) => link({ languages: toggled(choices("languages"), language.code) }, chosen.includes(language) ? "Remove " : "Add ", text(language.name));
-  onMap.describe = ({ language }) => [adding(language)];
+  onMap.describe = (language) => [adding(language)];
   if (chosen.length < 2) {
     const side = [note("Find each by any name or code above, or add it from the map.")];
     return { ...onMap, subject: "Choose two or more languages", side, below: listOfFew(adding) };

@@ -9,6 +9,8 @@ function sharesOf(cells) {
   return element("span.bar", ...pieces);
 }
 
+const summaryOf = (name, cells) => [element("span", text(name), " ", element("small", figure(cells.length))), sharesOf(cells)];
+
 // A language that is alone in its branch stands for it, and names it.
 function leafOf(cell, depth) {
   const { ancestors, names } = cell.language;
@@ -18,22 +20,24 @@ function leafOf(cell, depth) {
 }
 
 // The branches at this depth, the largest first, and then the single languages.
-// A branch starts open if it has few languages, or most of its parent's.
-function branchesOf(cells, depth, unfolded) {
+// A branch starts open if its parent has few languages, or it has most of them.
+function branchesOf(cells, depth) {
   const groups = [...Map.groupBy(cells, ({ language }) => language.ancestors[depth] ?? language).values()];
   const nameOf = ([{ language }]) => language.name;
   groups.sort((a, b) => b.length - a.length || collator.compare(nameOf(a), nameOf(b)));
-  return groups.map((own) => {
-    if (own.length === 1) return leafOf(own[0], depth);
+  const branches = groups.filter((own) => own.length > 1).map((own) => {
     // A chain of nodes without a fork is one line.
     const { ancestors } = own[0].language;
     const fork = ancestors.findIndex((node, at) => at > depth && own.some(({ language }) => language.ancestors[at] !== node));
     const chain = ancestors.slice(depth, fork < 0 ? undefined : fork);
     const name = [...new Set([chain[0], chain.at(-1)])].map((node) => node.name).join(" › ");
-    const summary = [element("span", text(name), " ", element("small", figure(own.length))), sharesOf(own)];
-    const open = 2 * own.length > cells.length || (unfolded && own.length <= FEW);
-    return disclosure(`node-${chain[0].id}`, summary, () => branchesOf(own, depth + chain.length, true), open);
+    const open = 2 * own.length > cells.length || cells.length <= FEW;
+    return disclosure(`node-${chain[0].id}`, summaryOf(name, own), () => branchesOf(own, depth + chain.length), open);
   });
+  const singles = groups.filter((own) => own.length === 1).flat();
+  const leaves = () => singles.map((cell) => leafOf(cell, depth));
+  if (depth || singles.length <= FEW) return [...branches, ...leaves()];
+  return [...branches, disclosure("singles", summaryOf("Without a relative here", singles), leaves)];
 }
 
 function familyView() {
@@ -42,6 +46,5 @@ function familyView() {
   const cells = choices("only").length ? onMap.cells : onMap.frame.map((language) => cellOf(language, feature));
   const tree = data.glottolog ? "The tree is Glottolog’s, whose families may differ from the source’s." : "The tree has the source’s families and genera.";
   const key = note(`${tree} A bar shows the shares of the values in a branch, and is pale for guesses.`);
-  const unfolded = Boolean(choice("family")) || cells.length <= FEW;
-  return { ...onMap, below: [key, element("div.tree", ...branchesOf(cells, 0, unfolded))], cells };
+  return { ...onMap, below: [key, element("div.tree", ...branchesOf(cells, 0))], cells };
 }

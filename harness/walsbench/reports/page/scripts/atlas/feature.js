@@ -40,8 +40,8 @@ function featureView() {
   const cells = isolated(filled);
   return {
     subject: feature.title,
-    dots: cells.map((cell) => dotOf(cell.language, { ...lookOf(cell), cell })),
-    describe: ({ cell }) => [languageLink(cell.language), ": ", text(valueName(cell)), " ", element("small", basisOf(cell))],
+    dots: cells.map((cell) => dotOf(cell.language, lookOf(cell), cell)),
+    describe: (cell) => [languageLink(cell.language), ": ", text(valueName(cell)), " ", element("small", basisOf(cell))],
     frame,
     side: [legendOf(feature, filled), accuracyOf(feature), leftOut(every)],
     below: [listsOf(feature, cells)],

@@ -42,7 +42,7 @@ finder(one("#find-feature"), features, ({ title, id, topic }) => [title, id, `${
   link({ feature: feature.id, only: [] }, text(feature.title)),
 );
 
-finder(one("#find-language"), languages, ({ name, code, names, codes }) => [name, code, ...names, ...codes], (language) => {
+finder(one("#find-language"), languages, ({ name, code, names, codes, wider }) => [name, code, ...names, ...codes, ...wider], (language) => {
   const changes = choice("view") === "compare" ? { languages: [...new Set([...choices("languages"), language.code])] } : { language: language.code };
   const about = [language.family, ...language.codes].filter(Boolean).join(" · ");
   return link({ ...ELSEWHERE, ...changes }, text(language.name), " ", element("small", text(about)));

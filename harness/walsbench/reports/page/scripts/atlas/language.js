@@ -71,8 +71,8 @@ function factsOf(language, cells) {
 // The map of the views that are about languages. It shows the others faintly, so that they can be chosen.
 function amongAll(lookFor, frame) {
   return {
-    dots: languages.map((language) => dotOf(language, { language, ...(lookFor(language) ?? { basis: "faint" }) })),
-    describe: ({ language }) => [languageLink(language), " ", element("small", text(language.family))],
+    dots: languages.map((language) => dotOf(language, lookFor(language) ?? { basis: "faint" }, language)),
+    describe: (language) => [languageLink(language), " ", element("small", text(language.family))],
     frame: frame.some(({ x }) => x !== null) ? frame : languages,
   };
 }
