@@ -17,7 +17,7 @@ def test_object_and_verb_go_with_adpositions_within_families_and_areas(data, cli
     page = (ROOT / "docs" / "imputing.md").read_text("utf-8")
     script = re.search(r'title="universal.R"\n(.*?)```', page, re.S)[1]
     command = re.search(r"\$ walsbench (impute .* --draws .*)", page)[1]
-    cli(*command.replace("--draws 20", "--draws 4").split())
+    cli(*command.replace("--draws 20", "--draws 8").split())
     printed = subprocess.check_output(["Rscript", write("universal.R", script)], text=True)
     for row in ("observed", "pooled"):
         figures = re.compile(rf"^{row} +([\d.]+) +([\d.]+)$", re.M)
