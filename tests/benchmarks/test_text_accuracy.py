@@ -15,6 +15,6 @@ def test_one_line_is_right_for_a_trained_language_and_safe_for_another(
         print({key: round(x, 3) if isinstance(x, float) else x for key, x in row.items()})
     means = {(row["test"], row["unit"]): row for row in rows if row["model"] == "mean"}
     seen, unseen = means["seen", "line"], means["unseen", "line"]
-    assert seen["accuracy"] >= 0.90
+    assert min(seen["accuracy"], seen["by_language"]) >= 0.90
     assert unseen["accuracy"] >= unseen["majority"]
     assert max(seen["ece"], unseen["ece"]) <= 0.05

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from walsbench_systems.aligned.alignment import Alignment
-from walsbench_systems.aligned.english import Indices
+from walsbench_systems.aligned.english import VERB, Indices
 from walsbench_systems.aligned.grammar import CONTRASTS, RELATIONS
 from walsbench_systems.aligned.marking import NEIGHBOURS, SLOTS, STEPS, Marker, find_markers
 from walsbench_systems.aligned.orders import Pairs
@@ -18,6 +18,8 @@ _SURE = 0.7  # the confidence of a pair that is counted
 _FEWEST_CASES, _EXAMPLES = 8, 3
 _CONTEXT = 4  # words that are shown on either side
 _CLEAR = 0.08  # the strength of a marker that is worth telling
+_FEWEST_STEMS = 8
+_PRONOUNS, _SELDOM = ("he", "they"), 0.15
 _NAMES = {
     "word before": "the word “{}” before them",
     "prefix": "the beginning “{}-”",
@@ -75,19 +77,46 @@ def _markers(
         if not (features := tuple(x for x in contrast.features.split() if x in ids)):
             continue
         own = {slot: markers[name, slot] for slot in SLOTS if (name, slot) in markers}
+        own = {slot: x for slot, x in own.items() if _is_credible(alignment, x, name, slot)}
         slot = max(own, key=lambda x: own[x].strength, default="")
-        if not slot or own[slot].strength < _CLEAR:
+        if not slot:
             yield Finding(features, f"nothing was found that clearly marks {contrast.words}")
         else:
             examples = {}
             for case in _safest(alignment, own[slot].carriers[:, None]):
                 glosses = _glosses(alignment, case)
-                _gloss_marker(glosses, alignment.words, own[slot], slot, name.upper())
+                (at,) = glosses
+                if slot in STEPS:
+                    glosses[_beside(alignment.words, at, own[slot], slot)] = name.upper()
+                else:
+                    glosses[at] += f".{name.upper()}"
                 examples[places[alignment.english.line[case[0]]]] = _glossed(
                     alignment.words, glosses
                 )
             statement = _described(own[slot], slot, contrast.words)
             yield Finding(features, statement, tuple(examples.items()))
+
+
+def _is_credible(alignment: Alignment, marker: Marker, contrast: str, slot: str) -> bool:
+    """It must be clear and come with many stems. A verb or a pronoun beside a noun is no case."""
+    english, words = alignment.english, alignment.words
+    stems = len(np.unique(english.lemma[marker.carriers]))
+    if marker.strength < _CLEAR or stems < _FEWEST_STEMS:
+        return False
+    if slot not in STEPS or contrast not in ("accusative", "ergative"):
+        return True
+    form = words.form[_beside(words, alignment.word[marker.carriers[0]], marker, slot)]
+    is_argument_or_verb = (english.kind == VERB) | np.isin(english.lemmas, _PRONOUNS)[english.lemma]
+    renders = is_argument_or_verb & (words.form[alignment.word] == form)
+    return bool(alignment.confidence[renders].sum() < _SELDOM * (words.form == form).sum())
+
+
+def _beside(words: Words, at: int, marker: Marker, slot: str) -> int:
+    """The place of a marker that is a word of its own, near the word at this place."""
+    places = [(at + STEPS[slot] * distance) % len(words.form) for distance in NEIGHBOURS]
+    forms = (words.form[place] for place in places)
+    spellings = [words.spelt(words.edges[form] + 1, words.lengths[form]) for form in forms]
+    return places[spellings.index(marker.spelling)]
 
 
 def _described(marker: Marker, slot: str, words: str) -> str:
@@ -123,20 +152,6 @@ def _glosses(alignment: Alignment, case: Indices) -> dict[int, str]:
     """By the place of each English word's rendering, its lemma."""
     lemmas = alignment.english.lemmas[alignment.english.lemma[case]]
     return dict(zip(alignment.word[case].tolist(), lemmas.tolist(), strict=True))
-
-
-def _gloss_marker(
-    glosses: dict[int, str], words: Words, marker: Marker, slot: str, gloss: str
-) -> None:
-    (at,) = glosses
-    if slot not in STEPS:
-        glosses[at] += f".{gloss}"
-        return
-    for beside in (at + STEPS[slot] * distance for distance in NEIGHBOURS):
-        form = words.form.take(beside, mode="wrap")
-        if words.spelt(words.edges[form] + 1, words.lengths[form]) == marker.spelling:
-            glosses[beside] = gloss
-            return
 
 
 def _glossed(words: Words, glosses: dict[int, str]) -> str:

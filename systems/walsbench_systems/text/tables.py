@@ -23,8 +23,9 @@ _BREAKDOWNS = {
 _LEGEND = (
     "seen: new lines of the training languages. related: other languages of their genera. "
     "unseen: other genera. An answer is from one line, or from a language's whole text. "
-    "± is half the 95% interval of the accuracy, and ece the expected calibration error. As in "
-    "the paper, a value that is never predicted has precision 1."
+    "± is half the 95% interval of the accuracy, by language the mean of the languages' own "
+    "accuracies, and ece the expected calibration error. As in the paper, a value that is never "
+    "predicted has precision 1."
 )
 
 
@@ -50,13 +51,15 @@ def summary_table(results: Sequence[Result]) -> Table:
         own = [
             {"test": test, "unit": unit, "model": x.model, **_scores(x.marks, x.majority)}
             | {"margin": x.marks.estimate().margin, "ece": x.marks.score("ece")}
+            | {"by_language": x.marks.macro()}
             for x in results
             if (x.test, x.unit) == (test, unit)
         ]
-        mean = {measure: fmean(row[measure] for row in own) for measure in (*_MEASURES, "ece")}
+        mean = {x: fmean(row[x] for row in own) for x in (*_MEASURES, "by_language", "ece")}
         rows += own + [{"test": test, "unit": unit, "model": "mean", **mean}] * (len(own) > 1)
     columns = [*map(Column, ("test", "unit", "model")), *_SCORES, Column("ece")]
-    columns.insert(columns.index(Column("accuracy")) + 1, Column("margin", "±"))
+    at = columns.index(Column("accuracy")) + 1
+    columns[at:at] = Column("margin", "±"), Column("by_language", "by language")
     return Table("Overall", columns, rows, [_LEGEND])
 
 
