@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from walsbench_systems.aligned.alignment import Alignment
-from walsbench_systems.aligned.english import VERB, Indices
+from walsbench_systems.aligned.english import NOUN, Indices
 from walsbench_systems.aligned.grammar import CONTRASTS, RELATIONS
 from walsbench_systems.aligned.marking import NEIGHBOURS, SLOTS, STEPS, Marker, find_markers
 from walsbench_systems.aligned.orders import Pairs
@@ -19,7 +19,7 @@ _FEWEST_CASES, _EXAMPLES = 8, 3
 _CONTEXT = 4  # words that are shown on either side
 _CLEAR = 0.08  # the strength of a marker that is worth telling
 _FEWEST_STEMS = 8
-_PRONOUNS, _SELDOM = ("he", "they"), 0.15
+_MOSTLY = 0.4  # which allows for the nouns that are not found
 _NAMES = {
     "word before": "the word “{}” before them",
     "prefix": "the beginning “{}-”",
@@ -98,7 +98,11 @@ def _markers(
 
 
 def _is_credible(alignment: Alignment, marker: Marker, contrast: str, slot: str) -> bool:
-    """It must be clear and come with many stems. A verb or a pronoun beside a noun is no case."""
+    """It must be clear, and come with many stems.
+
+    Subjects and objects also differ in having a verb or its particles beside them. So a word of
+    its own is taken for their case only if it mostly stands beside a noun.
+    """
     english, words = alignment.english, alignment.words
     stems = len(np.unique(english.lemma[marker.carriers]))
     if marker.strength < _CLEAR or stems < _FEWEST_STEMS:
@@ -106,9 +110,9 @@ def _is_credible(alignment: Alignment, marker: Marker, contrast: str, slot: str)
     if slot not in STEPS or contrast not in ("accusative", "ergative"):
         return True
     form = words.form[_beside(words, alignment.word[marker.carriers[0]], marker, slot)]
-    is_argument_or_verb = (english.kind == VERB) | np.isin(english.lemmas, _PRONOUNS)[english.lemma]
-    renders = is_argument_or_verb & (words.form[alignment.word] == form)
-    return bool(alignment.confidence[renders].sum() < _SELDOM * (words.form == form).sum())
+    hosts = np.flatnonzero(words.form == form) - STEPS[slot]
+    nouns = alignment.confidence * (english.kind == NOUN)
+    return bool(nouns[np.isin(alignment.word, hosts)].sum() > _MOSTLY * len(hosts))
 
 
 def _beside(words: Words, at: int, marker: Marker, slot: str) -> int:

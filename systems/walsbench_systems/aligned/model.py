@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,27 +13,17 @@ class AlignedModel(Model):
     """A language without a translation gets each value's share of the known cells."""
 
     def __init__(self, database: Task) -> None:
-        self.database = database
-
-    @cached_property
-    def reader(self) -> Reader:
-        return Reader.fit(self.database)
+        counts = database.encoding.onehot().sum(axis=0)
+        self.shares = counts / database.encoding.totals(counts).clip(min=1)
+        self.reader = Reader.fit(database)
 
     def distributions(self, question: Task) -> NDArray[np.float32]:
-        encoding = self.database.encoding
-        counts = encoding.onehot().sum(axis=0)
-        shares = counts / encoding.totals(counts).clip(min=1)
-        return self.pooled(question, np.tile(shares, (len(question.languages), 1)))
-
-    def pooled(self, question: Task, others: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Another model's distributions, with the text's for the languages that have one."""
-        translations, result = toolkit.translations(), others.astype(np.float32)
+        translations = toolkit.translations()
         rows = translations.rows_of(question)
         has_text = (rows >= 0) & question.asked.any(axis=1)
-        if has_text.any():
-            rows = rows[has_text]
-            text = self.reader.distributions(
-                translations.figures[rows], translations.aligned_words[rows]
-            )
-            result[has_text] = self.reader.pooled(text, others[has_text])
+        figures, amounts = translations.figures, translations.aligned_words
+        text = self.reader.distributions(figures[rows[has_text]], amounts[rows[has_text]])
+        is_learnt = self.reader.regression.relevance.any(axis=1)[question.encoding.feature]
+        result = np.tile(self.shares, (len(rows), 1)).astype(np.float32)
+        result[has_text] = np.where(is_learnt, text, self.shares)
         return result

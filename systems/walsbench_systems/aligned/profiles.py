@@ -29,6 +29,7 @@ log = logging.getLogger("walsbench")
 File = str | os.PathLike[str]
 
 _CONFIDENT = 0.8
+_TEXT_WEIGHT, _OTHER_WEIGHT = 0.6, 0.6
 _FOR_SOME_LANGUAGES = re.compile("81B|90[B-G]|143[B-D]|144[C-Y]")
 """WALS's features that describe only one type of language, such as negation in SVO languages."""
 
@@ -126,8 +127,17 @@ def _with_database(reader: Reader, text: Floats, language: str) -> Floats:
     _tell_recorded(reader, text, other, is_recorded)
     is_answered = encoding.totals(other) > 0  # `impute` leaves out what does not apply
     return np.select(
-        [is_recorded[encoding.feature], is_answered], [other, reader.pooled(text, other)], text
+        [is_recorded[encoding.feature], is_answered], [other, _pooled(reader, text, other)], text
     )
+
+
+def _pooled(reader: Reader, text: Floats, other: Floats) -> Floats:
+    """Each repeats some of the other, so neither counts in full unless the text says nothing."""
+    encoding, prior = reader.database.encoding, reader.regression.prior
+    telling = encoding.totals(abs(text - prior)).clip(max=1)
+    other_weight = 1 - (1 - _OTHER_WEIGHT) * telling
+    scores = prior * (text / prior) ** _TEXT_WEIGHT * (other / prior) ** other_weight
+    return np.asarray(scores / encoding.totals(scores).clip(min=1e-30))
 
 
 def _tell_recorded(reader: Reader, text: Floats, recorded: Floats, is_recorded: Mask) -> None:

@@ -20,7 +20,6 @@ _DOUBT = 1.0  # draws the trust in a feature with few languages toward that in a
 _MOST_TRUST = 1.3
 _FLOOR, _SHARPNESS = 0.1, 1.3  # a value keeps this share of its prior; then all are so raised
 _FEWEST_LANGUAGES, _SIGNIFICANT = 40, 2.0  # to show that text helps; in standard errors
-_TEXT_WEIGHT, _OTHER_WEIGHT = 0.8, 0.7  # in `pooled`
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +75,6 @@ class Reader:
     def helps(self, aligned_words: float) -> Mask:
         """Per feature, whether this much text was clearly better than the majority answer."""
         return np.asarray(self._at(self.lead, np.array([aligned_words]))[0] >= _SIGNIFICANT)
-
-    def pooled(self, text: Floats, other: Floats) -> Floats:
-        """Its probabilities together with a model's that knows all else. Each repeats some of the
-        other, so neither counts in full. Where the text says nothing, the other's stand."""
-        encoding, prior = self.database.encoding, self.regression.prior
-        telling = encoding.totals(abs(text - prior)).clip(max=1)
-        own_share = 1 - (1 - _OTHER_WEIGHT) * telling
-        scores = prior * (text / prior) ** _TEXT_WEIGHT * (other / prior) ** own_share
-        return np.asarray(scores / encoding.totals(scores).clip(min=1e-30))
 
     def _at(self, by_amount: Floats, aligned_words: Floats) -> Floats:
         known, wanted = np.log(self.amounts), np.log(aligned_words)

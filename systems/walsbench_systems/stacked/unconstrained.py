@@ -6,7 +6,6 @@ from pathlib import Path
 
 import walsbench
 from walsbench import Model, Task
-from walsbench_systems.aligned.model import AlignedModel
 from walsbench_systems.stacked.observations import Floats
 
 
@@ -17,12 +16,9 @@ class UnconstrainedModel(Model):
         self.model = make(widened)
         widen = lru_cache(maxsize=1)(partial(walsbench.with_other_databases, like=widened))
         self._widen: Callable[[Task], Task] = lambda x: widened if x is database else widen(x)
-        self._aligned = AlignedModel(database)
 
     def distributions(self, question: Task) -> Floats:
-        """The model sees a translation's figures only in bands, so their values are added."""
-        own = self.model.distributions(self._widen(question))[:, : question.encoding.width]
-        return self._aligned.pooled(question, own)
+        return self.model.distributions(self._widen(question))[:, : question.encoding.width]
 
     def explain(self, question: Task, language: int, feature: int, value: int) -> list[str] | None:
         return self.model.explain(self._widen(question), language, feature, value)
