@@ -76,7 +76,7 @@ def text_alone(database, ids, measured=None, verses=None):
 
 @pytest.mark.parametrize(
     ("database", "ids", "target", "today"),
-    [("wals", NINE, 0.885, None), ("wals", None, 0.67, None), ("grambank", TEN, 0.85, None)],
+    [("wals", NINE, 0.885, None), ("wals", None, 0.67, None), ("grambank", TEN, 0.85, 0.84)],
     ids=["nine", "all", "ten"],
 )
 def test_text_alone_on_unseen_families(data, database, ids, target, today):

@@ -15,10 +15,13 @@ from walsbench_systems.aligned.english import LEARNT, Floats, Indices, Mask
 from walsbench_systems.aligned.regression import Regression
 
 FOLDS = 5
+_BY_AMOUNT = ("amounts", "centres", "spreads", "trust", "lead")
 _FARTHEST = 3  # standard deviations
+_LEAST_SPREAD = 1e-3
 _DOUBT = 1.0  # draws the trust in a feature with few languages toward that in all features
 _MOST_TRUST = 1.3
-_FLOOR, _SHARPNESS = 0.1, 1.3  # a value keeps this share of its prior; then all are so raised
+_FLOOR = 0.1  # of its prior, that a value always keeps
+_SHARPENING = 0.3  # least squares is too cautious where it departs far from the prior
 _FEWEST_LANGUAGES, _SIGNIFICANT = 40, 2.0  # to show that text helps; in standard errors
 
 
@@ -37,6 +40,9 @@ class Reader:
     regression: Regression
     amounts: Floats
     """The aligned words, rising, of the samples that it was calibrated on."""
+    centres: Floats
+    """Amounts by figures: the mean, which differs since less text shows fewer markers."""
+    spreads: Floats
     trust: Floats
     """Amounts by features: how much of the regression's departure from the prior holds."""
     lead: Floats
@@ -47,7 +53,8 @@ class Reader:
         """From the known cells of the languages that have a translation."""
         translations, table = toolkit.translations(), on_table(task)
         samples = [*shorter, Sample(np.median(translations.aligned_words), translations.figures)]
-        examples, encoding = standardised(translations.figures), table.encoding
+        examples, encoding = _examples(), table.encoding
+        centres, spreads = np.stack([_moments(sample.figures) for sample in samples], axis=1)
         fold = family_folds(table)
         priors = np.zeros((len(fold), encoding.width))
         departures = np.zeros((len(samples), *priors.shape))
@@ -55,21 +62,22 @@ class Reader:
             regression = Regression.fit(table, examples, translations.names, ~held_out)
             priors[held_out] = regression.prior
             for at, sample in enumerate(samples):
-                figures = standardised(sample.figures[held_out])
+                figures = _standardised(sample.figures[held_out], centres[at], spreads[at])
                 departures[at, held_out] = regression.departures(figures, encoding)
         trust, lead = zip(*(_calibrated(table, priors, x) for x in departures), strict=True)
         regression = Regression.fit(table, examples, translations.names, fold >= 0)
         amounts = np.array([sample.aligned_words for sample in samples])
-        return cls(table, regression, amounts, np.array(trust), np.array(lead))
+        return cls(table, regression, amounts, centres, spreads, np.array(trust), np.array(lead))
 
     def distributions(self, figures: Floats, aligned_words: Floats) -> Floats:
         """For each text, the probabilities in `database.encoding`."""
         encoding = self.database.encoding
-        departures = self.regression.departures(standardised(figures), encoding)
+        usual = (self._at(x, aligned_words) for x in (self.centres, self.spreads))
+        departures = self.regression.departures(_standardised(figures, *usual), encoding)
         trust = self._at(self.trust, aligned_words)[:, encoding.feature]
         prior = self.regression.prior
         scores = np.maximum(prior + trust * departures, _FLOOR * prior)
-        scores = prior * (scores / prior) ** _SHARPNESS
+        scores **= 1 + _SHARPENING * encoding.totals(abs(scores - prior)).clip(max=1)
         return np.asarray(scores / encoding.totals(scores))
 
     def helps(self, aligned_words: float) -> Mask:
@@ -90,9 +98,7 @@ class Reader:
             relevance=self.regression.relevance.astype(np.float16),
             weights=self.regression.weights.astype(np.float16),
             prior=self.regression.prior,
-            amounts=self.amounts,
-            trust=self.trust,
-            lead=self.lead,
+            **{name: getattr(self, name).astype(np.float32) for name in _BY_AMOUNT},
         )
 
 
@@ -107,16 +113,23 @@ def shipped_reader(database: str) -> Reader:
         listed = json.loads(stored["features"].tobytes())
         features = tuple(Feature(name, dict(labels), id=id) for id, name, labels in listed)
         empty = Task.database(database, (), features, np.empty((0, len(features)), np.int32))
-        examples = standardised(toolkit.translations().figures)
+        examples = _examples()
         learnt = (stored[name].astype(float) for name in ("relevance", "weights", "prior"))
         regression = Regression(examples, *learnt)
-        return Reader(empty, regression, stored["amounts"], stored["trust"], stored["lead"])
+        return Reader(empty, regression, *(stored[name] for name in _BY_AMOUNT))
 
 
-def standardised(figures: Floats) -> Floats:
-    usual = toolkit.translations().figures
-    scores = (figures - usual.mean(axis=0)) / (usual.std(axis=0) + 1e-3)
-    return np.asarray(scores.clip(-_FARTHEST, _FARTHEST))
+def _moments(figures: Floats) -> tuple[Floats, Floats]:
+    return np.nanmean(figures, axis=0), np.nanstd(figures, axis=0) + _LEAST_SPREAD
+
+
+def _standardised(figures: Floats, centre: Floats, spread: Floats) -> Floats:
+    return np.asarray(((figures - centre) / spread).clip(-_FARTHEST, _FARTHEST))
+
+
+def _examples() -> Floats:
+    figures = toolkit.translations().figures
+    return _standardised(figures, *_moments(figures))
 
 
 def on_table(task: Task) -> Task:
