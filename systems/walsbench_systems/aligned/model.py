@@ -23,7 +23,7 @@ class AlignedModel(Model):
         has_text = (rows >= 0) & question.asked.any(axis=1)
         figures, amounts = translations.figures, translations.aligned_words
         text = self.reader.distributions(figures[rows[has_text]], amounts[rows[has_text]])
-        is_learnt = self.reader.regression.relevance.any(axis=1)[question.encoding.feature]
+        is_learnt = self.reader.regression.relevance.sum(axis=1)[question.encoding.feature] > 0
         result = np.tile(self.shares, (len(rows), 1)).astype(np.float32)
         result[has_text] = np.where(is_learnt, text, self.shares)
         return result
