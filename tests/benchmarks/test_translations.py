@@ -86,19 +86,18 @@ def test_text_alone_on_unseen_families(data, database, ids, target, today):
 
 
 @cache
-def hidden_whole():
-    """WALS's languages with a text lose all their cells, a fifth of them at a time.
+def hidden_whole(evidence):
+    """WALS's languages with a text lose all their cells, a fifth of the families at a time.
 
-    No database but the translations is drawn on, since the others describe those languages.
+    Their relatives without a text stay. The other databases describe them, and are left out.
     """
     wals = read_database("wals")
     rows = toolkit.translations().rows_of(wals)
-    order = np.random.default_rng(0).permutation(len(toolkit.translations().isos))
-    fold = np.where(rows >= 0, order[rows] % FOLDS, -1)
+    fold = np.where(rows >= 0, family_folds(on_table(wals))[rows], -1)
     probabilities = np.zeros((len(fold), wals.encoding.width))
     system = walsbench.load_system("stacked", "unconstrained")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("walsbench.joining.unconstrained._EVIDENCE", ("translations",))
+        patch.setattr("walsbench.joining.unconstrained._EVIDENCE", evidence)
         for hidden in (fold == number for number in range(FOLDS)):
             task = replace(wals.hide(hidden[:, None]), gold=None)
             probabilities[hidden] = system.fit(task, walsbench.Context()).distributions(task)[
@@ -112,10 +111,11 @@ def hidden_whole():
     ("ids", "target", "today"), [(NINE, 0.895, None), ((), 0.73, None)], ids=["nine", "all"]
 )
 def test_stacked_on_languages_hidden_whole(data, ids, target, today):
-    wals, marks = hidden_whole()
-    if ids:
-        marks = marks[np.isin([x.id for x in wals.features], ids)[marks.feature]]
-    report("stacked", wals, marks)
+    for evidence in ((), ("translations",)):
+        wals, marks = hidden_whole(evidence)
+        if ids:
+            marks = marks[np.isin([x.id for x in wals.features], ids)[marks.feature]]
+        report(f"stacked with {evidence}", wals, marks)
     at_most(marks.score("ece"), 0.04)
     at_least(marks.micro, target, today)
 

@@ -6,13 +6,14 @@ apart. The constants were chosen on the families whose names in Glottolog begin 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
 
-from walsbench import Task
+from walsbench import Feature, Task
 from walsbench.toolkit import Encoding
 from walsbench_systems.aligned.english import Floats, Mask
 from walsbench_systems.aligned.grammar import CONTRASTS, RELATIONS, Contrast, Relation
@@ -23,6 +24,7 @@ _EVEN_SHARE = 0.1  # of the relevance, that all figures share alike
 _LINEAR, _SHARPNESS = 0.5, 0.75  # the kernel's linear term, and its Gaussian term's inverse width
 _OWN_NOISE, _FAMILY_NOISE = 0.7, 0.05
 _PSEUDOCOUNT = 0.5
+_WALS_OR_GRAMBANK = re.compile(r"\d+[A-Z]|GB\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Regression:
             if np.count_nonzero(values[:, span].any(axis=0)) < 2:
                 continue
             own, answers = examples[rows], values[rows, span]
-            relevance[at] = _relevance(own, answers, np.isin(subjects, _described(feature.id)))
+            relevance[at] = _relevance(own, answers, np.isin(subjects, _described(feature)))
             noise = _OWN_NOISE * np.eye(len(rows))
             noise += _FAMILY_NOISE * (family[rows, None] == family[rows])
             factor = linalg.cho_factor(_kernel(own, own, relevance[at]) + noise, check_finite=False)
@@ -67,10 +69,13 @@ class Regression:
         return departures
 
 
-def _described(feature_id: str) -> list[str]:
-    """The relations and contrasts that a feature of WALS or Grambank is about."""
+def _described(feature: Feature) -> list[str]:
+    """The relations and contrasts that a feature is about: by its ID, or else by its name."""
     subjects: list[tuple[str, Relation | Contrast]] = [*RELATIONS.items(), *CONTRASTS.items()]
-    return [name for name, subject in subjects if feature_id in subject.features.split()]
+    if _WALS_OR_GRAMBANK.fullmatch(feature.id):
+        return [name for name, subject in subjects if feature.id in subject.features.split()]
+    title = feature.name.lower().replace("_", " ")
+    return [name for name, _ in subjects if re.search(rf"\b{name}", title)]
 
 
 def _relevance(figures: Floats, answers: Floats, favoured: Mask) -> Floats:

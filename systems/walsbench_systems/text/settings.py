@@ -54,9 +54,9 @@ class NetworkSettings(TextSettings):
     schedule: Literal["cycle", "exponential"] = "cycle"
     batch_size: int = 128
     crop: int | None = 32
-    balance: float = 0.5
+    balance: float = 0.8
     sorted_batches: int = 16
-    steps: int = 4000
+    steps: int = 8000
     passes: float | None = 1.5
     validate_every: int = 500
     patience: int = 5
