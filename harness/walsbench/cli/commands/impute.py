@@ -50,7 +50,7 @@ _FORMATS = ["long", "wide", "xlsx", "cldf", "probabilities", "nexus", "html", "p
     "others",
     multiple=True,
     metavar="SOURCE",
-    help="Draw on another database too, such as wals, grambank, uriel or apics. "
+    help="Draw on another database too, such as wals, grambank, uriel, apics or translations. "
     "Repeat it for more.",
 )
 @click.option(
