@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, cached_property
@@ -12,7 +12,7 @@ from walsbench.core.spelling import key
 from walsbench.core.task import Language
 from walsbench.datasets.glottolog import GLOTTOCODE, Glottolog, Languoid, read_glottolog
 from walsbench.datasets.iso import STANDARD_VARIETY, code_in_tag, iso_languages, members
-from walsbench.datasets.language_names import Tables, build_tables, iso_names
+from walsbench.datasets.language_names import Meanings, code_meanings, iso_names, name_meanings
 from walsbench.files.fingerprint import derived_cache
 
 _MARKS = str.maketrans("-ʼʻꞌ", " '''")
@@ -39,13 +39,13 @@ class LanguageIndex:
         Case tells a code from a name where a text is both: `mon` is Mongolian, and `Mon` is Mon.
         """
         text = text.strip()
-        coded = self._tables["codes"].get(text.lower(), [])
-        named = self._tables["names"].get(key(text), [])
+        coded = self._by_code.get(text.lower(), [])
+        named = self._by_name.get(key(text), [])
         if coded and named and text.isupper():
             return list(dict.fromkeys(coded + self._not_dialects(named)))
         if coded and (text.islower() or not (named or self._looks_like_a_name(text, coded[0]))):
             return coded
-        return named or self._tables["codes"].get(code_in_tag(text)) or self._loosely(text)
+        return named or self._by_code.get(code_in_tag(text)) or self._loosely(text)
 
     def code(self, text: str, other_names: Iterable[str] = ()) -> str:
         """The code of the one language that is meant. A `UsageError` lists the candidates.
@@ -90,7 +90,7 @@ class LanguageIndex:
         for iso in filter(None, language.isos or [language.iso]):
             if self.glottolog and iso.lower() in self.glottolog.by_iso:
                 return self.glottolog.by_iso[iso.lower()]
-            if len(found := self._tables["codes"].get(code_in_tag(iso) or iso.lower(), [])) == 1:
+            if len(found := self._by_code.get(code_in_tag(iso) or iso.lower(), [])) == 1:
                 return found[0]
         return ""
 
@@ -117,11 +117,20 @@ class LanguageIndex:
         return UsageError("\n".join(lines))
 
     @cached_property
-    def _tables(self) -> Tables:
+    def _by_code(self) -> Meanings:
+        return self._cached("language codes", code_meanings)
+
+    @cached_property
+    def _by_name(self) -> Meanings:
+        return self._cached("language names", lambda lects: name_meanings(lects, self._by_code))
+
+    def _cached(self, name: str, build: Callable[[dict[str, Languoid]], Meanings]) -> Meanings:
         from importlib.metadata import version
 
-        sources = ["language index", bool(self.glottolog), version("python-iso639")]
-        return derived_cache().remember(sources, lambda: build_tables(self._languoids))
+        return derived_cache().remember(
+            [name, bool(self.glottolog), version("python-iso639")],
+            lambda: build({code: x for code, x in self._languoids.items() if x.level != "family"}),
+        )
 
     @property
     def _languoids(self) -> dict[str, Languoid]:
@@ -130,7 +139,7 @@ class LanguageIndex:
     @cached_property
     def _codes_by_language(self) -> dict[str, list[str]]:
         codes: dict[str, list[str]] = {}
-        for code, found in self._tables["codes"].items():
+        for code, found in self._by_code.items():
             if len(found) == 1:
                 codes.setdefault(found[0], []).append(code)
         return codes
@@ -138,7 +147,7 @@ class LanguageIndex:
     @cached_property
     def _loose_names(self) -> dict[str, list[str]]:
         names: dict[str, list[str]] = {}
-        for name, found in self._tables["names"].items():
+        for name, found in self._by_name.items():
             names.setdefault(_loose(name), []).extend(found)
         names.pop("", None)
         return names
@@ -169,7 +178,7 @@ class LanguageIndex:
         return [x.id for x in languages if f" {text} " in f" {key(x.name)} "]
 
     def _suggestion(self, text: str, other_names: Iterable[str]) -> str:
-        if coded := self._tables["codes"].get(text.strip().lower()):
+        if coded := self._by_code.get(text.strip().lower()):
             return f" In lower case it is the code of {self.language(coded[0]).name}."
         if len(text) < _SHORTEST_MISSPELLING or GLOTTOCODE.fullmatch(text):
             return ""

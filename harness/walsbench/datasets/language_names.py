@@ -7,7 +7,6 @@ dialect, by its ISO 639-3 code. That is the case for most macrolanguages.
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import TypedDict
 
 from walsbench.core.spelling import key
 from walsbench.datasets.glottolog import BOOKKEEPING, Languoid
@@ -48,18 +47,8 @@ _COMMON_NAMES = {
 """Names in wide use that the registers lack. The list is model-labelled."""
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 
-
-class Tables(TypedDict):
-    codes: dict[str, list[str]]
-    """The languages that each code means. Only a code that was split means several."""
-    names: dict[str, list[str]]
-    """The languages that each name may mean, by its `key`."""
-
-
-def build_tables(languoids: Mapping[str, Languoid]) -> Tables:
-    lects = {code: x for code, x in languoids.items() if x.level != "family"}
-    codes = _codes(lects)
-    return {"codes": codes, "names": _names(lects, codes)}
+Meanings = dict[str, list[str]]
+"""The languages that each code or name may mean."""
 
 
 def iso_names(iso: str) -> list[str]:
@@ -70,7 +59,8 @@ def iso_names(iso: str) -> list[str]:
     return [entry.name, *others, *_COMMON_NAMES.get(iso, ())]
 
 
-def _codes(lects: Mapping[str, Languoid]) -> dict[str, list[str]]:
+def code_meanings(lects: Mapping[str, Languoid]) -> Meanings:
+    """Only a code that was split means several languages."""
     codes = {code: [x.id] for x in lects.values() for code in (x.id, x.iso) if code}
     dialects = {(x.language_id, x.name): x.id for x in lects.values() if x.language_id}
 
@@ -85,8 +75,8 @@ def _codes(lects: Mapping[str, Languoid]) -> dict[str, list[str]]:
     return codes | {alias: codes[iso] for alias, iso in iso_aliases().items()}
 
 
-def _names(lects: Mapping[str, Languoid], codes: Mapping[str, list[str]]) -> dict[str, list[str]]:
-    """A name may mean every language that has it, with or without a qualifier in brackets.
+def name_meanings(lects: Mapping[str, Languoid], codes: Meanings) -> Meanings:
+    """By `key`. A name may mean any language that has it, with or without a bracketed qualifier.
 
     Dialects and retired entries give way to a language that Glottolog calls just that, to one that
     is well known, and to their own language. A dialect's name alone may also be short for another

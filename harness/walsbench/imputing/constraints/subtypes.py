@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from walsbench.core.task import UNKNOWN, Task
 from walsbench.imputing.constraints.chance import (
@@ -57,10 +58,14 @@ class _Search:
             yield rule
             rows = rows & ~np.isin(self.database.known[:, rule.cause], [*rule.outside, UNKNOWN])
 
+    def _counts(self, rows: Mask) -> NDArray[np.int64]:
+        """Of each value. Sixteen bits hold the most languages, and add three times as fast."""
+        return np.asarray(self.ones[rows].sum(axis=0, dtype=np.uint16), np.int64)
+
     def _candidates(self, feature: int, rows: Mask) -> Iterator[tuple[float, Subtype]]:
         encoding, holders = self.database.encoding, rows & self.recorded[:, feature]
-        sizes = self.sizes if rows.all() else self.ones[rows].sum(axis=0)
-        hits = self.ones[holders].sum(axis=0)
+        sizes = self.sizes if rows.all() else self._counts(rows)
+        hits = self._counts(holders)
         usual = encoding.totals(hits**2 / sizes.clip(min=1)) / encoding.totals(hits).clip(min=1)
         rare = hits <= RARE * usual * sizes
         clearly = rare & (usual * sizes >= _FEWEST_EXPECTED)
