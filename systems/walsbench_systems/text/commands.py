@@ -51,8 +51,9 @@ def profile(files: tuple[Path, ...], format: str, **options: Any) -> None:
     folder of those.
     """
     from walsbench_systems.aligned import profiles
+    from walsbench_systems.text.profile_table import show_profile
 
-    toolkit.show(profiles.profile(files, **options).tables(), format)
+    show_profile(profiles.profile(files, **options).tables(), format)
 
 
 @text.command()
@@ -121,9 +122,10 @@ def predict(
 ) -> None:
     """Give the typological profile of each FILE, a text in any one language."""
     from walsbench_systems.text import operations
+    from walsbench_systems.text.profile_table import show_profile
 
     device = _device(dict([settings.partition("=")[::2]] if settings else []))
-    toolkit.show(operations.predict(model, files, per_line, device), format)
+    show_profile([operations.predict(model, files, per_line, device)], format)
 
 
 def _device(settings: dict[str, str]) -> str:

@@ -1,11 +1,12 @@
 """A typological profile as a table, for `text predict` and `text profile`."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import NDArray
 
-from walsbench import Task
+from walsbench import Task, toolkit
 from walsbench.toolkit import Column, Table
 
 _COLUMNS = ("file", "line", "feature", "feature_name", "value", "value_name", "probability")
@@ -31,3 +32,12 @@ def profile_rows(
 def profile_table(rows: Sequence[dict[str, Any]], per_line: bool = False) -> Table:
     columns = [Column(key, key.replace("_", " ")) for key in _COLUMNS if per_line or key != "line"]
     return Table("Typological profile", columns, rows)
+
+
+def show_profile(tables: Sequence[Table], format: str) -> None:
+    """In the terminal, the profile of one file has its name in the title and not in each row."""
+    profile, *others = tables
+    if format == "table" and len(files := {row["file"] for row in profile.rows}) == 1:
+        columns = [column for column in profile.columns if column.key != "file"]
+        profile = replace(profile, title=f"{profile.title} of {files.pop()}", columns=columns)
+    toolkit.show([profile, *others], format)
