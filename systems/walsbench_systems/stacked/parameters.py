@@ -74,7 +74,7 @@ class Parameters(SharedParameters):
     other_database: float = 1.5
     """The weight of a feature that is only evidence."""
     many_donors: int = 1000
-    """With more, half as many values describe a language, at no loss. It is not fitted."""
+    """With more, a profile has half as many values, and the solution is approximate. Not fitted."""
 
     # The kernel. A `power` ties a number to how well other features predict the target.
     thin_profile: float = 0.25

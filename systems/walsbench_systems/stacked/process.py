@@ -105,7 +105,8 @@ class Process:
             gram[block, upto] = self._kernel(units[:, block], units[:, upto], kinship)
         thinness = described.max() - described
         gram[np.diag_indices(count)] += 1 + self.parameters.thin_noise * thinness
-        is_iterated = count > _DONORS_PER_ITERATED_VALUE * max(2, len(residuals) - 1)
+        worthwhile = _DONORS_PER_ITERATED_VALUE * (len(residuals) - 1)
+        is_iterated = count > max(self.parameters.many_donors, worthwhile)
         return (_by_conjugate_gradients if is_iterated else _by_cholesky)(gram, residuals)
 
     def _kernel(self, left: Floats, right: Floats, kinship: Floats) -> Floats:
