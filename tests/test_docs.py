@@ -95,10 +95,10 @@ def test_the_readme_has_the_scores_of_the_committed_submissions(real_task):
         walsbench.leaderboard(ROOT / "submissions" / folder, real_task).set_index("name")
         for folder in ("sigtyp2020", "sigtyp2020-seeds")
     )
-    assert set(once.index) == {"frequency", "knn", "ngram", "nuig", "stacked", "text"}
+    assert set(once.index) == {"aligned", "frequency", "knn", "ngram", "nuig", "stacked", "text"}
     assert set(seeds["runs"]) == {5}
     for name in once.index.union(seeds.index):
         x = (seeds if name in seeds.index else once).loc[name]
         figures = f"{x.macro:.3f} | {x.macro_low:.3f}–{x.macro_high:.3f} | {x.micro:.3f}"
-        row = readme_row(name.replace("-", " --set ", 1))
+        row = readme_row(name.replace("-", " --set " if "=" in name else " --preset ", 1))
         assert f"| {x.track} | {figures.replace('0.', '.')} |" in row
