@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
-from world import cases
 
 import walsbench
 from benchmarks.targets import at_least, at_most
+from joining import cases
 from support import WALSBENCH
 from walsbench import UNKNOWN, Marks
 from walsbench.imputing.predictor import Predictor
