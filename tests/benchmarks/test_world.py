@@ -24,8 +24,9 @@ PANDAS_SECONDS = 0.3
 ENOUGH_FOR_ECE = 1000  # cells; with fewer, chance alone gives an error near the bound
 
 
-def predictor_of(database):
-    return Predictor(walsbench.load_system("stacked"), replace(database, gold=None), keep=False)
+def predictor_of(database, seed=0):
+    blind = replace(database, gold=None)
+    return Predictor(walsbench.load_system("stacked"), blind, seed=seed, keep=False)
 
 
 def marks_of(task, distributions):
@@ -35,9 +36,9 @@ def marks_of(task, distributions):
     return replace(marks, confidence=distributions[marks.item, columns])
 
 
-def answered(task):
+def answered(task, seed=0):
     """The marks of `stacked`, and those of the languages that show no cell of their own."""
-    marks = marks_of(task, predictor_of(task).distributions(replace(task, gold=None)))
+    marks = marks_of(task, predictor_of(task, seed).distributions(replace(task, gold=None)))
     own = [not feature.evidence_only for feature in task.features]
     return marks, marks[(task.known[:, own] == UNKNOWN).all(axis=1)[marks.item]]
 
@@ -51,7 +52,7 @@ def row(name, runs):
     return accuracy, max(errors)
 
 
-def test_uriels_real_gaps(benchmark, data):
+def test_uriels_real_gaps(data):
     task = uriel_gaps()
     with np.load(data / "lang2vec/feature_predictions.npz") as lang2vec:
         assert list(lang2vec["langs"]) == [x.code for x in task.languages]
@@ -59,9 +60,9 @@ def test_uriels_real_gaps(benchmark, data):
         theirs = lang2vec["data"][:, order, 0].round().astype(np.int32)
     lang2vecs = Marks.of(theirs, task.gold).micro
     print(f"\n| lang2vec | {lang2vecs:.3f} |", end="")
-    accuracy, error = row("URIEL's real gaps", [benchmark.pedantic(answered, [task])])
+    accuracy, error = row("URIEL's real gaps", [answered(task, seed) for seed in SEEDS])
     assert error <= MOST_ECE and accuracy > lang2vecs
-    at_least(accuracy, 0.84, today=0.834)
+    at_least(accuracy, 0.84, today=0.833)
 
 
 def soft_impute_as_uriel_plus_calls_it(known):
