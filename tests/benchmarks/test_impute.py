@@ -23,9 +23,9 @@ def simulated(languages, features, density):
 
 
 @pytest.fixture
-def cold(measure, data):
+def cold(measure, data, tmp_path):
     def run(*arguments, threads=1):
-        cache = tempfile.mkdtemp(dir=".")
+        cache = tempfile.mkdtemp(dir=tmp_path)
         command = [*WALSBENCH, *arguments]
         seconds, megabytes = measure(command, XDG_CACHE_HOME=cache, OMP_NUM_THREADS=str(threads))
         print(f"\n| {' '.join(map(str, arguments))} | {seconds:.1f} s | {megabytes:,.0f} MB |")
@@ -37,10 +37,10 @@ def cold(measure, data):
 @pytest.mark.parametrize(
     ("job", "target", "today"),
     [
-        (["run", "stacked"], 0.10, None),
-        (["impute", "wals", *OUT], 0.25, None),
-        (["impute", "grambank", *OUT], 0.45, None),
-        (["vectors", *OUT], 0.80, None),
+        (["run", "stacked"], 0.10, 0.2),
+        (["impute", "wals", *OUT], 0.25, 0.7),
+        (["impute", "grambank", *OUT], 0.45, 0.7),
+        (["vectors", *OUT], 0.80, 1.65),
     ],
     ids=["run", "wals", "grambank", "vectors"],
 )
@@ -64,4 +64,4 @@ def test_denser_and_larger_tables(cold):
     sources = ("wals", "grambank", simulated(26_620, 192, 0.15))
     wals, dense, large = (cold("impute", source, *OUT) for source in sources)
     assert dense[0] / wals[0] <= 4 and large[0] / wals[0] <= 15
-    at_most(large[1], 1536)
+    at_most(large[1], 1536, today=1650)

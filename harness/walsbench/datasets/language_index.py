@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, cached_property
+from typing import TypeVar
 
 from walsbench.core.errors import InputError, UsageError, WalsbenchError
 from walsbench.core.spelling import key
@@ -14,6 +15,8 @@ from walsbench.datasets.glottolog import GLOTTOCODE, Glottolog, Languoid, read_g
 from walsbench.datasets.iso import STANDARD_VARIETY, code_in_tag, iso_languages, members
 from walsbench.datasets.language_names import Meanings, code_meanings, iso_names, name_meanings
 from walsbench.files.fingerprint import derived_cache
+
+T = TypeVar("T")
 
 _MARKS = str.maketrans("-ʼʻꞌ", " '''")
 _MOST_LISTED = 30
@@ -72,10 +75,8 @@ class LanguageIndex:
         """
         if self.glottolog and code in self._languoids:
             return self.glottolog.language(code)
-        name = next(iter(iso_names(code)), code).removesuffix(" (macrolanguage)")
-        varieties = [STANDARD_VARIETY[code]] if code in STANDARD_VARIETY else members(code)
-        placed = [x for iso in varieties for x in self.lookup(iso) if x in self._languoids]
-        if self.glottolog and (node := self.glottolog.node_of_most(placed)):
+        name, node = self._cached(f"language {code}", lambda _: self._name_and_node(code))
+        if node:
             return replace(self.language(node), code=code, name=name, iso=code, glottocode="")
         return Language(code, name, iso=code)
 
@@ -124,7 +125,15 @@ class LanguageIndex:
     def _by_name(self) -> Meanings:
         return self._cached("language names", lambda lects: name_meanings(lects, self._by_code))
 
-    def _cached(self, name: str, build: Callable[[dict[str, Languoid]], Meanings]) -> Meanings:
+    def _name_and_node(self, code: str) -> list[str]:
+        """Of an ISO code that Glottolog lacks. The node may be empty."""
+        name = next(iter(iso_names(code)), code).removesuffix(" (macrolanguage)")
+        varieties = [STANDARD_VARIETY[code]] if code in STANDARD_VARIETY else members(code)
+        placed = [x for iso in varieties for x in self.lookup(iso) if x in self._languoids]
+        return [name, (self.glottolog and self.glottolog.node_of_most(placed)) or ""]
+
+    def _cached(self, name: str, build: Callable[[dict[str, Languoid]], T]) -> T:
+        """ISO 639's tables are slow to import, so whatever comes from them is kept."""
         from importlib.metadata import version
 
         return derived_cache().remember(
