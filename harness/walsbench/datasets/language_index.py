@@ -75,7 +75,7 @@ class LanguageIndex:
         """
         if self.glottolog and code in self._languoids:
             return self.glottolog.language(code)
-        name, node = self._cached(f"language {code}", lambda _: self._name_and_node(code))
+        name, node = self._cached(f"language {code}", lambda: self._name_and_node(code))
         if node:
             return replace(self.language(node), code=code, name=name, iso=code, glottocode="")
         return Language(code, name, iso=code)
@@ -119,11 +119,11 @@ class LanguageIndex:
 
     @cached_property
     def _by_code(self) -> Meanings:
-        return self._cached("language codes", code_meanings)
+        return self._cached("language codes", lambda: code_meanings(self._lects))
 
     @cached_property
     def _by_name(self) -> Meanings:
-        return self._cached("language names", lambda lects: name_meanings(lects, self._by_code))
+        return self._cached("language names", lambda: name_meanings(self._lects, self._by_code))
 
     def _name_and_node(self, code: str) -> list[str]:
         """Of an ISO code that Glottolog lacks. The node may be empty."""
@@ -132,14 +132,16 @@ class LanguageIndex:
         placed = [x for iso in varieties for x in self.lookup(iso) if x in self._languoids]
         return [name, (self.glottolog and self.glottolog.node_of_most(placed)) or ""]
 
-    def _cached(self, name: str, build: Callable[[dict[str, Languoid]], T]) -> T:
+    def _cached(self, name: str, build: Callable[[], T]) -> T:
         """ISO 639's tables are slow to import, so whatever comes from them is kept."""
         from importlib.metadata import version
 
-        return derived_cache().remember(
-            [name, bool(self.glottolog), version("python-iso639")],
-            lambda: build({code: x for code, x in self._languoids.items() if x.level != "family"}),
-        )
+        sources = [name, bool(self.glottolog), version("python-iso639")]
+        return derived_cache().remember(sources, build)
+
+    @cached_property
+    def _lects(self) -> dict[str, Languoid]:
+        return {code: x for code, x in self._languoids.items() if x.level != "family"}
 
     @property
     def _languoids(self) -> dict[str, Languoid]:

@@ -15,6 +15,7 @@ from walsbench.joining.headings import headed_as
 from walsbench.joining.languages import cells_at, counterparts
 from walsbench.sources.glottolog import complete, completed_from_glottolog, has_standard_code
 from walsbench.sources.reading import read_source
+from walsbench.sources.translations import FEATURE_PREFIX
 from walsbench.sources.uriel import WALS_LAYER, read_uriel
 
 _ALSO_WITHHELD = {"uriel": {"wals", "grambank"}}
@@ -26,7 +27,6 @@ nothing leaks, as long as URIEL is read without its WALS layer.
 _KNOWN_BY_HEADINGS = ("wals", "grambank", "uriel")
 _KNOWN_BY_CELLS = ("wals", "grambank", "uriel", "apics")
 """Not the translations, which can measure a word order so well that it looks copied."""
-_OF_TRANSLATIONS = "In translation, "  # how their features' names begin
 _FEWEST_COPIES = 3
 """So many copied features show that a task was made from a database, whatever it calls them."""
 _WALS_CODE = re.compile("[a-z]{2,3}")
@@ -57,7 +57,7 @@ def with_dependants(origins: Iterable[str]) -> set[str]:
 def headed_like(task: Task) -> list[str]:
     """The named databases whose headings some of a task's features have. It downloads nothing."""
     found = [name for name in _KNOWN_BY_HEADINGS if headed_as(name, task.features)]
-    if any(feature.name.startswith(_OF_TRANSLATIONS) for feature in task.features):
+    if any(feature.name.startswith(FEATURE_PREFIX) for feature in task.features):
         return ["translations", *found]
     return found
 

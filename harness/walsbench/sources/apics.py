@@ -40,8 +40,13 @@ def _references() -> References:
     """Under the IDs that the features have here. Its sources go by their numbers in APiCS."""
     folder = fetch("apics")
     parameters, values = (read_plain(folder / FILES[x]) for x in ("ParameterTable", "ValueTable"))
-    wals_ids = dict(zip(parameters.headed("id"), parameters.headed("walsid"), strict=True))
+    wals_ids = _wals_ids(parameters)
     return cldf_references(values.having(feature=[wals_ids[x] or x for x in values["feature"]]))
+
+
+def _wals_ids(parameters: InputTable) -> dict[str, str]:
+    """By a feature's ID in APiCS, its ID in WALS, or "" if it has none."""
+    return dict(zip(parameters.headed("id"), parameters.headed("walsid"), strict=True))
 
 
 def _parse() -> Task:
@@ -67,7 +72,7 @@ def _in_wals_coding(task: Task, parameters: InputTable, values: InputTable) -> T
     Any other is coded in its own way, so its name is marked where it is also one of WALS's.
     """
     theirs = {feature.id: feature for feature in read_wals(_AS_THEY_ARE).task.features}
-    wals_ids = dict(zip(parameters.headed("id"), parameters.headed("walsid"), strict=True))
+    wals_ids = _wals_ids(parameters)
     taken = {plain(feature.name) for feature in theirs.values()}
     own = (
         replace(x, name=f"{x.name} in APiCS") if plain(x.name) in taken else x

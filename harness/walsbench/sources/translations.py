@@ -11,6 +11,7 @@ from walsbench.datasets.glottolog import read_glottolog
 from walsbench.datasets.translations import translations
 from walsbench.sources.source import Source, named_source
 
+FEATURE_PREFIX = "In translation, "
 _ORDERS = ("mostly before", "more often before", "more often after", "mostly after")
 _LEANS = (-0.4, 0, 0.4)  # between those, where -1 is always before and 1 always after
 _SLOTS = ("word before", "prefix", "suffix", "word after")
@@ -32,7 +33,7 @@ def read_translations() -> Source:
     )
     columns = list(_columns(dict(zip(table.names, table.figures.T, strict=True))))
     features = tuple(
-        Feature(f"In translation, {name}", dict(enumerate(labels, 1)), area, id=f"TR{number:02}")
+        Feature(FEATURE_PREFIX + name, dict(enumerate(labels, 1)), area, id=f"TR{number:02}")
         for number, (area, name, labels, _) in enumerate(columns, 1)
     )
     known = np.column_stack([places + 1 for *_, places in columns]).astype(np.int32)
